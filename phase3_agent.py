@@ -3,12 +3,20 @@
 from langgraph.graph import END, START, StateGraph
 
 from agents.analysis import data_analysis_executor, data_analysis_reasoner, data_analysis_router
-from agents.memory import memory_agent_executor, memory_agent_reasoner, memory_operation_router
-from agents.orchestrator import orchestrator_executor, orchestrator_reasoner, orchestrator_router
+from agents.memory.agent import (
+    memory_agent_executor,
+    memory_agent_reasoner,
+    memory_operation_router,
+)
+from agents.orchestrator.agent import (
+    orchestrator_executor,
+    orchestrator_reasoner,
+    orchestrator_router,
+)
 from nodes import analysis
-from nodes import memory_operations as memory
-from nodes.conclusion import conclusion_node
+from nodes.conclusion.node import conclusion_node
 from nodes.initialization import initialization
+from nodes.memory import operations as memory
 from nodes.reflection import reflection_node, reflection_router
 from nodes.search import search_node
 from nodes.state import InputState, OutputState, State

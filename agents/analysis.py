@@ -7,11 +7,11 @@ from nodes.analysis import pad_of
 from nodes.run import Run, graph_node
 from nodes.state import State, Update
 from prompts.analyse import Analysis, AnalysisRequest
-from research_core.analysis.filing import objections
 from research_core.analysis.inputs import inputs_for
 from research_core.analysis.pad import Proposal, ScratchPad, faults_of
+from research_core.analysis.record import objections
 from research_core.analysis.steps import finish, possible_steps, with_proposal
-from research_core.document import open_by_id
+from research_core.document.queries import open_by_id
 
 
 @graph_node

@@ -8,16 +8,16 @@ from typing import cast
 from langchain_core.messages import AIMessage, AnyMessage
 from langgraph.runtime import Runtime
 
-from nodes.asking import Asker, Failure
 from nodes.calculator import CalculatorState, Worksheet, report, settings_of, wrong_call
-from nodes.context import Context, context_of
+from nodes.runtime.context import Context, context_of
+from nodes.runtime.model_calls import Asker, Failure
 from nodes.state import Update
 from prompts.calculate import CalculateRequest, Working
+from research_core.calculator.exact import is_operand
+from research_core.calculator.expression import MOST_STEPS, Instruction
+from research_core.document.questions import MAX_QUESTION_CHARACTERS
 from research_core.errors import WrongCall
-from research_core.exact import is_operand
-from research_core.expression import MOST_STEPS, Instruction
 from research_core.limits import Limits, usage
-from research_core.questions import MAX_QUESTION_CHARACTERS
 from research_core.settings import Settings, parse_settings
 from research_services.demos import DEMO_NOTICE, case_named
 

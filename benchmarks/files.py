@@ -18,7 +18,7 @@ from pathlib import Path
 
 from benchmarks.retrieval import answerable, gold_steps, holds, indexed, load, percent
 from research_services.environment import Environment
-from research_services.sources.files import FileSource
+from research_services.sources.files.source import FileSource
 
 FILE_CHARACTERS = 4000
 

@@ -17,9 +17,9 @@ from statistics import mean
 from research_core.pages import Page
 from research_core.passages import best_passages, names_subject, passage_tokens
 from research_core.quoting import best_lines
-from research_core.terms import words
+from research_core.text.terms import words
 from research_services.environment import Environment
-from research_services.sources.files import FileSource
+from research_services.sources.files.source import FileSource
 
 
 def load(data, name, part):

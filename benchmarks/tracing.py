@@ -15,8 +15,8 @@ from pathlib import Path
 
 from simpleeval import simple_eval
 
-from research_core.blocks import blocks
 from research_core.pages import Page
+from research_core.pages.blocks import blocks
 from research_core.tracing import untraced
 
 MULTIPLIERS = {"thousand": 10**3, "million": 10**6, "billion": 10**9}

@@ -4,10 +4,10 @@ from datetime import date
 
 from nodes.run import Run, graph_node
 from nodes.state import Update
-from research_core.agenda import ready_calculations
 from research_core.analysis import steps
-from research_core.analysis.filing import file_results
 from research_core.analysis.pad import ScratchPad, faults_of, new_pad
+from research_core.analysis.record import file_results
+from research_core.document.agenda import ready_calculations
 
 
 def pad_of(run: Run) -> ScratchPad:

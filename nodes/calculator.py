@@ -10,15 +10,15 @@ from langgraph.graph import MessagesState
 from langgraph.runtime import Runtime
 from typing_extensions import TypedDict
 
-from nodes.asking import Failure
-from nodes.context import Context, context_of
+from nodes.runtime.context import Context, context_of
+from nodes.runtime.model_calls import Failure
 from nodes.state import Step, Update
+from research_core.calculator.exact import Number, operand, operate, written
+from research_core.calculator.expression import SYMBOLS, Instruction, Operator
 from research_core.errors import WrongCall
-from research_core.exact import Number, operand, operate, written
-from research_core.expression import SYMBOLS, Instruction, Operator
 from research_core.limits import Usage, usage
-from research_core.plain_text import plain_text
 from research_core.settings import Settings, layered, parse_settings
+from research_core.text.plain import plain_text
 
 
 class Worksheet(TypedDict):

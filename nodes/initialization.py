@@ -9,20 +9,20 @@ from langgraph.types import Overwrite
 
 from nodes.run import Run, graph_node
 from nodes.state import Update, new_turn
-from research_core.document import active_findings, open_by_id, quoted_roots
+from research_core.document.fold import fold
+from research_core.document.operations import BeginTurn, Operation, Withdraw
+from research_core.document.queries import active_findings, open_by_id, quoted_roots
+from research_core.document.questions import checked_question
+from research_core.document.records import Document
+from research_core.document.user_edits import RESUME, is_command, steer
 from research_core.errors import ResearchError, WrongCall
-from research_core.fold import fold
 from research_core.limits import usage
-from research_core.operations import BeginTurn, Operation, Withdraw
 from research_core.pages import Citation
-from research_core.questions import checked_question
-from research_core.records import Document
 from research_core.settings import ONE_TURN_ONLY, Settings, layered, parse_settings
-from research_core.steering import RESUME, is_command, steer
 from research_services.demos import case_named
-from research_services.files.walk import file_version
 from research_services.sources.combined import default_sources
-from research_services.sources.filters import WebFilter
+from research_services.sources.files.walk import file_version
+from research_services.sources.web.filters import WebFilter
 
 NEEDS_A_NEW_THREAD = "This thread already holds research; start a new thread to play a demo."
 

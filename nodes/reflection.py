@@ -3,14 +3,14 @@
 from datetime import date
 from typing import Literal
 
-from nodes.closures import file_closure
+from nodes.memory.closures import file_closure
 from nodes.run import Run, graph_node
 from nodes.state import State, Update
 from prompts.reflect import Review, ReviewRequest
-from research_core.document import active_findings, questions_by_id, twin_of
-from research_core.edits import Edits
-from research_core.plan import Proposal, file_plan
-from research_core.records import QuestionKind
+from research_core.document.edits import Edits
+from research_core.document.plan import Proposal, file_plan
+from research_core.document.queries import active_findings, questions_by_id, twin_of
+from research_core.document.records import QuestionKind
 
 
 @graph_node

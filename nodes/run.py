@@ -8,15 +8,15 @@ from typing import Any, Protocol
 
 from langgraph.runtime import Runtime
 
-from nodes.asking import Asker, Failure
-from nodes.context import Context, context_of
+from nodes.runtime.context import Context, context_of
+from nodes.runtime.model_calls import Asker, Failure
 from nodes.state import State, Step, Update, new_turn
-from research_core.conclusion import DroppedClaim
-from research_core.document import empty_document
-from research_core.edits import Edits
+from research_core.document.conclusion import DroppedClaim
+from research_core.document.edits import Edits
+from research_core.document.queries import empty_document
 from research_core.limits import WRITERS_SHARE, Allowance, Limits, usage
-from research_core.plain_text import plain_text
 from research_core.settings import Settings, layered, parse_settings
+from research_core.text.plain import plain_text
 from research_services.library import Library
 
 STEPS_TO_CONCLUDE = 12

@@ -4,13 +4,13 @@ import asyncio
 
 from langgraph.runtime import Runtime
 
-from nodes.context import context_of
+from nodes.runtime.context import context_of
 from nodes.state import Search, SearchOrder, Step, Update
 from research_core.errors import ResearchError, is_lasting
 from research_core.limits import usage
 from research_core.passages import best_passages
-from research_core.plain_text import plain_text
 from research_core.settings import Settings, layered, parse_settings
+from research_core.text.plain import plain_text
 
 
 async def search_node(state: SearchOrder, *, runtime: Runtime[Settings]) -> Update:

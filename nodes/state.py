@@ -17,12 +17,12 @@ from langgraph.managed import RemainingSteps
 from typing_extensions import TypedDict
 
 from research_core.analysis.pad import ScratchPad
-from research_core.conclusion import Conclusion, DroppedClaim
-from research_core.fold import reduce_document
+from research_core.document.conclusion import Conclusion, DroppedClaim
+from research_core.document.fold import reduce_document
+from research_core.document.operations import Operation
+from research_core.document.records import Document
 from research_core.limits import Usage, add_usage, usage
-from research_core.operations import Operation
 from research_core.pages import Passage
-from research_core.records import Document
 
 Update = dict[str, Any]
 Route = Literal["search", "file", "calculate", "reflect", "conclude"]

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from prompts.request import Reply, Request
 from prompts.views import clip
 from research_core.analysis.inputs import Input
+from research_core.document.records import Question
 from research_core.limits import estimate_tokens
-from research_core.records import Question
 
 
 class Point(Reply):

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from prompts.request import Reply, Request
 from prompts.views import clip
-from research_core.expression import Operator
+from research_core.calculator.expression import Operator
 
 
 class Arithmetic(Reply):

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from prompts.request import Reply, Request
 from prompts.views import clip, document_view
-from research_core.records import Document
+from research_core.document.records import Document
 
 
 class Choice(Reply):

@@ -6,10 +6,10 @@ from datetime import date
 
 from prompts.request import QuestionId, QuestionLine, R, Reply, Request
 from prompts.views import clip, conversation_view, document_view
-from research_core.document import next_question_id
+from research_core.document.library_entries import Entry
+from research_core.document.queries import next_question_id
+from research_core.document.records import Document
 from research_core.limits import estimate_tokens
-from research_core.records import Document
-from research_core.remembered import Entry
 
 QUESTION_RULES = """\
 Start each question with its id. Write {Q1} for Q1's answer ("Q2 Where was {Q1} born?"), or \

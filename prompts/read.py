@@ -7,9 +7,9 @@ from typing import Literal
 
 from prompts.request import Reply, Request
 from prompts.views import clip
+from research_core.document.records import Question
 from research_core.limits import estimate_tokens
 from research_core.pages import Citation, Line, Passage
-from research_core.records import Question
 
 
 class Fact(Reply):

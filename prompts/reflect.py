@@ -6,8 +6,8 @@ from datetime import date
 
 from prompts.request import Reply, Request
 from prompts.views import document_view
+from research_core.document.records import Document
 from research_core.limits import estimate_tokens
-from research_core.records import Document
 
 CLOSURE_RULES = """\
 A closure has the question's id, its answer (the shortest value, or one entry an item), the \

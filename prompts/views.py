@@ -3,18 +3,18 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from research_core.conversation import WHOLE_MESSAGES
-from research_core.document import (
+from prompts.conversation import WHOLE_MESSAGES
+from research_core.document.queries import (
     CONFIDENCE_RANK,
     active_findings,
     current_turn,
     evidence_for,
     questions_by_id,
 )
+from research_core.document.questions import query_of
+from research_core.document.records import Document, Finding, Question, UnhelpfulSearch
 from research_core.limits import estimate_tokens
-from research_core.questions import query_of
-from research_core.ranking import relevance
-from research_core.records import Document, Finding, Question, UnhelpfulSearch
+from research_core.text.ranking import relevance
 
 THIS_TURN = 3.0  # outweighs any sum of relevance, recency and confidence
 

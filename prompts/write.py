@@ -7,8 +7,8 @@ from typing import Literal
 
 from prompts.request import FindingId, R, Reply, Request
 from prompts.views import Row, clip, finding_rows, fitting, question_rows, shown
+from research_core.document.records import Document, Finding, Question
 from research_core.limits import estimate_tokens
-from research_core.records import Document, Finding, Question
 
 CLAIM_RULES = """\
 Each claim is one sentence with the ids of the findings that support it. Use only figures that \

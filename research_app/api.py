@@ -19,10 +19,10 @@ from research_app.connect import AnyDriver, open_driver
 from research_app.events import Ended
 from research_app.events import Event as Event
 from research_app.threads import new_thread_name
-from research_core.conclusion import Result as Result
+from research_core.document.conclusion import Result as Result
+from research_core.document.questions import checked_question
 from research_core.errors import ResearchError as ResearchError
 from research_core.errors import WrongCall as WrongCall
-from research_core.questions import checked_question
 from research_core.settings import layered, parse_settings
 from research_services.environment import Environment
 

@@ -7,14 +7,14 @@ from typing import Any
 from langchain_core.messages import HumanMessage
 
 from nodes.calculator import Worksheet
-from nodes.context import Context
+from nodes.runtime.context import Context
 from phase1_agent import graph
 from research_app.events import Event, events_in
+from research_app.langsmith.runs import Tracing
 from research_app.results import without_answer
-from research_app.tracing import Tracing
-from research_core.conclusion import Result
-from research_core.document import empty_document
-from research_core.exact import written
+from research_core.calculator.exact import written
+from research_core.document.conclusion import Result
+from research_core.document.queries import empty_document
 from research_core.limits import add_usage, usage
 from research_services.factory import Services
 

@@ -14,7 +14,7 @@ import click
 from research_app import commands
 from research_app.commands.options import json_by_default
 from research_core.errors import ResearchError, WrongCall
-from research_core.plain_text import plain_text
+from research_core.text.plain import plain_text
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})

@@ -5,7 +5,7 @@ from contextlib import AbstractAsyncContextManager
 from typing import Any, Protocol
 
 from research_app.events import Event
-from research_core.conclusion import Result
+from research_core.document.conclusion import Result
 from research_core.errors import WrongCall
 from research_services.environment import Environment
 

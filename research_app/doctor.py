@@ -14,16 +14,16 @@ import langsmith
 from typing_extensions import TypedDict
 
 from prompts.ping import PingRequest
-from research_app.tracing.client import connection
+from research_app.langsmith.client import connection
 from research_core.errors import ResearchError, ServiceError, WrongCall
 from research_core.limits import Allowance
-from research_core.plain_text import plain_text
 from research_core.settings import QUOTES, Settings, layered
+from research_core.text.plain import plain_text
 from research_services.environment import Environment
 from research_services.factory import Services, settings_in_effect, uses_quotes
-from research_services.files.formats import FORMAT_NAMES
-from research_services.files.walk import resolve, walk
+from research_services.readers.formats import FORMAT_NAMES
 from research_services.sources.combined import Sources
+from research_services.sources.files.walk import resolve, walk
 
 QUERY = "library"
 _SERVICES = ("OPENAI_", "PERPLEXITY_", "TAVILY_", "WIKIPEDIA_", "LANGSMITH_", "RESEARCH_")

@@ -14,19 +14,19 @@ from langgraph.store.base import BaseStore
 from langgraph.types import Command, StateSnapshot
 
 import phase3_agent
-from nodes.context import LOCAL_USER, Context
+from nodes.runtime.context import LOCAL_USER, Context
 from research_app.connect import Choices, refuse_stray_reply
 from research_app.events import Event, events_in
+from research_app.langsmith.runs import Tracing
 from research_app.results import is_finished, result_of
 from research_app.threads import Summary, Thread, Unfinished
 from research_app.threads.storage import checkpointer, library_store, savepoint
-from research_app.tracing import Tracing
-from research_core.conclusion import Result
-from research_core.document import empty_document
+from research_core.document.conclusion import Result
+from research_core.document.queries import empty_document
+from research_core.document.questions import checked_question
+from research_core.document.user_edits import RESUME, is_command
 from research_core.errors import WrongCall
-from research_core.questions import checked_question
 from research_core.settings import ONE_TURN_ONLY, Settings, layered, parse_settings
-from research_core.steering import RESUME, is_command
 from research_services.environment import Environment
 from research_services.factory import Services
 from research_services.library import Library

@@ -5,10 +5,10 @@ from typing import Any, Literal, NotRequired, cast
 
 from typing_extensions import TypedDict
 
-from research_core.conclusion import Result
+from research_core.document.conclusion import Result
+from research_core.document.operations import Operation
+from research_core.document.records import Document
 from research_core.limits import Usage
-from research_core.operations import Operation
-from research_core.records import Document
 
 
 class Opened(TypedDict):

@@ -11,7 +11,7 @@ from langsmith import Client, uuid7
 from langsmith.schemas import Dataset
 from langsmith.utils import LangSmithError, LangSmithNotFoundError
 
-from research_app.tracing.client import advice, connection
+from research_app.langsmith.client import advice, connection
 from research_core.errors import ServiceError, WrongCall
 from research_services.environment import Environment
 

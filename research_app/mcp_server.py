@@ -14,7 +14,7 @@ from research_app.connect import AnyDriver, open_driver
 from research_app.events import Event
 from research_app.threads import new_thread_name
 from research_core.answer.layout import lay_out
-from research_core.conclusion import Result, Status
+from research_core.document.conclusion import Result, Status
 from research_core.errors import ResearchError
 from research_core.settings import layered, parse_settings
 from research_services.environment import Environment

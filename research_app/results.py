@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 from typing import Any
 
-from research_core.conclusion import PlanReview, Result, Status
-from research_core.document import empty_document
+from research_core.document.conclusion import PlanReview, Result, Status
+from research_core.document.queries import empty_document
+from research_core.document.records import Document
 from research_core.limits import Usage, add_usage, usage
-from research_core.records import Document
 
 EXIT_STATUS = {"answered": 0, "partial": 0, "unanswered": 0, "failed": 1, "waiting": 3}
 NOTHING_TO_RESUME = ("finished", "no_progress")

@@ -5,10 +5,10 @@ import re
 from dataclasses import dataclass
 from itertools import pairwise
 
-from research_core.english import EVERYDAY_WORDS
 from research_core.pages import Line, Passage
-from research_core.ranking import rarities
-from research_core.terms import names, terms
+from research_core.text.english import EVERYDAY_WORDS
+from research_core.text.ranking import rarities
+from research_core.text.terms import names, terms
 
 _MOST_QUOTES = 3
 

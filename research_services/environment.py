@@ -12,7 +12,7 @@ from dotenv import dotenv_values
 from dotenv.parser import parse_stream
 
 from research_core.errors import WrongCall
-from research_services.decoding import decode
+from research_services.readers.decoding import decode
 
 _LISTS = {"docs": os.pathsep, "search": ",", "include_sites": ",", "exclude_sites": ","}
 

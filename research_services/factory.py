@@ -9,10 +9,10 @@ from research_core.errors import WrongCall
 from research_core.settings import QUOTES, Settings, layered, parse_settings
 from research_services.demos import case_named
 from research_services.environment import Environment
-from research_services.files.walk import lies_in
 from research_services.models.quotes import QuotesModel
 from research_services.protocols import Model, close
 from research_services.sources.combined import Sources, default_sources
+from research_services.sources.files.walk import lies_in
 
 T = TypeVar("T")
 

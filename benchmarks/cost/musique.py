@@ -12,7 +12,7 @@ from benchmarks.cost.jobs import (
     filled,
 )
 from benchmarks.cost.prose import SENTENCE_END, records
-from research_core.ranking import relevance
+from research_core.text.ranking import relevance
 
 MUSIQUE = "musique_train"
 

@@ -3,11 +3,11 @@
 from datetime import date
 
 from prompts.plan import PlanRequest
-from research_core.document import empty_document, with_ancestors
-from research_core.edits import Edits
+from research_core.document.edits import Edits
+from research_core.document.plan import file_plan, proposals_in
+from research_core.document.queries import empty_document, with_ancestors
+from research_core.document.questions import repeats
 from research_core.limits import Allowance
-from research_core.plan import file_plan, proposals_in
-from research_core.questions import repeats
 from research_core.settings import parse_settings
 
 

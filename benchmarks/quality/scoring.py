@@ -7,7 +7,7 @@ import string
 from collections import Counter
 from statistics import mean
 
-from research_core.figures import SCALES, figures_in
+from research_core.quantities.figures import SCALES, figures_in
 
 _FALL = re.compile(r"\b(decreas|declin|fell|fall|drop|down|lower|reduc)", re.IGNORECASE)
 _NO_PUNCTUATION = str.maketrans("", "", string.punctuation)

@@ -3,7 +3,7 @@
 import re
 from contextlib import suppress
 
-from research_core.document import quoted_roots
+from research_core.document.queries import quoted_roots
 from research_core.settings import parse_settings
 from research_services.models.chat import model_names
 

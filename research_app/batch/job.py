@@ -19,14 +19,14 @@ from research_app.batch.rows import Row, read_rows
 from research_app.batch.runner import Runner
 from research_app.connect import open_driver
 from research_app.results import without_answer
-from research_core.conclusion import Result
+from research_core.document.conclusion import Result
 from research_core.limits import usage
-from research_core.plain_text import plain_text
 from research_core.settings import layered, parse_settings
+from research_core.text.plain import plain_text
 from research_services.environment import Environment
 from research_services.factory import uses_quotes
-from research_services.files.walk import resolve, walk
 from research_services.sources.combined import default_sources
+from research_services.sources.files.walk import resolve, walk
 
 # Begun work first, and failed rows last, so that they cannot hold the others up.
 _ORDER: list[State] = ["running", "waiting", "pending", "failed"]

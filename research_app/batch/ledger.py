@@ -17,7 +17,7 @@ from typing import Literal, cast
 from filelock import FileLock, Timeout
 
 from research_app.batch.budget import Amounts
-from research_core.conclusion import Result
+from research_core.document.conclusion import Result
 from research_core.errors import ResearchError
 
 FORMAT_VERSION = 1

@@ -11,11 +11,11 @@ from typing import Any
 from research_app.batch.ledger import State
 from research_app.batch.rows import Row
 from research_app.reports.saving import check_writable, replacing
-from research_core.conclusion import Result
-from research_core.document import quoted_roots
+from research_core.document.conclusion import Result
+from research_core.document.queries import quoted_roots
 from research_core.errors import WrongCall
 from research_core.limits import Usage
-from research_core.plain_text import plain_text
+from research_core.text.plain import plain_text
 
 Outcome = tuple[Row, State, Result]
 

@@ -12,8 +12,8 @@ from rich.console import Console
 from research_app.batch.budget import Amounts, usage_of
 from research_app.batch.ledger import Entry, State
 from research_app.events import Noticed
-from research_core.conclusion import Result
-from research_core.plain_text import plain_text
+from research_core.document.conclusion import Result
+from research_core.text.plain import plain_text
 
 MOST_NOTICES = 20
 

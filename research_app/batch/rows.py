@@ -10,10 +10,10 @@ from itertools import islice, zip_longest
 from pathlib import Path
 from typing import Any
 
+from research_core.document.questions import checked_question
+from research_core.document.user_edits import is_command
 from research_core.errors import WrongCall
-from research_core.questions import checked_question
-from research_core.steering import is_command
-from research_services.decoding import decode
+from research_services.readers.decoding import decode
 
 MAX_ROWS = 100_000
 MAX_BYTES = 50_000_000

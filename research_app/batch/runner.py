@@ -13,7 +13,7 @@ from research_app.batch.progress import Progress
 from research_app.connect import AnyDriver
 from research_app.events import Event
 from research_app.results import NOTHING_TO_RESUME, without_answer
-from research_core.conclusion import Result
+from research_core.document.conclusion import Result
 from research_core.errors import LimitReached, Outage, ResearchError, WrongCall, is_lasting
 
 # Failed rows, one after another, that end a batch. One alone may be that question's own fault.

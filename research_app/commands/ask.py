@@ -10,8 +10,8 @@ from research_app.commands import options
 from research_app.terminal.conversation import converse
 from research_app.terminal.session import Session
 from research_app.threads import new_thread_name
+from research_core.document.questions import checked_question
 from research_core.errors import WrongCall
-from research_core.questions import checked_question
 
 
 @click.command()

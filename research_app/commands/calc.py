@@ -10,7 +10,7 @@ import click
 from research_app.commands import options
 
 if TYPE_CHECKING:
-    from research_core.conclusion import Result
+    from research_core.document.conclusion import Result
 
 
 # Unknown options are kept, since "-3 + 5" looks like one. So is "-h", as in "-5 then halve it".
@@ -42,7 +42,7 @@ def calc(context: click.Context, /, problem: tuple[str, ...], as_json: bool, **c
 
 async def _work_out(problem: str, choices: dict[str, Any]) -> "Result":
     from research_app.calculator import calculate
-    from research_core.expression import SYMBOLS
+    from research_core.calculator.expression import SYMBOLS
     from research_services.environment import Environment
     from research_services.factory import Services
 

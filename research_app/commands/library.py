@@ -8,7 +8,7 @@ import click
 from research_app.commands import options
 from research_app.commands.local import with_driver
 from research_core.errors import WrongCall
-from research_core.plain_text import plain_text
+from research_core.text.plain import plain_text
 
 if TYPE_CHECKING:
     from research_app.driver import Driver

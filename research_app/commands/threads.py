@@ -11,11 +11,11 @@ from research_app.commands import options
 from research_app.commands.local import stored_thread, with_driver
 from research_app.threads import Thread, new_thread_name
 from research_core.errors import WrongCall
-from research_core.plain_text import plain_text
+from research_core.text.plain import plain_text
 from research_services.environment import Environment
 
 if TYPE_CHECKING:
-    from research_core.conclusion import Result
+    from research_core.document.conclusion import Result
 
 QUESTION_WIDTH = 120
 

@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from research_core.conclusion import Result
-from research_core.records import Document
+from research_core.document.conclusion import Result
+from research_core.document.records import Document
 from research_services.demos import Case, Expected
 from research_services.models.recording import Recording
 

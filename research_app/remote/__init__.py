@@ -14,10 +14,10 @@ from research_app.connect import Choices, refuse_stray_reply
 from research_app.events import Event, events_in
 from research_app.remote.server_api import ACTIVE, ServerApi
 from research_app.results import is_finished, result_of
-from research_core.conclusion import Result
-from research_core.document import empty_document
+from research_core.document.conclusion import Result
+from research_core.document.queries import empty_document
+from research_core.document.questions import checked_question
 from research_core.errors import ResearchError, WrongCall
-from research_core.questions import checked_question
 from research_core.settings import ONE_TURN_ONLY, layered, parse_settings
 from research_services.environment import Environment
 

@@ -7,9 +7,9 @@ from pathlib import Path
 from research_app.reports.saving import check_writable, replacing
 from research_core.answer.layout import lay_out
 from research_core.answer.markdown import render_markdown
-from research_core.conclusion import Result
+from research_core.document.conclusion import Result
 from research_core.errors import WrongCall
-from research_services.files import own_reports
+from research_services.sources.files import own_reports
 
 MEDIA_TYPES = {
     ".md": "text/markdown; charset=utf-8",

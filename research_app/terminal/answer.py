@@ -6,9 +6,9 @@ import sys
 import click
 
 from research_app.results import NOTHING_TO_RESUME
-from research_core.conclusion import PlanReview, Result
+from research_core.document.conclusion import PlanReview, Result
 from research_core.limits import Usage
-from research_core.plain_text import plain_text
+from research_core.text.plain import plain_text
 
 
 def show_result(result: Result, *, as_json: bool) -> None:

@@ -29,7 +29,7 @@ def converse(session: Session) -> int:
 
 
 def _respond(session: Session, message: str) -> None:
-    from research_core.steering import COMMANDS, RESUME, is_command
+    from research_core.document.user_edits import COMMANDS, RESUME, is_command
 
     if message.lower() == RESUME:
         session.resume(None)

@@ -16,10 +16,10 @@ from research_app.reports.files import check_destination, write_report
 from research_app.results import exit_status
 from research_app.terminal.answer import show_result
 from research_app.terminal.progress import watch
-from research_core.conclusion import Result
+from research_core.document.conclusion import Result
 from research_core.errors import WrongCall
-from research_core.plain_text import plain_text
 from research_core.settings import parse_settings
+from research_core.text.plain import plain_text
 from research_services.demos import DEMO_NOTICE, Case, case_named, cases
 from research_services.environment import Environment
 from research_services.factory import uses_quotes

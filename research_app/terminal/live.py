@@ -11,17 +11,17 @@ from rich.text import Text
 
 from research_app.events import Event, Noticed
 from research_app.terminal.answer import spend_line
-from research_core.document import (
+from research_core.document.fold import reduce_document
+from research_core.document.queries import (
     answer_texts,
     current_turn,
     empty_document,
     id_number,
     questions_by_id,
 )
-from research_core.fold import reduce_document
+from research_core.document.records import Question
 from research_core.limits import add_usage, usage
-from research_core.plain_text import plain_text
-from research_core.records import Question
+from research_core.text.plain import plain_text
 
 MOST_QUESTIONS = 12
 OTHER_ROWS = 8

@@ -7,8 +7,8 @@ from contextlib import AbstractContextManager, nullcontext, suppress
 import click
 
 from research_app.events import Event
-from research_core.conclusion import Result
-from research_core.plain_text import plain_text
+from research_core.document.conclusion import Result
+from research_core.text.plain import plain_text
 
 
 async def watch(events: AsyncIterator[Event], heard: set[str] | None = None) -> Result:

@@ -17,7 +17,7 @@ from research_services.environment import Environment
 if TYPE_CHECKING:
     from research_app.connect import AnyDriver
     from research_app.events import Event
-    from research_core.conclusion import Result
+    from research_core.document.conclusion import Result
 
 Start = Callable[["AnyDriver"], AsyncGenerator["Event", None]]
 

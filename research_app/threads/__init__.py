@@ -16,13 +16,13 @@ from typing import TYPE_CHECKING, Any, NotRequired, cast
 
 from typing_extensions import TypedDict
 
+from research_core.document.records import FORMAT_VERSION
 from research_core.errors import ResearchError, WrongCall
-from research_core.records import FORMAT_VERSION
 
 if TYPE_CHECKING:
     from filelock import BaseFileLock
 
-    from research_core.conclusion import Result
+    from research_core.document.conclusion import Result
 
 _NAME = re.compile(r"\w(?:[\w .-]{0,58}\w)?")
 _PATIENCE_SECONDS = 0.5  # a listing holds a thread's lock for a moment, to see whether it runs

@@ -1,14 +1,14 @@
 """The research document as Markdown, with the ids that the steering commands take."""
 
 from research_core.answer.markdown_text import escape, escape_start
-from research_core.document import (
+from research_core.document.queries import (
     answer_texts,
     evidence_by_question,
     id_number,
     questions_by_id,
 )
-from research_core.plain_text import plain_text
-from research_core.records import Document, Finding
+from research_core.document.records import Document, Finding
+from research_core.text.plain import plain_text
 
 
 def document_markdown(document: Document) -> str:

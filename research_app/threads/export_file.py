@@ -8,9 +8,9 @@ from typing import Any
 import frontmatter
 import yaml  # type: ignore[import-untyped]
 
+from research_core.document.records import FORMAT_VERSION
 from research_core.errors import WrongCall
-from research_core.records import FORMAT_VERSION
-from research_services.decoding import decode
+from research_services.readers.decoding import decode
 
 FORMAT = "research-graph thread"
 MAX_MEGABYTES = 100

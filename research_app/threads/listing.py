@@ -5,7 +5,7 @@ from pathlib import Path
 from typing_extensions import TypedDict
 
 from research_app.threads import Thread, all_threads
-from research_core.document import questions_by_id
+from research_core.document.queries import questions_by_id
 from research_core.errors import ResearchError
 
 
@@ -41,7 +41,7 @@ def _listed(thread: Thread, words: str) -> Listed | None:
 
 
 def _mentions(thread: Thread, question: str, words: str) -> bool:
-    from research_core.terms import fold
+    from research_core.text.terms import fold
 
     texts = [thread.name, question]
     if result := thread.last_result():

@@ -20,13 +20,13 @@ from research_app.threads.document_view import document_markdown
 from research_app.threads.export_file import damaged, export_text, read_export
 from research_core.answer.markdown import render_markdown
 from research_core.answer.markdown_text import escape
-from research_core.conclusion import Conclusion
+from research_core.document.conclusion import Conclusion
+from research_core.document.operations import Operation
+from research_core.document.records import Document
 from research_core.errors import WrongCall
 from research_core.limits import Usage
-from research_core.operations import Operation
-from research_core.plain_text import plain_text
-from research_core.records import Document
 from research_core.settings import layered, parse_settings
+from research_core.text.plain import plain_text
 
 TRAVELLING_SETTINGS = {"length", "review", "include_sites", "exclude_sites", "since", "until"}
 UNFINISHED = "The research was not finished."

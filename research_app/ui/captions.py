@@ -6,11 +6,11 @@ from typing import NamedTuple
 from research_app.events import StepTaken
 from research_app.ui.cards import readable, source_name
 from research_app.ui.wording import node_words
-from research_core.conclusion import Result
-from research_core.document import questions_by_id
-from research_core.operations import ClosePartial, Operation, Reflect
-from research_core.questions import query_of
-from research_core.records import Document, Finding, Question
+from research_core.document.conclusion import Result
+from research_core.document.operations import ClosePartial, Operation, Reflect
+from research_core.document.queries import questions_by_id
+from research_core.document.questions import query_of
+from research_core.document.records import Document, Finding, Question
 
 _SEARCH = re.compile(r'Searched "(?P<query>.*)" for Q\d+: (?P<outcome>[^:]*)')
 

@@ -8,9 +8,9 @@ from typing import Any, cast
 from typing_extensions import TypedDict
 
 from research_core.answer.citing import quote_of
-from research_core.plain_text import plain_text
-from research_core.questions import PLACEHOLDER
-from research_core.records import Document, Finding
+from research_core.document.questions import PLACEHOLDER
+from research_core.document.records import Document, Finding
+from research_core.text.plain import plain_text
 
 
 class Card(TypedDict, total=False):

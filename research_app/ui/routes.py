@@ -15,8 +15,8 @@ from research_app.threads.listing import list_threads
 from research_app.ui.guard import REPORT_POLICY
 from research_app.ui.show import Show
 from research_app.ui.stage import Stage
+from research_core.document.questions import checked_question
 from research_core.errors import WrongCall
-from research_core.questions import checked_question
 
 THREADS_LISTED = 200
 POLL_SECONDS = 1  # short, so that Ctrl-C never waits long for a page's open request

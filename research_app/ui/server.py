@@ -22,9 +22,9 @@ from research_app.ui.guard import Guard
 from research_app.ui.lanes import lanes_of
 from research_app.ui.routes import ROUTES
 from research_app.ui.stage import Stage
+from research_core.document.user_edits import COMMANDS
 from research_core.errors import ResearchError, WrongCall
-from research_core.plain_text import plain_text
-from research_core.steering import COMMANDS
+from research_core.text.plain import plain_text
 from research_services.environment import Environment
 from research_services.factory import settings_in_effect, uses_quotes
 

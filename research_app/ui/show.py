@@ -12,13 +12,13 @@ from research_app.results import NOTHING_TO_RESUME
 from research_app.ui.captions import Caption, end_caption, fault_caption, step_caption
 from research_app.ui.cards import Card, Changes, changed_cards, readable
 from research_app.ui.scratch_pad import pad_caption, pad_cards
-from research_core.conclusion import PlanReview, Result
-from research_core.document import empty_document
+from research_core.document.conclusion import PlanReview, Result
+from research_core.document.fold import fold
+from research_core.document.queries import empty_document
+from research_core.document.records import Document
 from research_core.errors import ResearchError
-from research_core.fold import fold
 from research_core.limits import add_usage, usage
-from research_core.plain_text import plain_text
-from research_core.records import Document
+from research_core.text.plain import plain_text
 
 FRAMES_A_REPLY = 1_000
 LONGEST_CAPTION = 400

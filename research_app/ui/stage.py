@@ -11,8 +11,8 @@ from research_app.events import Event
 from research_app.threads import Summary, history
 from research_app.ui.captions import ELSEWHERE, Caption
 from research_app.ui.show import Show
+from research_core.document.user_edits import is_command, steer
 from research_core.errors import WrongCall
-from research_core.steering import is_command, steer
 
 MOST_RUNS = 4
 THREADS_KEPT = 8  # in memory; the others are read from disk again

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from research_core.analysis.periods import dates_in
-from research_core.describing import name_of
-from research_core.document import (
+from research_core.document.names import name_of
+from research_core.document.queries import (
     active_findings,
     answers,
     evidence_for,
@@ -16,11 +16,11 @@ from research_core.document import (
     questions_by_id,
     with_ancestors,
 )
-from research_core.figures import Figure, figures_in
-from research_core.numerals import notation_of
+from research_core.document.records import Document, Finding, Question
 from research_core.pages import Citation
-from research_core.ranking import relevance
-from research_core.records import Document, Finding, Question
+from research_core.quantities.figures import Figure, figures_in
+from research_core.quantities.numerals import notation_of
+from research_core.text.ranking import relevance
 
 REQUEST = "request"  # stands for a finding's id until the user's words are filed as one
 MOST_OTHERS = 6  # findings besides those of the questions that a calculation names

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from datetime import date
 
-from research_core.figures import figures_in
-from research_core.grounds import MONTH, month_number
+from research_core.quantities.figures import figures_in
+from research_core.tracing.grounds import MONTH, month_number
 
 _DAY, _YEAR = r"(?P<day>\d\d?)(?:st|nd|rd|th)?", r"(?P<year>\d{3,4})(?![.,]?\d)"
 _NAMED = rf"(?P<month>{MONTH.pattern})\.?"

@@ -15,8 +15,8 @@ from research_core.analysis.units import (
     is_percent,
     read_unit,
 )
-from research_core.figures import SCALES, figures_in, stated_scale
-from research_core.records import Calculation, DataPoint, Finding
+from research_core.document.records import Calculation, DataPoint, Finding
+from research_core.quantities.figures import SCALES, figures_in, stated_scale
 from research_core.tracing import untraced
 
 LONGEST_LABEL = 120

@@ -20,8 +20,8 @@ from research_core.analysis.units import (
     shown,
 )
 from research_core.analysis.values import Value, span_fault, value_of
-from research_core.figures import SCALES, figures_in
-from research_core.records import Calculation, DataPoint, Finding
+from research_core.document.records import Calculation, DataPoint, Finding
+from research_core.quantities.figures import SCALES, figures_in
 from research_core.tracing import untraced
 
 _COUNTS_OR_DATES = re.compile(r"\b(?:count|days|years)\s*\(")

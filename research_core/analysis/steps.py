@@ -9,9 +9,9 @@ from research_core.analysis.pad import Check, Formula, Proposal, ScratchPad, fau
 from research_core.analysis.points import data_point, result_as_point
 from research_core.analysis.results import Working
 from research_core.analysis.units import Refused
-from research_core.document import grounds
-from research_core.records import Document, Finding
-from research_core.rules import question_faults
+from research_core.document.queries import grounds
+from research_core.document.records import Document, Finding
+from research_core.document.rules import question_faults
 
 MOST_RESULTS = 200
 UNTRACED = "A figure or an address in it has no source."

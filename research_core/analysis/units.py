@@ -3,8 +3,15 @@
 import math
 import re
 
-from research_core.figures import SCALES, stated_scale
-from research_core.number_words import CURRENCIES, CURRENCY, PERCENT, POWER, WORD_END, WORD_START
+from research_core.quantities.figures import SCALES, stated_scale
+from research_core.quantities.number_words import (
+    CURRENCIES,
+    CURRENCY,
+    PERCENT,
+    POWER,
+    WORD_END,
+    WORD_START,
+)
 
 _CURRENCY = re.compile(rf"{WORD_START}{CURRENCY}(?:{WORD_END}|(?=(?:m|bn|k)\b))", re.IGNORECASE)
 _SCALE = re.compile(

@@ -7,8 +7,8 @@ from typing import Literal
 
 from research_core.analysis.periods import ISO_DATE, years_apart
 from research_core.analysis.units import Refused, agree, is_currency, is_percent
-from research_core.figures import SCALES
-from research_core.records import DataPoint
+from research_core.document.records import DataPoint
+from research_core.quantities.figures import SCALES
 
 LARGEST = 1e30
 _MAY_BE_ADDED = (0, 1, 32, 100, 273.15)  # to a rate, a percentage or a temperature

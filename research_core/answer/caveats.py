@@ -5,10 +5,10 @@ from collections.abc import Iterator, Mapping
 from research_core.answer.citing import Citer
 from research_core.answer.parts import Block, Bullets, Heading, Paragraph, Statement
 from research_core.answer.questions import Questions, a_few
-from research_core.conclusion import Conclusion
-from research_core.edits import RESTS_ON_PARTIAL
-from research_core.plain_text import plain_text
-from research_core.records import Conflict, Finding
+from research_core.document.conclusion import Conclusion
+from research_core.document.edits import RESTS_ON_PARTIAL
+from research_core.document.records import Conflict, Finding
+from research_core.text.plain import plain_text
 
 _STOPS_WITHOUT_A_FLAG = ("no_progress", "max_steps", "fault", "edited")
 

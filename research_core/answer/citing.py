@@ -5,11 +5,11 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
 from research_core.answer.parts import Mark, Quote, Reference, Row, Statement, Working
-from research_core.describing import name_of
-from research_core.document import findings_by_id
+from research_core.document.names import name_of
+from research_core.document.queries import findings_by_id
+from research_core.document.records import DataPoint, Document, Finding
 from research_core.pages import Citation
-from research_core.plain_text import plain_text
-from research_core.records import DataPoint, Document, Finding
+from research_core.text.plain import plain_text
 
 # Past this many, a calculation's sources are cited beside its inputs only.
 MOST_SOURCES_BESIDE_A_CALCULATION = 4

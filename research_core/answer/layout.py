@@ -17,9 +17,9 @@ from research_core.answer.parts import (
 from research_core.answer.questions import Questions
 from research_core.answer.series import series_tables
 from research_core.answer.wording import RIGHT_TO_LEFT, language_code, wording
-from research_core.conclusion import Claim, Conclusion
-from research_core.plain_text import plain_text
-from research_core.records import Document, Finding
+from research_core.document.conclusion import Claim, Conclusion
+from research_core.document.records import Document, Finding
+from research_core.text.plain import plain_text
 
 SHORTEST_LIST = 4  # a brief answer with fewer claims is one paragraph
 

@@ -20,8 +20,8 @@ from research_core.answer.parts import (
     Statement,
     Working,
 )
-from research_core.conclusion import Conclusion
-from research_core.records import Document
+from research_core.document.conclusion import Conclusion
+from research_core.document.records import Document
 
 
 def render_markdown(conclusion: Conclusion, document: Document, *, titled: bool = False) -> str:

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Sequence
 
-from research_core.conclusion import Conclusion
-from research_core.document import answers, evidence_for, open_by_id, questions_by_id
-from research_core.plain_text import plain_text
-from research_core.questions import PLACEHOLDER
-from research_core.records import Document
+from research_core.document.conclusion import Conclusion
+from research_core.document.queries import answers, evidence_for, open_by_id, questions_by_id
+from research_core.document.questions import PLACEHOLDER
+from research_core.document.records import Document
+from research_core.text.plain import plain_text
 
 MOST_NAMED = 3  # questions, items or sources in one line
 

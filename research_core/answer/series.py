@@ -7,8 +7,8 @@ from collections.abc import Iterable
 from research_core.answer.citing import Citer
 from research_core.answer.parts import Figure, SeriesTable, Statement
 from research_core.answer.questions import Questions
-from research_core.plain_text import plain_text
-from research_core.records import Finding
+from research_core.document.records import Finding
+from research_core.text.plain import plain_text
 
 Cells = dict[tuple[str, str], Finding]  # by series and period
 

@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
-from research_core.conclusion import Status
+from research_core.document.conclusion import Status
 from research_core.errors import WrongCall
 
 FOLDER = Path(__file__).parent

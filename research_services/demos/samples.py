@@ -1,9 +1,9 @@
 """A case's sample pages as a source. They are searched in memory, so nothing is left on disk."""
 
 from research_core.pages import Page
-from research_core.ranking import relevance
+from research_core.text.ranking import relevance
 from research_services.demos import SAMPLES, Case
-from research_services.files import markdown
+from research_services.readers import markdown
 from research_services.sources.combined import Sources
 
 

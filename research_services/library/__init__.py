@@ -6,14 +6,14 @@ from datetime import UTC, datetime
 
 from langgraph.store.base import BaseStore
 
+from research_core.document.library_entries import Entry, bare_entry, is_from_web, worth_keeping
+from research_core.document.questions import same_wording_key
+from research_core.document.records import Document, Finding, Question
 from research_core.errors import WrongCall
-from research_core.plain_text import plain_text
-from research_core.questions import same_wording_key
-from research_core.ranking import relevance
-from research_core.records import Document, Finding, Question
-from research_core.remembered import Entry, bare_entry, is_from_web, worth_keeping
 from research_core.settings import Settings
-from research_core.terms import terms
+from research_core.text.plain import plain_text
+from research_core.text.ranking import relevance
+from research_core.text.terms import terms
 from research_services.library.access import Access, age, today
 from research_services.library.shelf import FORMAT_VERSION, Card, Record, Shelf, digest
 

@@ -4,12 +4,12 @@ from datetime import UTC, date, datetime
 from functools import cached_property
 from pathlib import Path
 
-from research_core.records import Finding
-from research_core.remembered import day_found, is_from_web
+from research_core.document.library_entries import day_found, is_from_web
+from research_core.document.records import Finding
 from research_core.settings import Settings
-from research_services.files.walk import file_version, lies_in, resolve, walk
 from research_services.library.shelf import Card, Record, digest
-from research_services.sources.filters import WebFilter
+from research_services.sources.files.walk import file_version, lies_in, resolve, walk
+from research_services.sources.web.filters import WebFilter
 
 WEB_DAYS = 7
 

@@ -13,7 +13,7 @@ from typing import Any, cast
 from langgraph.store.base import BaseStore, GetOp, Item, PutOp, SearchOp
 from typing_extensions import TypedDict
 
-from research_core.remembered import Entry
+from research_core.document.library_entries import Entry
 
 FORMAT_VERSION = 1
 EVERYTHING = 10**9  # in one page: rows saved in the same second have no stable order to page by

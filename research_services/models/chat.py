@@ -17,7 +17,7 @@ from research_services.models.parsing import Unusable, parse_reply
 from research_services.models.prices import Tariff
 from research_services.models.server import Chat, ChatServer, Completion
 from research_services.notices import notify
-from research_services.retrying import with_retries
+from research_services.retries import with_retries
 
 STRONG_MODEL = "gpt-6.2-sol"
 READER_MODEL = "gpt-6-luna"

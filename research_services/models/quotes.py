@@ -14,15 +14,15 @@ from prompts.replan import Replan, ReplanRequest
 from prompts.request import R, Reply, Request
 from prompts.summarise import Summary, SummaryRequest
 from prompts.write import Draft, DraftClaim, SectionDraft, SectionRequest, WriteRequest
-from research_core.document import id_number, next_question_id
+from research_core.calculator.expression import parse
+from research_core.document.queries import id_number, next_question_id
+from research_core.document.questions import unbraced
+from research_core.document.records import Document, Finding
 from research_core.errors import BadReply, WrongCall
-from research_core.expression import parse
 from research_core.limits import Allowance
-from research_core.questions import unbraced
 from research_core.quoting import best_lines
-from research_core.records import Document, Finding
-from research_core.sentences import sentences
-from research_core.terms import terms
+from research_core.text.sentences import sentences
+from research_core.text.terms import terms
 
 QUOTED = "These are the best-matching sentences, quoted without a model. Nothing was reasoned."
 NO_MATCH = "No sentence matches the question."

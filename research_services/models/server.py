@@ -21,7 +21,7 @@ from research_services.environment import Environment
 from research_services.gates import gate
 from research_services.models.faults import Fault
 from research_services.models.prices import Tokens
-from research_services.retrying import retry_after
+from research_services.retries import retry_after
 
 OPENAI_URL = "https://api.openai.com/v1"
 CONNECT_SECONDS = 10

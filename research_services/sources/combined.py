@@ -8,14 +8,14 @@ import langsmith
 
 from research_core.errors import Outage, ServiceError, WrongCall
 from research_core.pages import Page
-from research_core.plain_text import plain_text
 from research_core.settings import Settings
+from research_core.text.plain import plain_text
 from research_services.environment import Environment
 from research_services.protocols import Source, close
-from research_services.sources.cache import PageCache
-from research_services.sources.filters import WebFilter
 from research_services.sources.plugins import open_source
-from research_services.sources.web_pages import merged, quotable
+from research_services.sources.web.cache import PageCache
+from research_services.sources.web.filters import WebFilter
+from research_services.sources.web.pages import merged, quotable
 
 TRACED_CHARACTERS = 1_000  # of each page
 
@@ -106,6 +106,6 @@ class Sources:
 
 
 def _file_source(settings: Settings, environment: Environment) -> Source:
-    from research_services.sources.files import FileSource  # its index is slow to import
+    from research_services.sources.files.source import FileSource  # its index is slow to import
 
     return FileSource(settings.docs, environment)

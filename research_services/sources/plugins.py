@@ -4,18 +4,18 @@ from importlib.metadata import EntryPoint, entry_points
 
 from research_core.errors import ResearchError, ServiceError, WrongCall
 from research_core.pages import Page
-from research_core.plain_text import plain_text
 from research_core.settings import Settings
+from research_core.text.plain import plain_text
 from research_services.environment import Environment
 from research_services.protocols import Source, close
-from research_services.sources.calling import Caller
+from research_services.sources.web.caller import Caller
 
 GROUP = "research_graph.sources"
 # Named, not imported, so that a run loads only the sources it uses.
 BUILT_IN = {
-    "perplexity": "research_services.sources.perplexity:Perplexity",
-    "tavily": "research_services.sources.tavily:Tavily",
-    "wikipedia": "research_services.sources.wikipedia:Wikipedia",
+    "perplexity": "research_services.sources.web.perplexity:Perplexity",
+    "tavily": "research_services.sources.web.tavily:Tavily",
+    "wikipedia": "research_services.sources.web.wikipedia:Wikipedia",
 }
 
 

@@ -8,7 +8,7 @@ import sys
 
 import pytest
 
-from research_core import agenda
+from research_core.document import agenda
 from tests.app.threads_lab import (
     BUILT,
     OPENED,

@@ -134,10 +134,10 @@ def test_nothing_of_the_users_reaches_a_replay_and_nothing_is_left(
             return cls(2099, 7, 1)
 
     for module in (
-        "agents.planning",
-        "agents.replanning",
-        "agents.reading",
-        "nodes.rethinking",
+        "agents.orchestrator.plan",
+        "agents.orchestrator.replan",
+        "agents.memory.read",
+        "nodes.memory.reflection",
     ):
         monkeypatch.setattr(f"{module}.date", Later)
     (scratch := tmp_path / "scratch").mkdir()
@@ -248,7 +248,7 @@ def test_a_recording_is_replaced_only_by_a_run_that_meets_the_case(lab, copied, 
 
 
 def test_the_checks_are_traced_and_filed_in_langsmith(monkeypatch):
-    monkeypatch.setattr("research_app.tracing.PATIENCE_SECONDS", 60)
+    monkeypatch.setattr("research_app.langsmith.runs.PATIENCE_SECONDS", 60)
     with FakeLangSmith() as collector:
         for name, value in collector.environment.items():
             monkeypatch.setenv(name, value)

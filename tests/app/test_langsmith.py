@@ -21,7 +21,7 @@ QUESTION = "How many people live in Tarn?"
 @pytest.fixture
 def collector(isolated, monkeypatch):
     # A busy test machine must not pass for a slow endpoint. Commands keep the real patience.
-    monkeypatch.setattr("research_app.tracing.PATIENCE_SECONDS", 30)
+    monkeypatch.setattr("research_app.langsmith.runs.PATIENCE_SECONDS", 30)
     with FakeLangSmith() as collector:
         for name, value in collector.environment.items():
             monkeypatch.setenv(name, value)

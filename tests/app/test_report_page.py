@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 from research_app.reports.files import write_report
-from research_core.plain_text import plain_text
+from research_core.text.plain import plain_text
 from tests.answers import (
     MARKUP,
     calculated,

@@ -10,7 +10,7 @@ import pytest
 
 from research_app.reports.files import check_destination, report_bytes, write_report
 from research_core.errors import ResearchError, WrongCall
-from research_core.plain_text import plain_text
+from research_core.text.plain import plain_text
 from tests.answers import MARKUP, claim, growth, quoted, result, saying_everywhere
 
 

@@ -2,14 +2,14 @@
 
 import pytest
 
-from research_core.analysis.filing import file_results
 from research_core.analysis.inputs import inputs_for
 from research_core.analysis.pad import new_pad
+from research_core.analysis.record import file_results
 from research_core.analysis.steps import finish, with_proposal
-from research_core.blocks import blocks
-from research_core.document import empty_document, quoted_roots
-from research_core.edits import Edits, plain_items
+from research_core.document.edits import Edits, plain_items
+from research_core.document.queries import empty_document, quoted_roots
 from research_core.pages import Page
+from research_core.pages.blocks import blocks
 
 SALES = """In millions of dollars, except per share
 | | 2021 | 2024 |

@@ -1,8 +1,8 @@
 import pytest
 
-from research_core.blocks import blocks
 from research_core.pages import Page
-from research_core.tables import split_table
+from research_core.pages.blocks import blocks
+from research_core.pages.tables import split_table
 
 
 def lines(text):

@@ -7,7 +7,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from research_core.document import (
+from research_core.document.edits import Edits, plain_items
+from research_core.document.fold import fold, reduce_document
+from research_core.document.queries import (
     CONFIDENCE_RANK,
     empty_document,
     evidence_by_question,
@@ -16,8 +18,6 @@ from research_core.document import (
     questions_by_id,
     with_ancestors,
 )
-from research_core.edits import Edits, plain_items
-from research_core.fold import fold, reduce_document
 from research_core.pages import Page
 
 SOURCE = Page(address="https://pages.example/a", title="A page", text="").citation()

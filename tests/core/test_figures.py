@@ -2,7 +2,7 @@ from decimal import Decimal
 
 import pytest
 
-from research_core.figures import figures_in, stated_scale
+from research_core.quantities.figures import figures_in, stated_scale
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from research_core.answer.markdown_text import escape, escape_start
-from research_core.plain_text import plain_text
+from research_core.text.plain import plain_text
 from tests.answers import MARKUP, saying_everywhere
 
 PARSER = MarkdownIt("commonmark").enable(["table", "strikethrough"])

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from research_core.plain_text import plain_text
+from research_core.text.plain import plain_text
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from research_core.sentences import LONGEST_SENTENCE, cut, sentences
+from research_core.text.sentences import LONGEST_SENTENCE, cut, sentences
 
 
 @pytest.mark.parametrize(

@@ -2,8 +2,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from research_core.ranking import relevance
-from research_core.terms import fold, is_foreign, names, terms
+from research_core.text.ranking import relevance
+from research_core.text.terms import fold, is_foreign, names, terms
 
 
 @pytest.mark.parametrize(

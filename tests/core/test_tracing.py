@@ -4,8 +4,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from research_core.figures import SCALES, figures_in
-from research_core.tracing import MAX_REASONS, untraced, untraced_in_question
+from research_core.quantities.figures import SCALES, figures_in
+from research_core.tracing import untraced, untraced_in_question
+from research_core.tracing.check import MAX_REASONS
 
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=150)
 MILLIONS = "Report\nSales (in millions):\n| | 2019 | 2018 | Change % |"

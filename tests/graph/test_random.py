@@ -3,7 +3,7 @@
 import pytest
 
 from benchmarks import invention, outages
-from research_core import rules
+from research_core.document import rules
 
 pytestmark = pytest.mark.anyio
 

@@ -4,7 +4,7 @@ import pytest
 
 from research_core.errors import ContextOverflow, Outage, RateLimited, ServiceError
 from research_core.limits import Allowance
-from research_services.retrying import OUTAGE_ATTEMPTS
+from research_services.retries import OUTAGE_ATTEMPTS
 from tests.fakes.chat import (
     FakeChat,
     bad_key,

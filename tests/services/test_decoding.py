@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from research_core.errors import WrongCall
-from research_services.decoding import decode
 from research_services.environment import Environment
+from research_services.readers.decoding import decode
 
 SHORT = [
     "A=1",

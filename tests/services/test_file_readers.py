@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pytest
 
-from research_services.files import formats
-from research_services.files.document import Unreadable
-from research_services.files.parts import PART_CHARACTERS, split
+from research_services.readers import formats
+from research_services.readers.document import Unreadable
+from research_services.sources.files.parts import PART_CHARACTERS, split
 from tests.services.samples import ENCRYPTION, SCANNED_PAGE, docx, drawn, paragraph, pdf, xlsx
 
 CITIES = "| City | Growth |\n|---|---|\n| Köln | 1,5 |\n| Lyon | 2 |"

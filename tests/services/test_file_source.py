@@ -11,10 +11,10 @@ import pytest
 
 from research_core.errors import ResearchError, WrongCall
 from research_services.environment import Environment
-from research_services.files import formats, worker
-from research_services.files.walk import file_version
-from research_services.sources import files
-from research_services.sources.files import FileSource
+from research_services.readers import formats, worker
+from research_services.sources.files import source as files
+from research_services.sources.files.source import FileSource
+from research_services.sources.files.walk import file_version
 from tests.services.samples import SCANNED_PAGE, drawn, pdf
 
 pytestmark = pytest.mark.anyio
@@ -23,8 +23,8 @@ pytestmark = pytest.mark.anyio
 OTHER_RUN = """
 import asyncio, os, sys
 from research_services.environment import Environment
-from research_services.files import formats
-from research_services.sources import files
+from research_services.readers import formats
+from research_services.sources.files import source as files
 read = formats.read
 formats.read = lambda path: os.kill(os.getpid(), 9) if path.name in sys.argv else read(path)
 files.SAVE_SECONDS = 0.001

@@ -3,9 +3,9 @@ import asyncio
 import pytest
 
 from research_core.errors import Outage, RateLimited, ServiceError, WrongCall
-from research_services import retrying
+from research_services import retries as retrying
 from research_services.environment import Environment
-from research_services.retrying import OUTAGE_ATTEMPTS, retry_after, with_retries
+from research_services.retries import OUTAGE_ATTEMPTS, retry_after, with_retries
 
 pytestmark = pytest.mark.anyio
 

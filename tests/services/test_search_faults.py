@@ -7,9 +7,9 @@ import traceback
 import pytest
 
 from research_core.errors import Outage, RateLimited, ServiceError
-from research_services.retrying import OUTAGE_ATTEMPTS
-from research_services.sources import wikipedia
-from research_services.sources.endpoint import MAX_RESPONSE_BYTES
+from research_services.retries import OUTAGE_ATTEMPTS
+from research_services.sources.web import wikipedia
+from research_services.sources.web.endpoint import MAX_RESPONSE_BYTES
 from tests.conftest import NOBODY_LISTENS
 from tests.fakes.loopback import Response
 from tests.fakes.search import KEYS, FakeSearch

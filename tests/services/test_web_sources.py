@@ -5,7 +5,7 @@ import pytest
 from research_core.errors import WrongCall
 from research_services.environment import Environment
 from research_services.sources.combined import default_sources
-from research_services.sources.web_pages import MAX_PAGE_CHARACTERS
+from research_services.sources.web.pages import MAX_PAGE_CHARACTERS
 from tests.fakes.loopback import Response
 from tests.fakes.search import KEYS, FakeSearch
 from tests.services.searching import SERVICES, VELL, in_turn, search, sources

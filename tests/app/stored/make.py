@@ -7,7 +7,7 @@ import shutil
 from pathlib import Path
 
 from benchmarks.durability.world import laboratory
-from research_core.records import FORMAT_VERSION
+from research_core.document.records import FORMAT_VERSION
 from research_services.environment import Environment
 from tests.app.threads_lab import QUESTION, knows_the_chain
 from tests.processes import run

@@ -1,0 +1,1 @@
+"""The orchestrator: it plans, and routes to search, analysis, reflection or the conclusion."""

@@ -1,0 +1,42 @@
+"""Putting a plan to the user, through a LangGraph interrupt."""
+
+from langgraph.types import interrupt
+
+from research_core.document.conclusion import PlanReview
+from research_core.document.questions import checked_question
+from research_core.document.records import Document
+from research_core.document.user_edits import is_command, steer
+from research_core.errors import WrongCall
+
+APPROVALS = {"y", "yes", "ok", "okay", "approve", "approved", "go", "go ahead", "true"}
+REFUSALS = {"", "n", "no", "false"}
+HOW_TO_REPLY = 'Reply "yes" to approve the plan, or say what to change.'
+
+
+def ask_user(document: Document, review: PlanReview) -> str:
+    """The user's correction or edit command, or nothing if they approve."""
+    message = f"{review['message']} {HOW_TO_REPLY}".strip()
+    while True:
+        said = _as_text(interrupt(review | {"message": message}))
+        word = said.lower().rstrip(".!")
+        if word in APPROVALS:
+            return ""
+        try:
+            if word in REFUSALS:
+                raise WrongCall("That says neither yes nor what to change.")
+            if is_command(said):
+                steer(document, said)
+            return checked_question(said)
+        except WrongCall as error:
+            message = f"{error} {HOW_TO_REPLY}"
+
+
+def _as_text(reply: object) -> str:
+    """Studio sends whatever JSON the user typed."""
+    if isinstance(reply, dict):
+        words = [text for value in reply.values() if (text := _as_text(value))]
+        changes = [text for text in words if text.lower() not in APPROVALS | REFUSALS]
+        return " ".join(changes or words[:1])
+    if isinstance(reply, list):
+        return " ".join(map(_as_text, reply))
+    return "" if reply is None else str(reply).strip()

@@ -1,0 +1,154 @@
+"""The first plan of a turn, and the user's review of it."""
+
+import time
+from dataclasses import dataclass, replace
+from datetime import date
+from functools import partial
+from typing import Any
+
+from agents.orchestrator.approval import ask_user
+from agents.orchestrator.conversation import earlier_messages, summarise_old_messages
+from nodes.run import Run
+from nodes.state import Update
+from prompts.outline import Outline, OutlineRequest
+from prompts.plan import Plan, PlanningRequest, PlanRequest
+from research_core.document.conclusion import PlanReview
+from research_core.document.edits import Edits
+from research_core.document.plan import Proposal, file_plan, ids_of, proposals_in
+from research_core.document.queries import questions_by_id
+from research_core.document.questions import unbraced
+from research_core.document.records import Document
+from research_core.document.rules import question_faults
+from research_core.document.user_edits import is_command, steer
+from research_core.text.terms import is_english, terms
+
+PLAIN_QUESTION = 12  # key words at most
+
+
+@dataclass(frozen=True)
+class Drafted:
+    """A plan as operations, with what the turn needs to keep of it."""
+
+    edits: Edits
+    asked: list[str]
+    reply: list[str]
+    sections: list[str]
+    assumption: str = ""
+    question_for_user: str = ""
+
+
+async def plan(run: Run) -> Update:
+    summaries = await summarise_old_messages(run)
+    request = await _first_request(run, summaries)
+    by_user = Edits(run.document)
+    while True:
+        document = by_user.document
+        request = replace(request, document=document)
+        outcome = await run.model.ask(request, partial(_objections, request))
+        if outcome.reply is None:
+            run.note_failure(outcome.failure)
+            run.stop("fault")
+            return run.step("Could not get a plan.", summaries=summaries)
+        drafted = _draft(document, outcome.reply)
+        feedback = _review(run, document, drafted) if run.settings.review else ""
+        if not feedback:
+            break
+        if is_command(feedback):
+            edits = steer(document, feedback)
+            by_user = Edits(edits.document, [*by_user.operations, *edits.operations])
+        else:
+            said = f"You planned {outcome.reply.model_dump_json()}\nThe user replied: {feedback}"
+            request = replace(request, feedback=[*request.feedback[-2:], said])
+    drafted.edits.operations[:0] = by_user.operations
+    _keep(run, outcome.reply, drafted)
+    line = f"Planned the research. Questions: {len(drafted.asked)}."
+    return run.step(line, summaries=summaries, **run.queue(drafted.edits))
+
+
+async def _first_request(run: Run, summaries: list[str]) -> PlanningRequest[Any]:
+    library = run.library
+    kind = OutlineRequest if run.settings.length == "report" else PlanRequest
+    return kind(
+        document=run.document,
+        today=date.today(),
+        searches_files=bool(run.settings.docs),
+        notes=await run.notes(),
+        remembered=await library.recall(run.document["requests"][-1]) if library else [],
+        summaries=summaries,
+        messages=earlier_messages(run, len(summaries)),
+    )
+
+
+def _objections(request: PlanningRequest[Any], reply: Plan | Outline) -> list[str]:
+    document = request.document
+    objections = _draft(document, reply).edits.objections()
+    if isinstance(reply, Plan) and not request.feedback and _strays(document, reply):
+        objections.append(f"It does not ask what the user did. Ask: Q1 {document['requests'][-1]}")
+    return objections
+
+
+def _strays(document: Document, reply: Plan) -> bool:
+    """Whether a plain first question became one look-up about something else."""
+    request = document["requests"][-1]
+    lookups = proposals_in(reply.lookups, [], about_now=False)
+    if len(document["requests"]) > 1 or len(lookups) != 1 or reply.look_again:
+        return False
+    asked = set(terms(request))
+    kept = asked.intersection(terms(" ".join([*reply.lookups, *reply.calculations])))
+    return is_english(request) and len(asked) <= PLAIN_QUESTION and 3 * len(kept) < len(asked)
+
+
+def _review(run: Run, document: Document, drafted: Drafted) -> str:
+    questions = questions_by_id(drafted.edits.document)
+    lines = [f"{asked} {questions[asked]['question']}" for asked in drafted.asked]
+    review = PlanReview(
+        message=drafted.question_for_user,
+        plan=lines,
+        assumption=drafted.assumption,
+        spent=run.model.allowance.spent,
+    )
+    return ask_user(document, review)
+
+
+def _draft(document: Document, reply: Plan | Outline) -> Drafted:
+    edits, sections, proposals = Edits(document), [], []
+    if isinstance(reply, Plan):
+        proposals = proposals_in(reply.lookups, reply.calculations, about_now=reply.about_now)
+    for part in reply.sections if isinstance(reply, Outline) else []:
+        heading = edits.traced(part.heading)
+        if heading and heading not in sections:
+            sections.append(heading)
+        proposals += proposals_in(
+            part.lookups, part.calculations, about_now=reply.about_now, section=heading
+        )
+    ids = file_plan(edits, proposals)
+    if not ids and not document["findings"]:  # the request itself is then the best search
+        ids = file_plan(edits, [Proposal("", unbraced(document["requests"][-1]))])
+    answer = ids_of(document, ids, reply.reply) if isinstance(reply, Plan) else []
+    drafted = Drafted(edits, list(dict.fromkeys(ids.values())), answer, sections)
+    if not reply.unclear:
+        return drafted
+    if faults := question_faults(document, f"{reply.unclear.ask}\n{reply.unclear.assume}"):
+        edits.refuse(reply.unclear.assume, faults[0])
+        return drafted
+    return replace(drafted, assumption=reply.unclear.assume, question_for_user=reply.unclear.ask)
+
+
+def _keep(run: Run, reply: Plan | Outline, drafted: Drafted) -> None:
+    language = reply.language.strip().lower()[:2]
+    if not (language.isascii() and language.isalpha()) or is_english(run.document["requests"][-1]):
+        language = "en"  # weak models name the language of a person in the question
+    run.turn.update(
+        {
+            "planned": True,
+            "language": language,
+            "about_now": reply.about_now,
+            "assumption": drafted.assumption,
+            "sections": drafted.sections,
+            "asked": drafted.asked,
+            "reply": drafted.reply,
+            "look_again": isinstance(reply, Plan) and reply.look_again and not drafted.reply,
+        }
+    )
+    if run.settings.review:
+        run.turn["started"] = time.time()  # waiting for the user is not research time

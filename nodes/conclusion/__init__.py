@@ -1,0 +1,1 @@
+"""The last node of every run, and the writing of its answer."""

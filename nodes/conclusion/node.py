@@ -1,0 +1,107 @@
+"""The end of every run: an answer whose claims are traced, and an honest status."""
+
+from langchain_core.messages import AIMessage
+
+from nodes.conclusion.write import (
+    Written,
+    findings_behind,
+    write_brief,
+    write_by_code,
+    write_report,
+)
+from nodes.run import Run, graph_node
+from nodes.state import Update
+from research_core.answer.markdown import render_markdown
+from research_core.document.agenda import BARREN_ROUNDS, pending
+from research_core.document.conclusion import Conclusion, Status
+from research_core.document.queries import current_turn, questions_by_id, with_ancestors
+from research_services.demos import DEMO_NOTICE
+
+
+@graph_node
+async def conclusion_node(run: Run) -> Update:
+    run.model.allowance = run.allowance(reserve=0)  # the writer's share was kept for this
+    asked = [] if run.turn["stop_reason"] == "wrong_call" else _questions_asked(run)
+    written = await _write(run, asked)
+    asked = [question_id for question_id in asked if question_id not in written.covered]
+    run.drop(written.dropped)
+    _settle_stop_reason(run)
+    conclusion = Conclusion(
+        question=run.document["requests"][-1] if run.document["requests"] else "",
+        status=_status(run, asked, written),
+        stop_reason=run.turn["stop_reason"],
+        short_answer=written.short_answer,
+        claims=written.claims,
+        dropped_claims=run.turn["dropped"],
+        language=run.turn["language"],
+        questions=asked,
+        assumption=run.turn["assumption"] if asked else "",
+        premise_unsupported=written.verdict == "false_premise",
+        omitted_findings=written.omitted,
+        faults=run.turn["faults"],
+        lasting_fault=run.turn["lasting_fault"],
+    )
+    if run.state.get("settings", {}).get("demo") and conclusion["stop_reason"] != "wrong_call":
+        conclusion["notice"] = DEMO_NOTICE
+    if library := run.library:
+        await library.keep(run.document, current_turn(run.document), run.thread)
+    return run.step(
+        f"Concluded: {conclusion['status']}. Traced claims: {len(written.claims)}.",
+        conclusion=conclusion,
+        messages=[AIMessage(render_markdown(conclusion, run.document))],
+    )
+
+
+def _settle_stop_reason(run: Run) -> None:
+    turn = run.turn
+    if turn["unserved"] and turn["stop_reason"] in ("", "finished"):  # so that it can be resumed
+        turn["stop_reason"] = "fault" if turn["faults"] else "max_seconds"
+    stuck = turn["barren_rounds"] >= BARREN_ROUNDS and pending(run.document)
+    run.stop("no_progress" if stuck else "finished")
+
+
+def _questions_asked(run: Run) -> list[str]:
+    turn = current_turn(run.document)
+    questions = questions_by_id(run.document)
+    own = [q["id"] for q in questions.values() if q["turn"] == turn]
+    asked = with_ancestors(run.document, [*run.turn["asked"], *own])
+    return [question_id for question_id in asked if not questions[question_id].get("parked")]
+
+
+async def _write(run: Run, asked: list[str]) -> Written:
+    """Code writes when the plan's reply is already complete, or when no model can."""
+    turn = run.turn
+    if turn["stop_reason"] == "wrong_call" or not turn["planned"]:
+        return Written()
+    has_evidence = bool(findings_behind(run.document, asked)) or not asked
+    model_is_usable = turn["stop_reason"] not in ("fault", "edited")
+    if not has_evidence or not model_is_usable or _reply_is_complete(run):
+        return write_by_code(run, asked)
+    written = await (write_report if turn["sections"] else write_brief)(run, asked)
+    if written and (written.claims or not written.dropped):
+        return written
+    run.drop(written.dropped if written else [])
+    return write_by_code(run, asked)
+
+
+def _reply_is_complete(run: Run) -> bool:
+    complete = {question["id"] for question in run.document["closed_questions_complete"]}
+    # A question with a partial ancestor is itself partial, so its ancestors need no check.
+    return (
+        bool(run.turn["reply"]) and complete.issuperset(run.turn["reply"]) and not run.turn["draft"]
+    )
+
+
+def _status(run: Run, asked: list[str], written: Written) -> Status:
+    document, stop_reason = run.document, run.turn["stop_reason"]
+    if not written.claims:
+        nothing_served = not any(
+            s["turn"] == current_turn(document) for s in document["unhelpful_searches"]
+        )
+        failed = stop_reason == "wrong_call" or (stop_reason == "fault" and nothing_served)
+        return "failed" if failed else "unanswered"
+    if written.verdict == "unanswered":
+        return "unanswered"
+    complete = {question["id"] for question in document["closed_questions_complete"]}
+    whole = complete.issuperset(asked) and written.verdict != "partial"
+    return "answered" if whole else "partial"

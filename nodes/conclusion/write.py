@@ -1,0 +1,208 @@
+"""Writing the answer: by a model when that adds something, and by code when none can or need."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from datetime import date
+
+from nodes.run import Run
+from prompts.write import (
+    Draft,
+    DraftClaim,
+    ReportSummaryRequest,
+    SectionDraft,
+    SectionRequest,
+    WriteRequest,
+)
+from research_core.document.agenda import pending
+from research_core.document.conclusion import Claim, DroppedClaim
+from research_core.document.edits import Edits
+from research_core.document.queries import (
+    active_findings,
+    answer_texts,
+    conflict_on,
+    evidence_for,
+    findings_about,
+    findings_by_id,
+    questions_by_id,
+)
+from research_core.document.records import Document, Finding
+
+MOST_CLAIMS_BY_CODE = 40
+MOST_INPUTS = 4  # more than this are listed with their calculation, and not again as claims
+
+
+@dataclass
+class Written:
+    claims: list[Claim] = field(default_factory=list)
+    short_answer: str = ""
+    verdict: str = "answered"
+    dropped: list[DroppedClaim] = field(default_factory=list)
+    omitted: int = 0
+    covered: list[str] = field(default_factory=list)  # gaps that other findings have since filled
+
+    def objections(self) -> list[str]:
+        return [f'"{claim["text"]}": {claim["reason"]}' for claim in self.dropped]
+
+
+def findings_behind(document: Document, asked: Sequence[str]) -> list[Finding]:
+    """The evidence for these questions, then whatever else was found for them."""
+    findings = findings_by_id(document)
+    nearby = [finding["id"] for finding in findings_about(document, asked)]
+    return [findings[f] for f in dict.fromkeys([*evidence_for(document, asked), *nearby])]
+
+
+def write_by_code(run: Run, asked: list[str]) -> Written:
+    """The findings themselves are the claims."""
+    document, questions = run.document, questions_by_id(run.document)
+    reply = run.turn["reply"]
+    needed = evidence_for(document, reply)
+    findings = findings_behind(document, asked)
+    if reply and {q["id"] for q in document["closed_questions_complete"]}.issuperset(reply):
+        evidence = set(evidence_for(document, asked))
+        evidence -= {
+            used for f in findings if len(f["inputs"]) > MOST_INPUTS for used in f["inputs"]
+        }
+        findings = [finding for finding in findings if finding["id"] in evidence | set(needed)]
+    claims = []
+    for at, finding in enumerate(findings):
+        if at < MOST_CLAIMS_BY_CODE or finding["id"] in needed:
+            claim = Claim(text=finding["content"], findings=[finding["id"]])
+            if run.turn["sections"] and finding["related_questions"]:
+                claim["section"] = questions[finding["related_questions"][0]].get("section", "")
+            claims.append(claim)
+    answers = [answer_texts(document).get(question_id, "") for question_id in reply]
+    answer = "; ".join(answers) if all(answers) else ""
+    verdict = "answered" if answer else "partial"
+    return Written(claims, answer, verdict, omitted=len(findings) - len(claims))
+
+
+async def write_brief(run: Run, asked: list[str]) -> Written | None:
+    if run.turn["draft"]:
+        carried = _checked(run.document, Draft.model_validate(run.turn["draft"]))
+        if not carried.dropped:
+            return carried
+    own = findings_behind(run.document, asked)
+    own_ids = {finding["id"] for finding in own}
+    # One that no question holds any more was found for a subject that has since been rejected.
+    others = [
+        f
+        for f in active_findings(run.document)
+        if f["id"] not in own_ids and f["related_questions"]
+    ]
+    return await _write(run, WriteRequest, asked, [*own, *others], own)
+
+
+async def write_report(run: Run, asked: list[str]) -> Written | None:
+    """Sections in parallel, each from its own findings, then the summary."""
+    requests = [request for request in await _section_requests(run, asked) if request.findings]
+    outcomes = await run.model.ask_all(
+        requests, lambda at, draft: _section(run.document, requests[at], draft).objections()
+    )
+    sections = Written()
+    for request, outcome in zip(requests, outcomes, strict=True):
+        run.note_failure(outcome.failure)
+        listed = [[DraftClaim(text=f["content"], findings=[f["id"]]) for f in request.findings]]
+        section = _section(
+            run.document, request, outcome.reply or SectionDraft(paragraphs=listed, covered=[])
+        )
+        sections.claims += section.claims
+        sections.dropped += section.dropped
+        sections.covered += section.covered
+        sections.omitted += replace(request, room=outcome.room).omitted() if outcome.reply else 0
+    findings = findings_by_id(run.document)
+    cited = [findings[f] for f in dict.fromkeys(f for c in sections.claims for f in c["findings"])]
+    gaps = [q["id"] for q in pending(run.document) if q["id"] not in sections.covered]
+    summary = await _write(run, ReportSummaryRequest, gaps, cited, []) or Written(verdict="partial")
+    summary.claims += sections.claims
+    summary.dropped += sections.dropped
+    summary.omitted, summary.covered = sections.omitted, sections.covered
+    return summary
+
+
+async def _write(
+    run: Run,
+    kind: type[WriteRequest],
+    asked: list[str],
+    findings: list[Finding],
+    own: list[Finding],
+) -> Written | None:
+    if not findings:
+        return None
+    questions = questions_by_id(run.document)
+    request = kind(
+        document=run.document,
+        questions=[questions[question_id] for question_id in asked],
+        findings=findings,
+        language=run.turn["language"],
+        today=date.today(),
+        notes=await run.notes(),
+    )
+    outcome = await run.model.ask(request, lambda draft: _checked(run.document, draft).objections())
+    run.note_failure(outcome.failure)
+    if outcome.reply is None:
+        return None
+    written = _checked(run.document, outcome.reply)
+    written.omitted = replace(request, room=outcome.room, findings=own).omitted()
+    return written
+
+
+async def _section_requests(run: Run, asked: list[str]) -> list[SectionRequest]:
+    questions, outline, notes = (
+        questions_by_id(run.document),
+        run.turn["sections"],
+        await run.notes(),
+    )
+    placed: dict[str, list[str]] = {heading: [] for heading in outline}
+    for question_id in asked:
+        placed.get(questions[question_id].get("section", ""), placed[outline[0]]).append(
+            question_id
+        )
+    return [
+        SectionRequest(
+            document=run.document,
+            questions=[questions[question_id] for question_id in own],
+            findings=findings_behind(run.document, own),
+            language=run.turn["language"],
+            today=date.today(),
+            notes=notes,
+            heading=heading,
+            outline=outline,
+        )
+        for heading, own in placed.items()
+    ]
+
+
+def _checked(document: Document, draft: Draft) -> Written:
+    edits = Edits(document)
+    claims = _traced_claims(edits, draft.claims)
+    cited = list(dict.fromkeys(finding for claim in claims for finding in claim["findings"]))
+    short_answer = edits.traced(draft.short_answer, cited) if claims else ""
+    lost_answer = draft.verdict == "answered" and not short_answer
+    return Written(claims, short_answer, "partial" if lost_answer else draft.verdict, edits.refused)
+
+
+def _section(document: Document, request: SectionRequest, draft: SectionDraft) -> Written:
+    edits, claims = Edits(document), []
+    for paragraph in draft.paragraphs:
+        for at, claim in enumerate(_traced_claims(edits, paragraph)):
+            claims.append(claim | {"section": request.heading, "opens_paragraph": at == 0})
+    cited = {finding for claim in claims for finding in claim["findings"]}
+    covered = [
+        question["id"]
+        for question in request.questions
+        if question["id"] in draft.covered
+        and "answer" not in question
+        and not conflict_on(document, question["id"])
+        and cited - {finding["id"] for finding in findings_about(document, [question["id"]])}
+    ]
+    return Written(claims, dropped=edits.refused, covered=covered)
+
+
+def _traced_claims(edits: Edits, drafts: Sequence[DraftClaim]) -> list[Claim]:
+    claims = []
+    for draft in drafts:
+        if not draft.findings:
+            edits.refuse(draft.text, "It cites no finding.")
+        elif text := edits.traced(draft.text, draft.findings):
+            claims.append(Claim(text=text, findings=list(dict.fromkeys(draft.findings))))
+    return claims

@@ -1,0 +1,1 @@
+"""The nodes that the memory agent's executor routes to."""

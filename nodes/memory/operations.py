@@ -1,0 +1,69 @@
+"""The memory agent's seven operations. Only these nodes edit what the research has found."""
+
+from nodes.memory.reflection import rethink
+from nodes.run import Run, graph_node
+from nodes.state import Update
+from research_core.document.agenda import pending
+from research_core.document.names import describe
+from research_core.document.operations import Operation
+from research_core.document.rules import refusal
+
+
+@graph_node
+async def add_finding_node(run: Run) -> Update:
+    """File a quoted, calculated or merged finding, or attach one to a question."""
+    return _carry_out(run)
+
+
+@graph_node
+async def add_open_question_node(run: Run) -> Update:
+    """Open a question, reword it or reopen it."""
+    return _carry_out(run)
+
+
+@graph_node
+async def close_question_complete_node(run: Run) -> Update:
+    """Close a question with its answer and the evidence for it."""
+    return _carry_out(run)
+
+
+@graph_node
+async def close_question_partial_node(run: Run) -> Update:
+    """Close a question with what is known, and the limitations of that."""
+    return _carry_out(run)
+
+
+@graph_node
+async def log_unhelpful_search_node(run: Run) -> Update:
+    """Note a search that did not help, so that it is not tried again."""
+    return _carry_out(run)
+
+
+@graph_node
+async def memory_reflection_node(run: Run) -> Update:
+    """Rethink questions that met a conflict or a second unhelpful search, or withdraw a finding."""
+    operation = run.state["operation"]
+    if not operation or operation["op"] != "reflect" or operation["reflection"]["note"]:
+        return _carry_out(run)
+    noted, edits = await rethink(run, operation)
+    return _carry_out(run, noted, **run.queue(edits))
+
+
+@graph_node
+async def conclude_memory_processing_node(run: Run) -> Update:
+    """Hand back to the orchestrator, once for each batch of searches."""
+    document = run.document
+    closed = len(document["closed_questions_complete"]) + len(document["closed_questions_partial"])
+    return run.step(
+        f"The document is up to date. Findings: {len(document['findings'])}, "
+        f"open questions: {len(pending(document))}, closed: {closed}."
+    )
+
+
+def _carry_out(run: Run, operation: Operation | None = None, **changes: object) -> Update:
+    operation = operation or run.state["operation"]
+    assert operation is not None
+    if reason := refusal(run.document, operation):
+        return run.step(f"Refused: {reason}", operation=None)
+    line = describe(operation)
+    return run.step(line, research_document=[operation], operation=None, **changes)

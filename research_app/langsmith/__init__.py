@@ -1,0 +1,1 @@
+"""Sending runs to LangSmith, which is off until the user turns it on."""

@@ -1,0 +1,1 @@
+"""The research document: its records, its operations, and what follows from them."""

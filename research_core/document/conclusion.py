@@ -1,0 +1,59 @@
+"""How a turn ended, and the object that `--json` prints."""
+
+from typing import Literal, NotRequired
+
+from typing_extensions import TypedDict
+
+from research_core.document.records import Document
+from research_core.limits import Usage
+
+Status = Literal["answered", "partial", "unanswered", "waiting", "failed"]
+
+
+class Claim(TypedDict):
+    text: str
+    findings: list[str]
+    section: NotRequired[str]  # its heading in a report; the summary's claims have none
+    opens_paragraph: NotRequired[bool]
+
+
+class DroppedClaim(TypedDict):
+    text: str
+    reason: str
+
+
+class Conclusion(TypedDict):
+    """Everything here has passed tracing, apart from `dropped_claims`."""
+
+    question: str
+    status: Status
+    # "finished", "no_progress", "edited", "fault", "wrong_call", or a limit such as "max_cost"
+    stop_reason: str
+    short_answer: str
+    claims: list[Claim]
+    dropped_claims: list[DroppedClaim]
+    language: str  # of the question, as an ISO 639-1 code
+    questions: list[str]  # ids of the questions that this answer rests on or lacks
+    assumption: str  # how an ambiguous question was read
+    premise_unsupported: bool
+    omitted_findings: int  # how many did not fit the writer's prompt
+    faults: list[str]  # what went wrong with a service, each a sentence that says what to do
+    notice: NotRequired[str]  # said before the answer, such as that it is a demo
+    lasting_fault: NotRequired[bool]  # trying again will not help: a bad key, spent credit
+
+
+class PlanReview(TypedDict):
+    """The value of the interrupt, as the terminal, Studio and the live view show it."""
+
+    message: str
+    plan: list[str]
+    assumption: str
+    spent: Usage  # on this plan; the state has it only once the node ends
+
+
+class Result(Conclusion):
+    thread: str
+    answer: str  # Markdown
+    research_document: Document
+    usage: Usage
+    review: NotRequired[PlanReview]  # when the status is "waiting"

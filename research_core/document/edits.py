@@ -1,0 +1,226 @@
+"""Drafting operations on a copy of the document, so that refusals are known before filing."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+
+from research_core.document.conclusion import DroppedClaim
+from research_core.document.fold import apply
+from research_core.document.operations import Operation
+from research_core.document.queries import (
+    active_findings,
+    answers,
+    current_turn,
+    findings_by_id,
+    next_finding_id,
+    next_question_id,
+    now,
+    open_by_id,
+    questions_by_id,
+    weakest_confidence,
+)
+from research_core.document.questions import fill, listed, query_of, references
+from research_core.document.records import (
+    Calculation,
+    Confidence,
+    Document,
+    Finding,
+    Item,
+    Question,
+    QuestionKind,
+    UnhelpfulSearch,
+)
+from research_core.document.rules import refusal, statement_faults
+from research_core.pages import Citation, Line
+
+RESTS_ON_PARTIAL = "It rests on an earlier question that was not answered in full."
+UNSETTLED = "The sources disagree."
+
+
+@dataclass
+class Edits:
+    """Code gives the ids and copies the quotes. Only operations that pass the rules are kept."""
+
+    document: Document
+    operations: list[Operation] = field(default_factory=list)
+    refused: list[DroppedClaim] = field(default_factory=list)
+
+    def objections(self) -> list[str]:
+        return [f'"{claim["text"]}": {claim["reason"]}' for claim in self.refused]
+
+    def refuse(self, text: str, reason: str) -> None:
+        self.refused.append(DroppedClaim(text=text, reason=reason))
+
+    def add(self, operation: Operation, text: str = "") -> bool:
+        if reason := refusal(self.document, operation):
+            self.refuse(text, reason)
+            return False
+        self.operations.append(operation)
+        self.document = apply(self.document, operation)
+        return True
+
+    def traced(self, text: str, cited: Sequence[str] = (), given: Sequence[str] = ()) -> str:
+        """The text if it passes tracing, else nothing."""
+        if faults := statement_faults(self.document, text, cited, given):
+            self.refuse(text, " ".join(faults))
+            return ""
+        return text.strip()
+
+    def quote(
+        self, content: str, line: Line, source: Citation, question_id: str, confidence: Confidence
+    ) -> str | None:
+        """File a quoted finding and give its id. One that is already filed is used again."""
+        for known in active_findings(self.document):
+            if (known["quote"], known["content"], known["source"]) == (
+                line["text"],
+                content,
+                source,
+            ):
+                if question_id not in known["related_questions"]:
+                    self.add({"op": "add_evidence", "id": question_id, "finding": known["id"]})
+                return known["id"]
+        finding = self._finding("quoted", content, [], [question_id])
+        finding.update(
+            {
+                "quote": line["text"],
+                "context": line["context"],
+                "source": source,
+                "confidence": confidence,
+            }
+        )
+        return self.file(finding)
+
+    def calculate(self, content: str, calculation: Calculation, question_id: str) -> str | None:
+        inputs = list(dict.fromkeys(point["finding"] for point in calculation["points"]))
+        finding = self._finding("calculated", content, inputs, [question_id])
+        return self.file(finding | {"calculation": calculation})
+
+    def merge(self, content: str, inputs: list[str]) -> str | None:
+        findings = findings_by_id(self.document)
+        related = [q for f in inputs if f in findings for q in findings[f]["related_questions"]]
+        return self.file(self._finding("merged", content, inputs, list(dict.fromkeys(related))))
+
+    def file(self, finding: Finding) -> str | None:
+        finding = finding | {"id": next_finding_id(self.document), "timestamp": now()}
+        filed = self.add({"op": "add_finding", "finding": finding}, finding["content"])
+        return finding["id"] if filed else None
+
+    def draft_question(self, template: str, kind: QuestionKind, section: str = "") -> Question:
+        question = Question(
+            id=next_question_id(self.document),
+            question=fill(template, answers(self.document)),
+            template=template,
+            kind=kind,
+            depends_on=references(template),
+            turn=current_turn(self.document),
+        )
+        return question | {"section": section} if section else question
+
+    def ask(self, question: Question) -> str | None:
+        added = self.add({"op": "add_question", "question": question}, question["question"])
+        return question["id"] if added else None
+
+    def revise(self, question: Question) -> bool:
+        return self.add({"op": "revise_question", "question": question}, query_of(question))
+
+    def take_up(self, question: Question, kind: QuestionKind) -> None:
+        """A question that the document already has is wanted again, as a question of this kind."""
+        turn = current_turn(self.document)
+        if question["id"] in open_by_id(self.document):
+            if question["turn"] != turn or question.get("parked"):
+                self.revise(question | {"turn": turn, "parked": False, "attempts": 0})
+            return
+        outdated = kind == "latest" or question["turn"] < self.document.get("fresh_since", 0)
+        if question["turn"] != turn and (outdated or "limitations" in question):
+            self.add({"op": "reopen", "id": question["id"], "reason": "It was asked again."})
+
+    def close(
+        self,
+        question_id: str,
+        items: list[Item],
+        evidence: list[str],
+        limitations: Sequence[str] = (),
+        method: str = "",
+    ) -> bool:
+        """Close complete, or partial when it has limitations or rests on something partial."""
+        answer = listed(items)
+        confidence = weakest_confidence(self.document, evidence)
+        if not limitations and self._rests_on_partial(question_id):
+            limitations = [RESTS_ON_PARTIAL]
+        if not limitations:
+            return self.add(
+                {
+                    "op": "close_complete",
+                    "id": question_id,
+                    "answer": answer,
+                    "items": items,
+                    "evidence": evidence,
+                    "confidence": confidence,
+                    "timestamp": now(),
+                },
+                answer,
+            )
+        return self.add(
+            {
+                "op": "close_partial",
+                "id": question_id,
+                "answer": answer,
+                "items": items,
+                "evidence": evidence,
+                "limitations": list(limitations),
+                "method": method,
+                "confidence": "medium" if confidence == "high" else confidence,
+                "timestamp": now(),
+            },
+            answer or " ".join(limitations),
+        )
+
+    def log_unhelpful(
+        self,
+        question_id: str,
+        source: str,
+        reason: str,
+        partial_info: str = "",
+        followups: Sequence[str] = (),
+    ) -> None:
+        search = UnhelpfulSearch(
+            query=query_of(questions_by_id(self.document)[question_id]),
+            source=source,
+            reason=reason,
+            partial_info=partial_info,
+            potential_followups=list(followups),
+            related_questions=[question_id],
+            turn=current_turn(self.document),
+            timestamp=now(),
+        )
+        self.add({"op": "log_unhelpful", "search": search})
+
+    def _rests_on_partial(self, question_id: str) -> bool:
+        question = open_by_id(self.document).get(question_id)
+        complete = {q["id"] for q in self.document["closed_questions_complete"]}
+        return question is not None and not complete.issuperset(question["depends_on"])
+
+    def _finding(
+        self,
+        kind: Literal["quoted", "calculated", "merged"],
+        content: str,
+        inputs: list[str],
+        related: list[str],
+    ) -> Finding:
+        return Finding(
+            id="",
+            kind=kind,
+            content=content,
+            quote="",
+            context="",
+            source=None,
+            inputs=inputs,
+            confidence=weakest_confidence(self.document, inputs),
+            related_questions=related,
+            status="active",
+            timestamp="",
+        )
+
+
+def plain_items(values: Sequence[str]) -> list[Item]:
+    return [Item(key=[], value=value) for value in map(str.strip, values) if value]

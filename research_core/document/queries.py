@@ -1,0 +1,153 @@
+"""Looking things up in the research document."""
+
+from collections.abc import Iterable
+from datetime import UTC, datetime
+
+from research_core.document.questions import same_wording_key
+from research_core.document.records import (
+    FORMAT_VERSION,
+    CompleteQuestion,
+    Confidence,
+    Conflict,
+    Document,
+    Finding,
+    Item,
+    PartialQuestion,
+    Question,
+)
+
+CONFIDENCE_RANK: dict[Confidence, int] = {"low": 0, "medium": 1, "high": 2}
+
+
+def empty_document() -> Document:
+    return Document(
+        format_version=FORMAT_VERSION,
+        requests=[],
+        findings=[],
+        open_questions=[],
+        closed_questions_complete=[],
+        closed_questions_partial=[],
+        unhelpful_searches=[],
+        conflicts=[],
+        reflections=[],
+    )
+
+
+def now() -> str:
+    return datetime.now(UTC).isoformat(timespec="seconds")
+
+
+def current_turn(document: Document) -> int:
+    return len(document["requests"])
+
+
+def findings_by_id(document: Document) -> dict[str, Finding]:
+    return {finding["id"]: finding for finding in document["findings"]}
+
+
+def active_findings(document: Document) -> list[Finding]:
+    return [finding for finding in document["findings"] if finding["status"] == "active"]
+
+
+def findings_about(document: Document, question_ids: Iterable[str]) -> list[Finding]:
+    wanted = set(question_ids)
+    return [f for f in active_findings(document) if wanted.intersection(f["related_questions"])]
+
+
+def closed_questions(document: Document) -> list[CompleteQuestion | PartialQuestion]:
+    return [*document["closed_questions_complete"], *document["closed_questions_partial"]]
+
+
+def questions_by_id(document: Document) -> dict[str, Question]:
+    return {q["id"]: q for q in [*closed_questions(document), *document["open_questions"]]}
+
+
+def open_by_id(document: Document) -> dict[str, Question]:
+    return {question["id"]: question for question in document["open_questions"]}
+
+
+def answers(document: Document) -> dict[str, list[Item]]:
+    """The values of every closed question."""
+    return {question["id"]: question["items"] for question in closed_questions(document)}
+
+
+def answer_texts(document: Document) -> dict[str, str]:
+    return {q["id"]: q["answer"] for q in document["closed_questions_complete"]} | {
+        q["id"]: q["partial_answer"] for q in document["closed_questions_partial"]
+    }
+
+
+def evidence_by_question(document: Document) -> dict[str, list[str]]:
+    return {q["id"]: q["evidence"] for q in document["closed_questions_complete"]} | {
+        q["id"]: q["available_evidence"] for q in document["closed_questions_partial"]
+    }
+
+
+def evidence_for(document: Document, question_ids: Iterable[str]) -> list[str]:
+    evidence = evidence_by_question(document)
+    return list(dict.fromkeys(f for asked in question_ids for f in evidence.get(asked, [])))
+
+
+def conflict_on(document: Document, question_id: str) -> Conflict | None:
+    return next((c for c in document["conflicts"] if c["question"] == question_id), None)
+
+
+def twin_of(document: Document, wording: str) -> Question | None:
+    """The question that already asks this, open or closed."""
+    key = same_wording_key(wording)
+    for question in questions_by_id(document).values():
+        if key in (same_wording_key(question["question"]), same_wording_key(question["template"])):
+            return question
+    return None
+
+
+def with_ancestors(document: Document, question_ids: Iterable[str]) -> list[str]:
+    """These questions and all that they depend on, oldest first."""
+    questions = questions_by_id(document)
+    seen: set[str] = set()
+    waiting = list(question_ids)
+    while waiting:
+        if (asked := waiting.pop()) in questions and asked not in seen:
+            seen.add(asked)
+            waiting += questions[asked]["depends_on"]
+    return sorted(seen, key=id_number)
+
+
+def grounds(document: Document, finding_ids: Iterable[str]) -> list[Finding]:
+    """The findings that figures are checked against: a merged one stands for its inputs."""
+    return _lineage(document, finding_ids, through={"merged"})
+
+
+def quoted_roots(document: Document, finding_ids: Iterable[str]) -> list[Finding]:
+    """The quotes that these findings rest on, through any calculation or merge."""
+    return _lineage(document, finding_ids, through={"merged", "calculated"})
+
+
+def _lineage(document: Document, finding_ids: Iterable[str], through: set[str]) -> list[Finding]:
+    findings = findings_by_id(document)
+    seen: dict[str, Finding] = {}
+    waiting = list(finding_ids)[::-1]
+    while waiting:
+        if (finding := findings.get(waiting.pop())) and finding["id"] not in seen:
+            seen[finding["id"]] = finding
+            if finding["kind"] in through:
+                waiting += finding["inputs"][::-1]
+    return [finding for finding in seen.values() if finding["kind"] not in through]
+
+
+def weakest_confidence(document: Document, finding_ids: Iterable[str]) -> Confidence:
+    findings = findings_by_id(document)
+    levels = [findings[cited]["confidence"] for cited in finding_ids if cited in findings]
+    return min(levels, key=CONFIDENCE_RANK.__getitem__) if levels else "low"
+
+
+def id_number(record_id: str) -> int:
+    return int(record_id[1:]) if record_id[1:].isdecimal() else 0
+
+
+def next_finding_id(document: Document) -> str:
+    return f"F{max(map(id_number, findings_by_id(document)), default=0) + 1}"
+
+
+def next_question_id(document: Document) -> str:
+    return f"Q{max(map(id_number, questions_by_id(document)), default=0) + 1}"

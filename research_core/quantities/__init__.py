@@ -1,0 +1,1 @@
+"""Reading figures, with their signs, scales and units."""

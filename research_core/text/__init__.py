@@ -1,0 +1,1 @@
+"""Words and sentences: splitting, comparing, ranking and cleaning them."""

@@ -1,0 +1,88 @@
+"""Turn text in any script into the terms that searching and ranking compare."""
+
+import re
+import unicodedata
+from functools import lru_cache
+from statistics import mode
+
+import regex  # type: ignore[import-untyped]
+import Stemmer  # type: ignore[import-not-found]
+
+from research_core.text.english import BASE_FORMS, STOP_WORDS
+
+# Marks that writers often leave out: Latin, Greek and Cyrillic accents, Hebrew and Arabic vowels,
+# and the soft hyphen. The marks of Hindi or Thai are letters in their own right, and stay.
+_ACCENT = re.compile("[\u0300-\u036f\u0591-\u05bd\u064b-\u065f\u00ad]")
+_UNDECOMPOSED = {"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"}
+
+# Thai, Lao, Myanmar, Khmer, kana and Han put no space between words. Korean joins its particles.
+_UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3041-\u30ff\u3400-\u9fff\uac00-\ud7af"
+_UNSPACED_RUN = re.compile(f"([{_UNSPACED}]+)")
+_WORD = regex.compile(r"[\p{L}\p{M}\p{N}]{1,64}")
+_ASCII_WORD = re.compile("[a-z0-9]{1,64}")
+# "1,200" equals "1200", and "U.S." equals "US".
+_INNER_MARK = re.compile(r"[,.](?:(?<=\d,)(?=\d{3}\b)|(?<=\b[a-z]\.)(?=[a-z]\b))")
+_SAMPLE = 1000  # characters that are enough to tell a language
+
+
+def fold(text: str) -> str:
+    """Drop case and accents, so that "Zürich" equals "zurich"."""
+    if text.isascii():
+        return text.lower()
+    text = _ACCENT.sub("", unicodedata.normalize("NFKD", text).casefold())
+    for letter, plain in _UNDECOMPOSED.items():
+        text = text.replace(letter, plain)
+    return unicodedata.normalize("NFC", text)
+
+
+def terms(text: str) -> list[str]:
+    """The folded, stemmed words of `text` in order, without English stop words."""
+    return [w if w.isdigit() else _stem(w) for w in words(text) if w not in STOP_WORDS]
+
+
+def words(text: str) -> list[str]:
+    """Folded words. Pairs of characters stand in for them in scripts without spaces."""
+    text = _INNER_MARK.sub("", fold(text))
+    if text.isascii():  # the same result, sooner
+        return _ASCII_WORD.findall(text)
+    return list(_WORD.findall(_UNSPACED_RUN.sub(_pairs, text)))
+
+
+def _pairs(match: re.Match[str]) -> str:
+    run = match[0]
+    return f" {' '.join(run[i : i + 2] for i in range(max(len(run) - 1, 1)))} "
+
+
+@lru_cache(maxsize=100_000)
+def _stem(word: str) -> str:
+    # A stemmer is not safe to share between threads, and a new one is cheap.
+    stemmer = Stemmer.Stemmer("english", 0)
+    return str(stemmer.stemWord(BASE_FORMS.get(word, word)))
+
+
+def names(text: str) -> set[str]:
+    """The terms of the capitalised words after the first: in a question, what it is about."""
+    return set(terms(" ".join(word for word in text.split()[1:] if word != word.lower())))
+
+
+def is_english(question: str) -> bool:
+    """Whether it opens as only an English question does."""
+    return "".join(words(question)[:1]) in ("who", "what", "when", "where", "which", "why", "how")
+
+
+def is_foreign(text: str, query: str) -> bool:
+    """Whether `text` may be in another language than `query`, so that no term could match."""
+    sample = [word for word in words(text[:_SAMPLE]) if word.isalpha()]
+    asked = [word for word in words(query) if word.isalpha()]
+    if not sample or not asked:
+        return False
+    if _script(sample) not in {_script([word]) for word in asked}:
+        return True
+    # A third of English prose is stop words. Tables have none in any language.
+    prose = len(sample) >= 10 and "|" not in text[:_SAMPLE]
+    english = sum(word in STOP_WORDS for word in sample) > 0.12 * len(sample)
+    return prose and not english and _script(sample) == "LATIN"
+
+
+def _script(sample: list[str]) -> str:
+    return mode(unicodedata.name(word[0], "").partition(" ")[0] for word in sample)

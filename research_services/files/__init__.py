@@ -1,1 +1,0 @@
-"""Find, read and index the files that `--docs` names."""

@@ -1,0 +1,1 @@
+"""One reader for each format turns bytes into sections and tables."""

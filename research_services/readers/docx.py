@@ -1,0 +1,17 @@
+"""Word documents, by way of HTML, so that headings and merged cells are handled once."""
+
+import mammoth  # type: ignore[import-untyped]
+
+from research_services.readers.document import Document, open_office_file
+from research_services.readers.html import blocks_of
+
+MAX_XML_MB = 12
+
+_STYLES = "p[style-name='Title'] => h1:fresh"
+
+
+def read(data: bytes) -> Document:
+    converted = mammoth.convert_to_html(
+        open_office_file(data, MAX_XML_MB), style_map=_STYLES, convert_image=lambda image: []
+    )
+    return Document.outlined(blocks_of(converted.value))

@@ -1,0 +1,59 @@
+"""Choose the reader for a file, and give every failure a reason."""
+
+from importlib import import_module
+from pathlib import Path
+
+from research_core.errors import WrongCall
+from research_services.readers.document import MAX_FILE_MB, Document, Unreadable, check_length
+
+# Each is a module with `read(data: bytes) -> Document`, imported when first needed.
+READERS = {
+    ".pdf": "pdf",
+    ".docx": "docx",
+    ".xlsx": "xlsx",
+    ".html": "html",
+    ".htm": "html",
+    ".md": "markdown",
+    ".markdown": "markdown",
+    ".txt": "text",
+    ".text": "text",
+    ".rst": "text",
+    ".csv": "delimited",
+    ".tsv": "delimited",
+}
+SUFFIXES = tuple(READERS)
+FORMAT_NAMES = "PDF, DOCX, XLSX, HTML, Markdown, text or CSV"
+TOO_COMPLEX = "it needs too much memory to read; split it"
+
+
+def read(path: Path) -> Document:
+    """Raises `Unreadable` and nothing else."""
+    suffix = path.suffix.lower()
+    if suffix not in READERS:
+        raise Unreadable(f"it is not named as a {FORMAT_NAMES} file")
+    reader = import_module(f"research_services.readers.{READERS[suffix]}")
+    try:
+        document: Document = reader.read(_contents(path))
+    except (Unreadable, WrongCall) as error:
+        raise Unreadable(str(error).rstrip(".")) from None
+    except OSError as error:
+        raise Unreadable(f"it cannot be opened ({error.strerror or 'damaged'})") from None
+    except (MemoryError, RecursionError):
+        raise Unreadable(TOO_COMPLEX) from None
+    except Exception as error:  # parsers raise anything at all on a damaged file
+        raise Unreadable(f"it is damaged, or not really a {suffix} file") from error
+    check_length(sum(len(section.text) for section in document.sections))
+    if not any(section.text.strip() for section in document.sections):
+        raise Unreadable("it holds no text")
+    return document
+
+
+def _contents(path: Path) -> bytes:
+    if path.is_symlink() or not path.is_file():
+        raise Unreadable("it was moved or replaced while the folder was being read")
+    size = path.stat().st_size
+    if size > MAX_FILE_MB * 2**20:
+        raise Unreadable(f"it is larger than {MAX_FILE_MB} MB; split it")
+    if not size:
+        raise Unreadable("it is empty")
+    return path.read_bytes()

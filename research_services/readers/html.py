@@ -1,0 +1,167 @@
+"""Web pages: their headings, paragraphs and tables, without what surrounds them."""
+
+import re
+from itertools import count, takewhile
+
+from selectolax.lexbor import LexborHTMLParser
+from selectolax.lexbor import LexborNode as Node
+
+from research_services.readers import tables
+from research_services.readers.decoding import decode
+from research_services.readers.document import Block, Document, Heading
+from research_services.readers.menus import remove_menus
+
+_UNSEEN = "script, style, noscript, template, svg, iframe, select, button, del, rt"
+_FOOTNOTE_MARKS = "sup:has(a[href^='#']), sup.reference"
+_DATES = (
+    "meta[property='article:published_time'], meta[itemprop=datePublished], meta[name=date i], "
+    "meta[name='dc.date' i], meta[name='dcterms.date' i], meta[name=citation_publication_date]"
+)
+_BLOCK_TAG = re.compile(
+    "p|div|[uod]l|li|d[td]|table|t[rdh]|caption|section|article|main|header|footer|aside"
+    "|blockquote|figure|figcaption|details|summary|address|center|form|fieldset|hr"
+)
+_INVISIBLE = dict.fromkeys(map(ord, "\u00ad\u200b\ufeff"))
+_MAX_SPAN = 1000
+
+
+def read(data: bytes) -> Document:
+    page = LexborHTMLParser(decode(data, "it"))
+    title, date = page.css_first("head > title"), page.css_first(_DATES)
+    remove_menus(page)
+    return Document.outlined(
+        _page_blocks(page),
+        title.text() if title else "",
+        (date.attributes.get("content") or "") if date else "",
+    )
+
+
+def blocks_of(html: str) -> list[Block]:
+    return _page_blocks(LexborHTMLParser(html))
+
+
+def _page_blocks(page: LexborHTMLParser) -> list[Block]:
+    for node in reversed(page.css(f"{_UNSEEN}, {_FOOTNOTE_MARKS}")):
+        node.decompose()
+    return _blocks(page.body) if page.body else []
+
+
+def _blocks(node: Node, *, marks_lists: bool = True) -> list[Block]:
+    writer = _Writer(marks_lists)
+    writer.write_children(node)
+    writer.end_paragraph()
+    return writer.blocks
+
+
+class _Writer:
+    """Collects inline text until an element ends the paragraph."""
+
+    def __init__(self, marks_lists: bool) -> None:
+        self.blocks: list[Block] = []
+        self._marks_lists = marks_lists
+        self._mark = ""
+        self._inline: list[str] = []
+
+    def write_children(self, node: Node) -> None:
+        for child in node.iter(include_text=True):
+            self._write(child, child.tag or "")
+
+    def end_paragraph(self, *then: Block) -> None:
+        if text := " ".join("".join(self._inline).translate(_INVISIBLE).split()):
+            self.blocks.append(self._mark + text)
+            self._mark = ""
+        self._inline = []
+        self.blocks += then
+
+    def _write(self, node: Node, tag: str) -> None:
+        if tag == "-text":
+            self._inline.append(node.text())
+        elif tag == "br":
+            self.end_paragraph()
+        elif tag == "math":
+            self._inline.append(node.attributes.get("alttext") or node.text())
+        elif tag == "sup" and re.fullmatch(r"[-−+]?\d+", node.text().strip()):
+            self._inline.append(f"^{node.text().strip()}")  # or 10⁶ would read as 106
+        elif tag == "pre":
+            self.end_paragraph(f"```\n{node.text().strip()}\n```")
+        elif re.fullmatch("h[1-6]", tag):
+            self.end_paragraph(Heading(int(tag[1]), _flat(node, " ")))
+        elif tag == "table" and _holds_data(node):
+            self.end_paragraph(_table(node))
+        elif _BLOCK_TAG.fullmatch(tag):
+            self.end_paragraph()
+            if tag == "li" and self._marks_lists:
+                self._mark = "- "
+            self.write_children(node)
+            self.end_paragraph()
+            self._mark = ""
+        else:
+            self.write_children(node)
+
+
+def _flat(node: Node, separator: str = "; ") -> str:
+    texts = (
+        block if isinstance(block, str) else block.text
+        for block in _blocks(node, marks_lists=False)
+    )
+    return " ".join(separator.join(texts).replace(",;", ",").split())
+
+
+def _rows(table: Node) -> list[list[Node]]:
+    rows = (row for group in table.iter() for row in group.iter() if row.tag == "tr")
+    return [[cell for cell in row.iter() if cell.tag in ("td", "th")] for row in rows]
+
+
+def _holds_data(table: Node) -> bool:
+    """Old pages and e-mails use tables for layout."""
+    rows = _rows(table)
+    if table.attributes.get("role") == "presentation" or all(len(row) < 2 for row in rows):
+        return False
+    cells = [cell for row in rows for cell in row]
+    return any(cell.tag == "th" for cell in cells) or (
+        len(rows) > 1 and not any(cell.css_first("table, h1, h2") for cell in cells)
+    )
+
+
+def _table(table: Node) -> str:
+    titles = [_flat(child, " ") for child in table.iter() if child.tag == "caption"]
+    rows = _rows(table)
+    while len(rows[0]) < 2 and len(titles) < tables.MAX_HEADER_ROWS:
+        titles.append(" ".join(_flat(cell) for cell in rows.pop(0)))
+    grid = _grid(rows)
+    headers = len(list(takewhile(_is_header, rows)))
+    # In a fact box each row has its own header, on the left.
+    is_fact_box = len(rows[0]) == 2 and rows[0][0].tag == "th"
+    header_rows = headers or (0 if is_fact_box else None)
+    return tables.render(grid, header_rows, " — ".join(filter(None, titles)))
+
+
+def _is_header(row: list[Node]) -> bool:
+    in_head = (cell.parent and cell.parent.parent for cell in row[:1])
+    return any(group and group.tag == "thead" for group in in_head) or (
+        len(row) > 1
+        and all(cell.tag == "th" or not cell.text().strip() for cell in row[1:])
+        and any(cell.tag == "th" for cell in row[1:])
+    )
+
+
+def _grid(rows: list[list[Node]]) -> list[list[str]]:
+    """A merged cell is repeated in each place it covers, so that every row can be read alone."""
+    grid: list[dict[int, str]] = [{} for _ in rows]
+    for top, row in enumerate(rows):
+        left = 0
+        for cell in row:
+            left = next(column for column in count(left) if column not in grid[top])
+            text = _flat(cell, " " if cell.tag == "th" else "; ")
+            # A repeated figure would count twice, and a row of one cell is a subheading.
+            width = _span(cell, "colspan")
+            once = len(row) == 1 or tables.has_figures([text])
+            covered = {left + i: "" if i and once else text for i in range(width)}
+            for places in grid[top : top + _span(cell, "rowspan")]:
+                places.update(covered)
+    return [[row.get(i, "") for i in range(max(row, default=-1) + 1)] for row in grid]
+
+
+def _span(cell: Node, name: str) -> int:
+    digits = re.match(r"\s*(\d{1,4})", cell.attributes.get(name) or "")
+    return min(max(int(digits[1]), 1), _MAX_SPAN) if digits else 1

@@ -1,0 +1,108 @@
+"""Read files in a second process, where a parser that hangs or crashes costs only its file."""
+
+import faulthandler
+import os
+import pickle
+import subprocess
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+from research_services.readers import formats
+from research_services.readers.document import Document, Unreadable
+
+MAX_SECONDS = 60
+MAX_MEMORY_MB = 700
+# Small text cannot do harm, and a folder of notes should not wait for a process to start.
+_SMALL_TEXT_BYTES = 200_000
+_TIMED_OUT = 1
+
+
+class Stopped(Exception):
+    """The search that wanted the file was cancelled."""
+
+
+class Worker:
+    """Starts its process at the first file that needs one. `stop` may come from any thread."""
+
+    def __init__(self) -> None:
+        self._process: subprocess.Popen[bytes] | None = None
+        self.stopped = False
+
+    def read(self, path: Path) -> Document:
+        if self.stopped:
+            raise Stopped
+        if _is_small_text(path):
+            return formats.read(path)
+        process = self._process = self._process or _start()
+        assert process.stdin and process.stdout
+        try:
+            pickle.dump((path, MAX_SECONDS), process.stdin)
+            process.stdin.flush()
+            reply: Document | Unreadable = pickle.load(process.stdout)
+        except (EOFError, OSError, pickle.UnpicklingError):
+            timed_out = process.wait() == _TIMED_OUT
+            self.close()
+            if self.stopped:
+                raise Stopped from None
+            slow = f"it takes more than {MAX_SECONDS} seconds to read; split it"
+            raise Unreadable(slow if timed_out else formats.TOO_COMPLEX) from None
+        if isinstance(reply, Unreadable):
+            raise reply
+        return reply
+
+    def stop(self) -> None:
+        self.stopped = True
+        if process := self._process:
+            process.kill()
+
+    def close(self) -> None:
+        if process := self._process:
+            self._process = None
+            with suppress(OSError), process:
+                process.kill()
+
+
+def _is_small_text(path: Path) -> bool:
+    with suppress(OSError):
+        is_text = formats.READERS.get(path.suffix.lower()) in ("text", "markdown")
+        return is_text and path.stat().st_size < _SMALL_TEXT_BYTES
+    return False
+
+
+def _start() -> subprocess.Popen[bytes]:
+    return subprocess.Popen(
+        # -P: a csv.py in the user's folder must not be imported.
+        [sys.executable, "-P", "-m", __name__],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.DEVNULL,
+        start_new_session=True,  # Ctrl-C is for the parent, and says nothing about the file
+    )
+
+
+def _serve() -> None:
+    if sys.platform == "linux":
+        import resource
+
+        with suppress(ValueError):  # the limit is lower already
+            resource.setrlimit(resource.RLIMIT_DATA, (MAX_MEMORY_MB * 2**20,) * 2)
+    sys.setrecursionlimit(20_000)  # unclosed tags nest deeply
+    replies, sys.stdout = sys.stdout.buffer, sys.stderr
+    while True:
+        path, seconds = pickle.load(sys.stdin.buffer)
+        # This watchdog also ends a process that is stuck in C code.
+        faulthandler.dump_traceback_later(seconds, exit=True)
+        try:
+            pickle.dump(formats.read(path), replies)
+        except Unreadable as error:
+            pickle.dump(error, replies)
+        replies.flush()
+        faulthandler.cancel_dump_traceback_later()
+
+
+if __name__ == "__main__":
+    try:
+        _serve()
+    finally:
+        os._exit(_TIMED_OUT + 1)

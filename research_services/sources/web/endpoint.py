@@ -1,0 +1,156 @@
+"""A search service's JSON endpoint, with every HTTP failure turned into one sentence."""
+
+import json
+from collections.abc import Callable, Mapping
+from typing import Any, TypeVar
+
+import httpx
+
+from research_core.errors import Outage, RateLimited, ServiceError, WrongCall
+from research_core.pages import Page
+from research_core.text.plain import plain_text
+from research_services.environment import Environment
+from research_services.retries import retry_after
+from research_services.sources.web.caller import Caller
+
+T = TypeVar("T")
+
+MAX_RESPONSE_BYTES = 20_000_000
+_NO_CREDIT = (402, 432, 433)
+_WORTH_RETRYING = (408, 409)
+
+
+class Endpoint:
+    """`service` is the name in messages; in capitals it starts the names of its variables."""
+
+    def __init__(
+        self,
+        service: str,
+        url: str,
+        headers: Mapping[str, str],
+        environment: Environment,
+        *,
+        at_once: int = 20,
+        access_advice: str = "",
+    ) -> None:
+        self._service = service
+        self._environment = environment
+        self._base_variable = f"{service.upper()}_BASE_URL"
+        self._access_advice = access_advice
+        self._url = self._checked(url)
+        self._caller = Caller(service, environment, at_once)
+        try:
+            # Redirects stay off: a key and a query go to the configured host and no other.
+            self._client = httpx.AsyncClient(headers=headers, timeout=None)
+        except (ImportError, OSError, ValueError, httpx.InvalidURL):
+            raise WrongCall(
+                f"{service} cannot be reached with the proxy or certificates that are set; "
+                "check HTTPS_PROXY, ALL_PROXY and SSL_CERT_FILE."
+            ) from None
+
+    async def ask(self, method: str, read: Callable[[Any], T], **request: Any) -> T:
+        """Send one request and `read` its JSON. A reply of another shape is an outage."""
+
+        async def attempt() -> T:
+            response, body = await self._exchange(method, request)
+            if response.status_code != 200:
+                raise self._failure(response, body)
+            try:
+                return read(json.loads(body))
+            except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+                raise Outage(
+                    f"{self._service} sent something other than search results{self._said(body)}; "
+                    f"try again later, or check {self._base_variable}."
+                ) from None
+
+        return await self._caller.call(attempt)
+
+    async def aclose(self) -> None:
+        await self._client.aclose()
+
+    async def _exchange(self, method: str, request: dict[str, Any]) -> tuple[httpx.Response, bytes]:
+        body = bytearray()
+        try:
+            async with self._client.stream(method, self._url, **request) as response:
+                async for chunk in response.aiter_bytes():
+                    body += chunk
+                    if len(body) > MAX_RESPONSE_BYTES:
+                        raise ServiceError(
+                            f"{self._service} sent more than {MAX_RESPONSE_BYTES // 10**6} MB "
+                            "for one search; ask a narrower question or use another --search."
+                        )
+        except httpx.HTTPError as error:
+            # The error's own text can quote a header, and so a key.
+            raise Outage(
+                f"{self._service} could not be reached ({type(error).__name__}); "
+                f"check your connection and {self._base_variable}."
+            ) from None
+        return response, bytes(body)
+
+    def _failure(self, response: httpx.Response, body: bytes) -> ServiceError:
+        status, service = response.status_code, self._service
+        detail = f"(HTTP {status}){self._said(body)}"
+        key = f"{service.upper()}_API_KEY"
+        if status in (401, 403):
+            advice = self._access_advice or f"check {key}"
+            return ServiceError(f"{service} refused access {detail}; {advice}.")
+        if status in _NO_CREDIT:
+            advice = self._access_advice or f"add credit or change {key}"
+            return ServiceError(f"{service} has no credit left {detail}; {advice}.")
+        wait = retry_after(response.headers)
+        if status == 429:
+            advice = f", or {self._access_advice}" if self._access_advice else ""
+            return RateLimited(
+                f"{service} is limiting requests {detail}; try again later{advice}.",
+                wait or _error(body).get("retry_after_seconds"),
+            )
+        # A 202 with a web page is how some services say "throttled".
+        if status in _WORTH_RETRYING or status >= 500 or response.is_success:
+            return Outage(f"{service} is not serving searches {detail}; try again later.", wait)
+        return ServiceError(
+            f"{service} did not take the search {detail}; check {self._base_variable}."
+        )
+
+    def _said(self, body: bytes) -> str:
+        """The service's own reason, made safe to show."""
+        error = _error(body)
+        reason = error.get("message") or error.get("error") or error.get("info")
+        if not isinstance(reason, str):
+            return ""
+        shown = self._environment.redact(plain_text(reason))[:200]
+        return f', saying "{shown.rstrip(".")}"'
+
+    def _checked(self, url: str) -> httpx.URL:
+        try:
+            address = httpx.URL(url)
+            if address.scheme in ("http", "https") and address.host and (address.port or 0) < 2**16:
+                return address
+        except (httpx.InvalidURL, ValueError):
+            pass
+        raise WrongCall(f"Set {self._base_variable} to an address that starts with http(s)://.")
+
+
+def pages_in(rows: Any, *, address: str, text: str, date: str = "date") -> list[Page]:
+    """A page for each row with an address and text under those names. Others are skipped."""
+    if not isinstance(rows, list):
+        raise TypeError("results must be a list")
+    fields = (
+        {name: value for name, value in row.items() if isinstance(value, str)}
+        for row in rows
+        if isinstance(row, dict)
+    )
+    return [
+        Page(address=row[address], title=row.get("title", ""), text=row[text], date=row.get(date))
+        for row in fields
+        if row.get(address) and row.get(text)
+    ]
+
+
+def _error(body: bytes) -> dict[str, Any]:
+    try:
+        reply = json.loads(body)
+        error = reply.get("error") or reply["detail"]
+        wait = error.pop("retry_after_seconds", None)
+        return {**error, "retry_after_seconds": wait and float(wait)}
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+        return {}

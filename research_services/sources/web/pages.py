@@ -1,0 +1,93 @@
+"""Make what a web source returned fit to quote, and merge what several returned."""
+
+import re
+from contextlib import suppress
+from dataclasses import replace
+from datetime import date
+from email.utils import parsedate_to_datetime
+from itertools import zip_longest
+from urllib.parse import parse_qsl, urlsplit
+
+from research_core.pages import Page
+from research_core.text.plain import plain_text
+from research_services.sources.web.filters import WebFilter, site_of
+
+MAX_PAGE_CHARACTERS = 300_000
+MAX_PAGES = 20  # from one source for one query
+_MOST_PARAGRAPHS_COMPARED = 200  # each is sought in the whole of the other copy
+
+_LABEL_AND_TARGET = r"""\[([^\[\]]*+)\]\((?:[^()\s]|\([^()\s]*+\))*+(?: "[^"\n]*+")?\)"""
+_IMAGE = re.compile("!" + _LABEL_AND_TARGET)
+_LINK = re.compile(_LABEL_AND_TARGET)
+_FOOTNOTE_LINK = re.compile(r"\[(\\?\[[^\[\]]{1,20}\])\]\([^()\s]*+(?:\([^()\s]*+\)[^()\s]*+)?\)")
+_BOLD = re.compile(r"(?<![\w*])\*\*([^*\n]++)\*\*")
+
+
+def quotable(pages: list[Page], origin: str, wanted: WebFilter) -> list[Page]:
+    """The pages that the run may use, as plain text of bounded size."""
+    dated = (
+        replace(page, address=page.address.strip().replace(" ", "%20"), date=_day(page.date))
+        for page in pages
+        if page.address and page.text
+    )
+    allowed = [page for page in dated if wanted.allows(page.address, page.date)]
+    cleaned = (
+        replace(page, title=_title(page), text=_plain(page.text), origin=origin, version="")
+        for page in allowed[:MAX_PAGES]
+    )
+    return [page for page in cleaned if page.text]
+
+
+def merged(rankings: list[list[Page]]) -> list[Page]:
+    """Every source's best page first, and each web address once."""
+    pages: dict[object, Page] = {}
+    for row in zip_longest(*rankings):
+        for page in filter(None, row):
+            key = _identity(page)
+            pages[key] = _joined(pages[key], page) if key in pages else page
+    return list(pages.values())
+
+
+def _identity(page: Page) -> object:
+    site = site_of(page.address)
+    if site is None:  # a part of a file
+        return page
+    query = parse_qsl(urlsplit(page.address).query, keep_blank_values=True)
+    return site, page.locator, frozenset(pair for pair in query if not pair[0].startswith("utm_"))
+
+
+def _joined(first: Page, second: Page) -> Page:
+    """The fuller copy, after any paragraphs that only the other has."""
+    fuller, other = sorted((first, second), key=lambda page: -len(page.text))
+    parts = other.text.split("\n\n")[:_MOST_PARAGRAPHS_COMPARED]
+    extra = [part for part in parts if part not in fuller.text]
+    text = _cut("\n\n".join([*extra, fuller.text]))
+    return replace(fuller, text=text, date=fuller.date or other.date)
+
+
+def _title(page: Page) -> str:
+    return plain_text((page.title or "")[:300]) or page.address
+
+
+def _plain(markdown: str) -> str:
+    # Link targets can be most of a page, so the limit applies to what is left without them.
+    text = "\n".join(map(plain_text, _cut(markdown, 4 * MAX_PAGE_CHARACTERS).splitlines()))
+    text = _FOOTNOTE_LINK.sub("", _IMAGE.sub("", text))
+    return _cut(_BOLD.sub(r"\1", _LINK.sub(r"\1", text))).strip()
+
+
+def _cut(text: str, limit: int = MAX_PAGE_CHARACTERS) -> str:
+    """Cut after a line or sentence if one ends nearby: half of one could misstate a figure."""
+    if len(text) <= limit:
+        return text
+    end = max(text.rfind(mark, limit - 5_000, limit) for mark in ("\n", ". ", "。"))
+    return text[: end + 1 if end > 0 else limit]
+
+
+def _day(stated: str | None) -> str | None:
+    """Services write ISO dates, or "Tue, 02 Jan 2024 10:00:00 GMT"."""
+    with suppress(ValueError):
+        return date.fromisoformat(str(stated)[:10]).isoformat()
+    with suppress(ValueError, OverflowError):
+        return parsedate_to_datetime(str(stated)).date().isoformat()
+    return None
