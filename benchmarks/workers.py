@@ -14,7 +14,7 @@ import sys
 import time
 from pathlib import Path
 
-from research_app.remote import RemoteDriver
+from research_app.remote.driver import RemoteDriver
 from research_services.environment import Environment
 from tests.fakes.chat import FakeChat
 from tests.fakes.search import FakeSearch

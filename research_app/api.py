@@ -15,9 +15,10 @@ from typing import Any, Literal, Unpack, cast
 
 from typing_extensions import TypedDict
 
-from research_app.connect import AnyDriver, open_driver
+from research_app.connect import open_driver
 from research_app.events import Ended
 from research_app.events import Event as Event
+from research_app.protocols import AnyDriver
 from research_app.threads import new_thread_name
 from research_core.document.conclusion import Result as Result
 from research_core.document.questions import checked_question

@@ -1,40 +1,15 @@
 """The choice between running research on this machine and sending it to a server."""
 
-from collections.abc import AsyncGenerator, Mapping
 from contextlib import AbstractAsyncContextManager
-from typing import Any, Protocol
 
-from research_app.events import Event
-from research_core.document.conclusion import Result
-from research_core.errors import WrongCall
+from research_app.protocols import AnyDriver
 from research_services.environment import Environment
-
-Choices = Mapping[str, Any]  # fields of `Settings`
-
-
-class AnyDriver(Protocol):
-    """What both drivers do. Each run yields events, and the last one holds its result."""
-
-    def ask(self, name: str, message: str, choices: Choices) -> AsyncGenerator[Event, None]: ...
-
-    def resume(
-        self, name: str, choices: Choices, reply: str | None = None
-    ) -> AsyncGenerator[Event, None]:
-        """Raises WrongCall if there is no such thread, as `result` does."""
-
-    async def result(self, name: str) -> Result: ...
-
-
-def refuse_stray_reply(reply: str | None) -> None:
-    """For when no plan waits. A repeated approval does no harm, but words would be lost."""
-    if reply not in (None, "yes"):
-        raise WrongCall("No plan waits for review; ask a follow-up with `research ask --thread`.")
 
 
 def open_driver(environment: Environment) -> AbstractAsyncContextManager[AnyDriver]:
     # Imported late: a server's client has no need of the graph, which takes a second to load.
     if environment.get("RESEARCH_SERVER"):
-        from research_app.remote import RemoteDriver
+        from research_app.remote.driver import RemoteDriver
 
         return RemoteDriver.open(environment)
     from research_app.driver import Driver

@@ -15,12 +15,13 @@ from langgraph.types import Command, StateSnapshot
 
 import phase3_agent
 from nodes.runtime.context import LOCAL_USER, Context
-from research_app.connect import Choices, refuse_stray_reply
 from research_app.events import Event, events_in
 from research_app.langsmith.runs import Tracing
+from research_app.protocols import Choices, refuse_stray_reply
 from research_app.results import is_finished, result_of
-from research_app.threads import Summary, Thread, Unfinished
-from research_app.threads.storage import checkpointer, library_store, savepoint
+from research_app.threads.history import checkpoint_of
+from research_app.threads.storage import checkpointer, copy_checkpoints, library_store, savepoint
+from research_app.threads.thread import Summary, Thread, Unfinished
 from research_core.document.conclusion import Result
 from research_core.document.queries import empty_document
 from research_core.document.questions import checked_question
@@ -84,6 +85,15 @@ class Driver:
             thread.begin(result["question"], _order(None, None, {}))
         else:
             thread.finish(result)
+
+    async def fork(self, source: Thread, step: int, copy: Thread) -> None:
+        """Make `copy` what `source` was after this step, and any that ran in parallel with it."""
+        checkpoint = await checkpoint_of(source, step)
+        with copy.created():
+            if await self.library.is_imported(source.name):
+                await self.library.mark_imported(copy.name)
+            await copy_checkpoints(source, copy, through=checkpoint)
+            await self.register(copy)
 
     async def delete(self, thread: Thread) -> None:
         """Also what it put in the library. A damaged thread can be deleted too."""

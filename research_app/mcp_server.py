@@ -10,8 +10,9 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import CallToolResult, TextContent, ToolAnnotations
 from pydantic import BaseModel, Field
 
-from research_app.connect import AnyDriver, open_driver
+from research_app.connect import open_driver
 from research_app.events import Event
+from research_app.protocols import AnyDriver
 from research_app.threads import new_thread_name
 from research_core.answer.layout import lay_out
 from research_core.document.conclusion import Result, Status

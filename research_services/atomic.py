@@ -1,4 +1,4 @@
-"""Writing a file that the user named: whole, or not at all."""
+"""Writing a file whole, or not at all."""
 
 import os
 import secrets
@@ -27,7 +27,8 @@ def check_writable(path: str | Path) -> None:
 
 
 @contextmanager
-def replacing(path: str | Path) -> Iterator[BinaryIO]:
+def replacing(path: str | Path, *, flush: bool = False) -> Iterator[BinaryIO]:
+    """`flush` waits for the disk, so that the file also survives a power cut."""
     target = _target(path)
     draft = _draft_beside(target)
     try:
@@ -35,8 +36,9 @@ def replacing(path: str | Path) -> Iterator[BinaryIO]:
             if target.is_file():
                 shutil.copymode(target, draft)  # a private file stays private
             yield file
-            file.flush()
-            os.fsync(file.fileno())
+            if flush:
+                file.flush()
+                os.fsync(file.fileno())
         draft.replace(target)
     except OSError as error:
         raise ResearchError(_cannot_write(path, error)) from None
@@ -55,4 +57,4 @@ def _draft_beside(target: Path) -> Path:
 
 
 def _cannot_write(path: str | Path, error: OSError) -> str:
-    return f"Cannot write {path} ({error.strerror}); choose another place."
+    return f"Cannot write {path} ({error.strerror}); check the disk, or choose another place."

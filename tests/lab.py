@@ -2,14 +2,20 @@
 
 import asyncio
 import json
+import os
 import re
 import subprocess
 import sys
+import tempfile
+from contextlib import chdir, contextmanager
 from dataclasses import dataclass
+from unittest.mock import patch
 
 from research_app.driver import Driver
 from research_app.threads import new_thread_name
 from research_services.environment import Environment
+from tests.fakes.chat import FakeChat
+from tests.fakes.search import FakeSearch
 
 
 def research(*arguments, **options):
@@ -171,6 +177,23 @@ class Lab:
         done = research(*arguments, "--json")
         assert "Traceback" not in done.stderr
         return json.loads(done.stdout), done.returncode
+
+
+@contextmanager
+def laboratory():
+    """A lab in a scratch home, outside pytest."""
+    lab = Lab()
+    with (
+        tempfile.TemporaryDirectory() as home,
+        chdir(home),  # away from any .env
+        FakeChat(lambda call: lab.reply(call)) as lab.chat,
+        FakeSearch(lambda query: lab.results(query)) as lab.search,
+    ):
+        own = {"OPENAI_BASE_URL": lab.chat.base_url, "OPENAI_API_KEY": "sk-lab-0123456789"}
+        kept = {name: os.environ[name] for name in ("PATH", "HOME") if name in os.environ}
+        variables = kept | own | lab.search.environment | {"RESEARCH_HOME": home}
+        with patch.dict(os.environ, variables, clear=True):
+            yield lab
 
 
 def drive(start):

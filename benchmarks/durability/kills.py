@@ -4,10 +4,10 @@ import random
 import time
 from collections import Counter
 
-from benchmarks.durability.world import laboratory, town
+from benchmarks.durability.world import town
 from research_app.threads import Thread
 from research_services.environment import Environment
-from tests.lab import asked, plan
+from tests.lab import asked, laboratory, plan
 from tests.processes import Command, run, undated, wait_until
 
 LATENCIES = (0.02, 0.1, 0.4)  # seconds; unequal, so that parallel calls finish far apart

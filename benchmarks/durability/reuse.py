@@ -3,10 +3,10 @@
 import json
 import shutil
 
-from benchmarks.durability.world import laboratory, near_misses, prompt_tokens, town
+from benchmarks.durability.world import near_misses, prompt_tokens, town
 from benchmarks.tokens import count_tokens
 from research_services.environment import Environment
-from tests.lab import plan
+from tests.lab import laboratory, plan
 
 
 def measure():

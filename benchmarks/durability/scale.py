@@ -4,11 +4,11 @@ import asyncio
 import statistics
 import time
 
-from benchmarks.durability.world import laboratory, prompt_tokens, town
+from benchmarks.durability.world import prompt_tokens, town
 from research_app.driver import Driver
 from research_app.threads.history import fork, steps
 from research_services.environment import Environment
-from tests.lab import draft, plan, replan, restated
+from tests.lab import draft, laboratory, plan, replan, restated
 
 A_ROUND = 10  # searches
 WINDOW = 150  # steps

@@ -1,37 +1,15 @@
-"""Made-up towns, a scripted model that reads about them, and a scratch home."""
+"""Made-up towns, and a scripted model that reads about them."""
 
 import json
-import os
 import random
-import tempfile
-from contextlib import chdir, contextmanager
 from itertools import permutations
-from unittest.mock import patch
 
 from benchmarks.tokens import count_tokens
-from tests.fakes.chat import FakeChat
-from tests.fakes.search import FakeSearch
-from tests.lab import Lab, page
+from tests.lab import page
 
 SYLLABLES = ["ka", "lor", "mi", "ven", "to", "sar", "du", "bel", "ni", "gro", "fa", "rel"]
 SIGHTS = ["market", "harbour", "mill", "chapel", "school", "bridge", "orchard", "station"]
 COUNTS = ["The census of", "The register of", "A survey of", "The yearbook of"]
-
-
-@contextmanager
-def laboratory():
-    lab = Lab()
-    with (
-        tempfile.TemporaryDirectory() as home,
-        chdir(home),  # away from any .env
-        FakeChat(lambda call: lab.reply(call)) as lab.chat,
-        FakeSearch(lambda query: lab.results(query)) as lab.search,
-    ):
-        own = {"OPENAI_BASE_URL": lab.chat.base_url, "OPENAI_API_KEY": "sk-lab-0123456789"}
-        kept = {name: os.environ[name] for name in ("PATH", "HOME") if name in os.environ}
-        variables = kept | own | lab.search.environment | {"RESEARCH_HOME": home}
-        with patch.dict(os.environ, variables, clear=True):
-            yield lab
 
 
 def town(lab, number):

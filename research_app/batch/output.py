@@ -10,12 +10,12 @@ from typing import Any
 
 from research_app.batch.ledger import State
 from research_app.batch.rows import Row
-from research_app.reports.saving import check_writable, replacing
 from research_core.document.conclusion import Result
 from research_core.document.queries import quoted_roots
 from research_core.errors import WrongCall
 from research_core.limits import Usage
 from research_core.text.plain import plain_text
+from research_services.atomic import check_writable, replacing
 
 Outcome = tuple[Row, State, Result]
 
@@ -36,7 +36,7 @@ def check_output(out: Path, file: Path) -> None:
 
 
 def write_output(out: Path, rows: Sequence[Row], outcomes: Iterable[Outcome]) -> None:
-    with replacing(out) as raw:
+    with replacing(out, flush=True) as raw:
         file = codecs.getwriter("utf-8")(raw)
         if out.suffix.lower() == ".csv":
             _write_table(file, rows, outcomes)

@@ -10,8 +10,8 @@ from typing import Any
 from research_app.batch.budget import Amounts, Budget, amounts_of, as_choices
 from research_app.batch.ledger import Entry, Ledger, State
 from research_app.batch.progress import Progress
-from research_app.connect import AnyDriver
 from research_app.events import Event
+from research_app.protocols import AnyDriver
 from research_app.results import NOTHING_TO_RESUME, without_answer
 from research_core.document.conclusion import Result
 from research_core.errors import LimitReached, Outage, ResearchError, WrongCall, is_lasting

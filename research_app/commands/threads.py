@@ -12,6 +12,7 @@ from research_app.commands.local import stored_thread, with_driver
 from research_app.threads import Thread, new_thread_name
 from research_core.errors import WrongCall
 from research_core.text.plain import plain_text
+from research_services.atomic import replacing
 from research_services.environment import Environment
 
 if TYPE_CHECKING:
@@ -27,7 +28,7 @@ new_name = click.option("--as", "name", metavar="NAME", help="The new thread's n
 @options.as_json_list
 def threads(words: tuple[str, ...], as_json: bool) -> int:
     """List threads, newest first, or those whose questions and findings hold WORDS."""
-    from research_app.threads.listing import list_threads
+    from research_app.threads.overview import list_threads
 
     rows = list_threads(Environment.load().home, " ".join(words))
     if as_json:
@@ -107,9 +108,7 @@ def fork(thread: str, step: int, name: str | None) -> int:
     """Copy a thread as it was after STEP, a number from `research log`."""
     source = stored_thread(thread)
     copy = Thread(source.home, name or new_thread_name())
-    from research_app.threads import history
-
-    with_driver(lambda driver: history.fork(driver, source, step, copy))
+    with_driver(lambda driver: driver.fork(source, step, copy))
     return _announce(copy, f"Forked {thread} after step {step}.")
 
 
@@ -134,16 +133,18 @@ def delete(thread: str) -> int:
 def export(thread: str, out: str) -> int:
     """Print a thread as one Markdown file, which `research import` takes."""
     stored = stored_thread(thread)
-    from research_app.threads.transfer import export_thread
+    from research_app.transfer.state import export_thread
 
     if Path(out).suffix.lower() in (".docx", ".html", ".json", ".pdf"):
         raise WrongCall("An export is Markdown; for a report use `research show THREAD --out`.")
     if not Path(out).parent.is_dir():
         raise WrongCall(f"The folder {Path(out).parent} does not exist; create it first.")
     text = with_driver(lambda driver: export_thread(driver, stored))
-    with click.open_file(out, "wb", atomic=True) as file:
-        file.write(text.encode())
-    if out != "-":
+    if out == "-":
+        click.echo(text.encode(), nl=False)
+    else:
+        with replacing(out, flush=True) as file:
+            file.write(text.encode())
         click.echo(f"Wrote {out}", err=True)
     return 0
 
@@ -155,7 +156,7 @@ def export(thread: str, out: str) -> int:
 @click.option("--search", multiple=True, metavar="NAME", help="A web source to go on with.")
 def import_(file: Path, name: str | None, **sources: Any) -> int:
     """Make a thread from an exported file. It goes on with your sources, model and limits."""
-    from research_app.threads.transfer import import_thread
+    from research_app.transfer.state import import_thread
 
     thread = with_driver(lambda driver: import_thread(driver, file, name, sources))
     return _announce(thread, f"Imported {file}.")

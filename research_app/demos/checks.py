@@ -8,7 +8,7 @@ from itertools import groupby
 
 from research_core.document.conclusion import Result
 from research_core.document.records import Document
-from research_services.demos import Case, Expected
+from research_services.demos.case import Case, Expected
 from research_services.models.recording import Recording
 
 Problems = dict[str, list[str]]  # by what was checked; all empty when the run is as expected

@@ -10,13 +10,11 @@ from research_app.driver import Driver
 from research_app.events import Event
 from research_app.threads import new_thread_name
 from research_core.settings import Settings
-from research_services.demos import DEMO_NOTICE, SAMPLES, Case, case_named, cases
+from research_services.demos import DEMO_NOTICE, SAMPLES, Case, case_named
 from research_services.demos.samples import SampleSources
 from research_services.environment import Environment
 from research_services.factory import Services
 from research_services.sources.combined import Sources
-
-__all__ = ["Case", "cases", "play"]
 
 
 async def play(

@@ -1,4 +1,4 @@
-"""Runs the research graph on a server, which keeps the threads. Nothing here imports the graph."""
+"""Starts, joins and resumes runs on a server, as `Driver` does on this machine."""
 
 import shlex
 import uuid
@@ -10,8 +10,8 @@ from typing import Any, cast
 
 from langgraph_sdk.schema import Run
 
-from research_app.connect import Choices, refuse_stray_reply
 from research_app.events import Event, events_in
+from research_app.protocols import Choices, refuse_stray_reply
 from research_app.remote.server_api import ACTIVE, ServerApi
 from research_app.results import is_finished, result_of
 from research_core.document.conclusion import Result

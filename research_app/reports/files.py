@@ -4,11 +4,11 @@ import json
 from collections.abc import Iterable
 from pathlib import Path
 
-from research_app.reports.saving import check_writable, replacing
 from research_core.answer.layout import lay_out
 from research_core.answer.markdown import render_markdown
 from research_core.document.conclusion import Result
 from research_core.errors import WrongCall
+from research_services.atomic import check_writable, replacing
 from research_services.sources.files import own_reports
 
 MEDIA_TYPES = {
@@ -43,7 +43,7 @@ def save_report(result: Result, path: Path, home: Path) -> None:
 
 def write_report(result: Result, path: str | Path) -> None:
     content = report_bytes(result, Path(path).suffix)
-    with replacing(path) as file:
+    with replacing(path, flush=True) as file:
         file.write(content)
 
 

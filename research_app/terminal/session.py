@@ -15,8 +15,8 @@ from research_core.errors import ResearchError, WrongCall
 from research_services.environment import Environment
 
 if TYPE_CHECKING:
-    from research_app.connect import AnyDriver
     from research_app.events import Event
+    from research_app.protocols import AnyDriver
     from research_core.document.conclusion import Result
 
 Start = Callable[["AnyDriver"], AsyncGenerator["Event", None]]

@@ -6,10 +6,9 @@ step's own changes, so one pass over them is enough.
 
 from typing import Any
 
-from research_app.driver import Driver
 from research_app.events import StepTaken, step_taken
-from research_app.threads import Thread
-from research_app.threads.storage import checkpointer, copy_checkpoints
+from research_app.threads.storage import checkpointer
+from research_app.threads.thread import Thread
 from research_core.errors import WrongCall
 
 _WRITES = """
@@ -30,16 +29,12 @@ async def steps(thread: Thread) -> list[LoggedStep]:
     ]
 
 
-async def fork(driver: Driver, source: Thread, step: int, copy: Thread) -> None:
-    """Make `copy` what `source` was after this step, and any that ran in parallel with it."""
-    updates = await _updates(source)
+async def checkpoint_of(thread: Thread, step: int) -> str:
+    """The checkpoint that this step started from."""
+    updates = await _updates(thread)
     if not 1 <= step <= len(updates):
-        raise WrongCall(f"Thread {source.name} has no step {step}; `research log` lists its steps.")
-    with copy.created():
-        if await driver.library.is_imported(source.name):
-            await driver.library.mark_imported(copy.name)
-        await copy_checkpoints(source, copy, through=updates[step - 1][0])
-        await driver.register(copy)
+        raise WrongCall(f"Thread {thread.name} has no step {step}; `research log` lists its steps.")
+    return updates[step - 1][0]
 
 
 async def _updates(thread: Thread) -> list[tuple[str, dict[str, Any]]]:
@@ -47,7 +42,7 @@ async def _updates(thread: Thread) -> list[tuple[str, dict[str, Any]]]:
     thread.summary()  # refuses a thread that does not exist
     tasks: dict[tuple[str, str], dict[str, Any]] = {}
     async with checkpointer(thread) as saver:
-        for checkpoint, task, channel, kind, value in await saver.rows(_WRITES):
+        for checkpoint, task, channel, kind, value in await saver.database.rows(_WRITES):
             update = tasks.setdefault((checkpoint, task), {})
-            update[channel] = saver.serde.loads_typed((kind, value))
+            update[channel] = await saver.database.call(saver.serde.loads_typed, (kind, value))
     return [(checkpoint, update) for (checkpoint, _), update in tasks.items() if "step" in update]

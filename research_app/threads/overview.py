@@ -4,7 +4,7 @@ from pathlib import Path
 
 from typing_extensions import TypedDict
 
-from research_app.threads import Thread, all_threads
+from research_app.threads.thread import Thread, all_threads
 from research_core.document.queries import questions_by_id
 from research_core.errors import ResearchError
 

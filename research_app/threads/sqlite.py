@@ -1,9 +1,9 @@
-"""LangGraph's SQLite checkpointer, made smaller on disk and cheaper to call."""
+"""LangGraph's SQLite checkpointer and store, made smaller on disk and cheaper to call."""
 
 import asyncio
 import sqlite3
 import zlib
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
@@ -11,6 +11,10 @@ from typing import Any, TypeVar
 
 from langgraph.checkpoint.serde.jsonplus import JsonPlusSerializer
 from langgraph.checkpoint.sqlite import SqliteSaver
+from langgraph.store.base import Op, Result
+from langgraph.store.sqlite import SqliteStore
+
+from research_core.errors import ResearchError
 
 T = TypeVar("T")
 
@@ -34,44 +38,66 @@ class _Packing(JsonPlusSerializer):
         return super().loads_typed((kind, content))
 
 
-class Saver(SqliteSaver):
-    """Runs each call, in order, on a worker thread of its own.
+class Database:
+    """A connection whose calls run in order, on a worker thread of its own.
 
-    `AsyncSqliteSaver` changes threads for every statement, which was a quarter of a run's CPU time.
+    LangGraph's async classes change threads for every statement: a quarter of a run's CPU time.
     """
 
     def __init__(self, path: Path) -> None:
-        connection = sqlite3.connect(path, timeout=60, check_same_thread=False)
-        super().__init__(connection, serde=_Packing())
+        self._path = path
         self._worker = ThreadPoolExecutor(1)
 
-    async def rows(self, statement: str) -> list[Any]:
-        def fetch() -> list[Any]:
-            with self.cursor(transaction=False) as cursor:
-                return cursor.execute(statement).fetchall()
+    async def __aenter__(self) -> "Database":
+        self.connection = await self.call(
+            sqlite3.connect, self._path, timeout=60, check_same_thread=False
+        )
+        return self
 
-        return await self._call(fetch)
-
-    async def aclose(self) -> None:
-        await self._call(self.conn.close)
+    async def __aexit__(self, *_: object) -> None:
+        await self.call(self.connection.close)
         self._worker.shutdown(wait=False)
 
+    async def rows(self, statement: str, values: Any = ()) -> list[Any]:
+        return await self.call(lambda: self.connection.execute(statement, values).fetchall())
+
+    async def call(self, work: Callable[..., T], *arguments: Any, **options: Any) -> T:
+        loop = asyncio.get_running_loop()
+        try:
+            return await loop.run_in_executor(self._worker, partial(work, *arguments, **options))
+        except (sqlite3.DatabaseError, zlib.error) as error:
+            raise ResearchError(
+                f"Could not use {self._path} ({error}); check the disk, or restore the file."
+            ) from error
+
+
+class Saver(SqliteSaver):
+    def __init__(self, database: Database) -> None:
+        super().__init__(database.connection, serde=_Packing())
+        self.database = database
+
     async def aput(self, *arguments: Any, **options: Any) -> Any:
-        return await self._call(self.put, *arguments, **options)
+        return await self.database.call(self.put, *arguments, **options)
 
     async def aput_writes(self, *arguments: Any, **options: Any) -> None:
-        await self._call(self.put_writes, *arguments, **options)
+        await self.database.call(self.put_writes, *arguments, **options)
 
     async def aget_tuple(self, *arguments: Any, **options: Any) -> Any:
-        return await self._call(self.get_tuple, *arguments, **options)
+        return await self.database.call(self.get_tuple, *arguments, **options)
 
     async def aget_delta_channel_history(self, **options: Any) -> Any:
-        return await self._call(self.get_delta_channel_history, **options)
+        return await self.database.call(self.get_delta_channel_history, **options)
 
     async def alist(self, *arguments: Any, **options: Any) -> AsyncIterator[Any]:
-        for checkpoint in await self._call(lambda: list(self.list(*arguments, **options))):
+        for checkpoint in await self.database.call(lambda: list(self.list(*arguments, **options))):
             yield checkpoint
 
-    async def _call(self, work: Callable[..., T], *arguments: Any, **options: Any) -> T:
-        loop = asyncio.get_running_loop()
-        return await loop.run_in_executor(self._worker, partial(work, *arguments, **options))
+
+class Store(SqliteStore):
+    def __init__(self, database: Database) -> None:
+        database.connection.isolation_level = None  # the store begins its own transactions
+        super().__init__(database.connection)
+        self._database = database
+
+    async def abatch(self, ops: Iterable[Op]) -> list[Result]:
+        return await self._database.call(self.batch, ops)

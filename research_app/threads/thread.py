@@ -1,7 +1,4 @@
-"""Threads on disk: one folder each, so that many processes can share a home.
-
-This module does not import the graph engine, which keeps listing and showing threads fast.
-"""
+"""A thread is one folder, so that many processes can share a home."""
 
 import json
 import re
@@ -18,6 +15,7 @@ from typing_extensions import TypedDict
 
 from research_core.document.records import FORMAT_VERSION
 from research_core.errors import ResearchError, WrongCall
+from research_services.atomic import replacing
 
 if TYPE_CHECKING:
     from filelock import BaseFileLock
@@ -184,9 +182,8 @@ class Thread:
 
     def _write(self, name: str, content: object) -> None:
         self.folder.mkdir(parents=True, exist_ok=True)
-        draft = self.folder / f"{name}.draft"
-        draft.write_text(json.dumps(content), encoding="utf-8")
-        draft.replace(self.folder / name)
+        with replacing(self.folder / name) as file:
+            file.write(json.dumps(content).encode())
 
 
 def all_threads(home: Path) -> list[Thread]:

@@ -1,7 +1,6 @@
-"""Exporting a thread, and importing it elsewhere.
+"""What travels with a thread: the research and the conversation.
 
-What travels is the research and the conversation. Sources, model and limits do not: a file must
-not decide what is read, where queries go or what is spent.
+Sources, model and limits do not: a file must not decide what is read, asked or spent.
 """
 
 import json
@@ -13,11 +12,11 @@ from langsmith import tracing_context
 from pydantic import BaseModel, ValidationError
 
 from nodes.state import Search, Turn, new_turn
-from research_app.connect import Choices
 from research_app.driver import AWAITS_SOURCES, Driver, config_of
+from research_app.protocols import Choices
 from research_app.threads import Thread
 from research_app.threads.document_view import document_markdown
-from research_app.threads.export_file import damaged, export_text, read_export
+from research_app.transfer.export_file import damaged, export_text, read_export
 from research_core.answer.markdown import render_markdown
 from research_core.answer.markdown_text import escape
 from research_core.document.conclusion import Conclusion

@@ -11,7 +11,7 @@ from starlette.routing import Route
 from research_app import demos
 from research_app.reports.files import MEDIA_TYPES, report_bytes
 from research_app.threads import new_thread_name
-from research_app.threads.listing import list_threads
+from research_app.threads.overview import list_threads
 from research_app.ui.guard import REPORT_POLICY
 from research_app.ui.show import Show
 from research_app.ui.stage import Stage

@@ -16,8 +16,8 @@ from starlette.staticfiles import StaticFiles
 
 import phase1_agent
 import phase3_agent
-from research_app.connect import Choices
 from research_app.driver import Driver
+from research_app.protocols import Choices
 from research_app.ui.guard import Guard
 from research_app.ui.lanes import lanes_of
 from research_app.ui.routes import ROUTES

@@ -5,10 +5,11 @@ from collections.abc import AsyncGenerator, Coroutine
 from typing import Any
 
 from research_app import demos
-from research_app.connect import Choices
 from research_app.driver import Driver
 from research_app.events import Event
-from research_app.threads import Summary, history
+from research_app.protocols import Choices
+from research_app.threads import history
+from research_app.threads.thread import Summary
 from research_app.ui.captions import ELSEWHERE, Caption
 from research_app.ui.show import Show
 from research_core.document.user_edits import is_command, steer

@@ -1,4 +1,4 @@
-"""The scripted cases. Each folder here holds case.toml, recording.jsonl and its sample pages."""
+"""A scripted case: its question, its sample pages and the outcome that it expects."""
 
 import tomllib
 from collections.abc import Mapping

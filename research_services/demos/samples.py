@@ -2,7 +2,7 @@
 
 from research_core.pages import Page
 from research_core.text.ranking import relevance
-from research_services.demos import SAMPLES, Case
+from research_services.demos.case import SAMPLES, Case
 from research_services.readers import markdown
 from research_services.sources.combined import Sources
 

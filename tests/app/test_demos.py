@@ -14,13 +14,12 @@ from langgraph.store.memory import InMemoryStore
 
 import phase1_agent
 import phase3_agent
-from benchmarks import record_demos
 from research_app.cli import research
 from research_app.demos import cases, play
 from research_app.demos.checks import check
 from research_core.settings import Settings
-from research_services import demos
 from research_services.demos import DEMO_NOTICE, case_named
+from research_services.demos import case as demos
 from research_services.environment import Environment
 from tests.fakes.langsmith import FakeLangSmith
 from tests.lab import Ran, plan
@@ -230,21 +229,6 @@ def test_live_asks_the_model_and_searches_only_the_samples(lab):
     ran = played("games", Environment.load(), live=True)
     assert ran.result["short_answer"] == "$3.6 billion" and DEMO_NOTICE not in ran.result["answer"]
     assert lab.schemas == ["Plan", "Reading"] and lab.search.received == []
-
-
-def test_a_recording_is_replaced_only_by_a_run_that_meets_the_case(lab, copied, tmp_path):
-    def record(*operations):
-        steps = [{"operation": name, "left": "35", "right": "1"} for name in operations]
-        lab.says("Working", {"steps": steps, "why_not": None})
-        draft = tmp_path / "-".join(operations)
-        return asyncio.run(record_demos.record(case, lab.chat.base_url, draft))
-
-    case = case_named("calculator")
-    before = case.recording.read_bytes()
-    assert record("add") and case.recording.read_bytes() == before
-    assert record("power", "multiply", "subtract", "add", "divide") == []
-    assert case.recording.read_bytes() != before
-    assert problems("calculator", played("calculator")) == {}
 
 
 def test_the_checks_are_traced_and_filed_in_langsmith(monkeypatch):

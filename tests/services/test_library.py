@@ -7,8 +7,9 @@ from langgraph.store.sqlite.aio import AsyncSqliteStore
 
 from research_core.errors import WrongCall
 from research_core.settings import Settings
-from research_services.library import MAX_NOTES, Library, shelf
+from research_services.library import shelf
 from research_services.library.access import today
+from research_services.library.library import MAX_NOTES, Library
 from research_services.sources.files.walk import file_version
 
 pytestmark = pytest.mark.anyio

@@ -3,12 +3,13 @@
 import hashlib
 import json
 import time
-import uuid
 from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
 
+from research_core.errors import ResearchError
 from research_core.pages import Page
+from research_services.atomic import replacing
 
 FORMAT_VERSION = 1
 LIFETIME_SECONDS = 24 * 3600
@@ -32,11 +33,10 @@ class PageCache:
 
     def put(self, key: str, pages: list[Page]) -> None:
         entry = {"format_version": FORMAT_VERSION, "pages": [asdict(page) for page in pages]}
-        with suppress(OSError):
+        with suppress(OSError, ResearchError):
             self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            draft = self._folder / f"{uuid.uuid4().hex}.draft"
-            draft.write_text(json.dumps(entry), encoding="ascii")
-            draft.replace(self._path(key))
+            with replacing(self._path(key)) as file:
+                file.write(json.dumps(entry).encode())
             self._prune()
 
     def _path(self, key: str) -> Path:

@@ -6,10 +6,10 @@ Run it once for each new format version. What a released version saved is never 
 import shutil
 from pathlib import Path
 
-from benchmarks.durability.world import laboratory
 from research_core.document.records import FORMAT_VERSION
 from research_services.environment import Environment
 from tests.app.threads_lab import QUESTION, knows_the_chain
+from tests.lab import laboratory
 from tests.processes import run
 
 

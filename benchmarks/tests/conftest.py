@@ -1,0 +1,1 @@
+from tests.conftest import anyio_backend, isolated, lab  # noqa: F401 (fixtures)

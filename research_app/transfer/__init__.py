@@ -1,0 +1,1 @@
+"""Exporting a thread as one file, and importing it elsewhere."""

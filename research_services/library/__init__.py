@@ -1,0 +1,5 @@
+"""What lasts across threads."""
+
+from research_services.library.library import Library
+
+__all__ = ["Library"]
