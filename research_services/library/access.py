@@ -2,13 +2,12 @@
 
 from datetime import UTC, date, datetime
 from functools import cached_property
-from pathlib import Path
 
-from research_core.document.library_entries import day_found, is_from_web
+from research_core.document.library_entries import EntryKind, day_found, is_from_web
 from research_core.document.records import Finding
 from research_core.settings import Settings
 from research_services.library.shelf import Card, Record, digest
-from research_services.sources.files.walk import file_version, lies_in, resolve, walk
+from research_services.sources.files.walk import file_version, files_version
 from research_services.sources.web.filters import WebFilter
 
 WEB_DAYS = 7
@@ -40,20 +39,21 @@ class Access:
 
     def allows(self, record: Record) -> bool:
         entry = record["entry"]
+        if record["scope"] != self.scope(entry["kind"]):
+            return False
         if entry["kind"] == "unhelpful":
-            # A miss says nothing about other sources, and its query may reveal a user's files.
-            return age(entry["day"]) <= WEB_DAYS and record["scope"] == self.scope
+            return age(entry["day"]) <= WEB_DAYS
         return all(map(self._allows_finding, entry["findings"]))
 
-    @cached_property
-    def scope(self) -> str:
-        """Changes with the sources, their filters and any file."""
-        files = sorted((file.path, file.version) for file in walk(self._roots).files.values())
-        return digest(sorted(self._web), repr(self._filter), files)
+    def scope(self, kind: EntryKind) -> str:
+        """What must be the same for an entry to hold. A file that was not cited can overturn it."""
+        if kind == "unhelpful":  # a miss says nothing about other sources
+            return digest(sorted(self._web), repr(self._filter), self._files)
+        return self._files
 
     @cached_property
-    def _roots(self) -> list[Path]:
-        return [resolve(path) for path in self._docs]
+    def _files(self) -> str:
+        return files_version(self._docs)
 
     def _allows_finding(self, finding: Finding) -> bool:
         source = finding["source"]
@@ -65,13 +65,4 @@ class Access:
                 and self._filter.allows(source["address"], source["date"])
                 and age(day_found(finding)) <= WEB_DAYS
             )
-        path = Path(source["address"])
-        return (
-            any(_reaches(root, path) for root in self._roots)
-            and file_version(path) == source["version"] != ""
-        )
-
-
-def _reaches(root: Path, path: Path) -> bool:
-    """Whether searching `root` would read `path`: not if it is hidden or behind a link."""
-    return lies_in(path, root) and path.resolve() == path
+        return bool(self._docs) and file_version(source["address"]) == source["version"] != ""

@@ -37,11 +37,11 @@ class Library:
         entries = worth_keeping(document, turn, thread)
         if entries and await self.is_imported(thread):
             return
-        missed = any(entry["kind"] == "unhelpful" for entry in entries)
-        scope = await asyncio.to_thread(lambda: access.scope) if missed else ""
+        kinds = {entry["kind"] for entry in entries}
+        scopes = {kind: await asyncio.to_thread(access.scope, kind) for kind in kinds}
         records = {
             record["entry"]["id"]: record
-            for record in (_record(entry, access.origins, scope) for entry in entries)
+            for record in (_record(each, access.origins, scopes[each["kind"]]) for each in entries)
         }
         # What this thread once answered and has since reopened is no longer its answer.
         unsettled = (*document["open_questions"], *document["closed_questions_partial"])

@@ -40,7 +40,7 @@ class Record(TypedDict):
     entry: Entry
     card: Card
     wording: str
-    scope: str  # of an unhelpful search: a digest of what was searched
+    scope: str  # a digest of the run's files and, for an unhelpful search, of its other sources
     kept: str  # when, in ISO 8601
 
 

@@ -37,7 +37,8 @@ def test_a_changed_file_is_read_again(lab):
     folder = folder_of_the_chain()
     lab.ask(QUESTION, docs=[str(folder)])
     (folder / "town.txt").write_text("At the last count Tarn had 48,210 people.")
-    assert remembered(lab.ask(QUESTION, docs=[str(folder)])) == [True, True, False]
+    assert remembered(lab.ask(QUESTION, docs=[str(folder)])) == [False] * 3
+    assert remembered(lab.ask(QUESTION, docs=[str(folder)])) == [True] * 3
 
 
 def test_what_files_said_never_reaches_a_web_run(lab):

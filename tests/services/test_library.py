@@ -189,7 +189,7 @@ async def test_the_present_moment_is_answered_from_files_but_not_the_web(library
 
 async def test_a_file_must_be_unchanged_and_among_this_runs_docs(library, store, book, tmp_path):
     (tmp_path / "doc").mkdir()
-    await keep(library, question(), findings=[finding(path=book, ago=400)])
+    await keep(opened(store, docs=["docs"]), question(), findings=[finding(path=book, ago=400)])
     for inside in ("docs", str(book), "."):
         assert await offers(opened(store, docs=[inside]))
     assert not await offers(library)
@@ -200,10 +200,11 @@ async def test_a_file_must_be_unchanged_and_among_this_runs_docs(library, store,
     assert not await offers(opened(store, docs=["docs"]))
 
 
-async def test_a_hidden_folder_is_used_only_by_a_run_that_names_it(library, store, book):
+async def test_a_hidden_folder_is_used_only_by_a_run_that_names_it(store, book):
     hidden = book.parent.rename(book.parent.with_name(".private"))
-    await keep(library, question(), findings=[finding(path=hidden / book.name)])
-    assert await offers(opened(store, docs=[".private"]))
+    private = opened(store, docs=[".private"])
+    await keep(private, question(), findings=[finding(path=hidden / book.name)])
+    assert await offers(private)
     assert not await offers(opened(store, docs=["."]))
 
 

@@ -1,5 +1,6 @@
 """List the files under the paths that a user named, without opening any."""
 
+import hashlib
 import os
 import stat
 from collections.abc import Sequence
@@ -36,6 +37,13 @@ def file_version(path: str | Path) -> str:
         return ""
     # The change time gives away an edit that kept the size and put the old date back.
     return f"{status.st_size:x}-{status.st_mtime_ns:x}-{status.st_ctime_ns:x}"
+
+
+def files_version(paths: Sequence[str]) -> str:
+    """Changes when any file under these paths is changed, added or removed; empty for no paths."""
+    files = walk([resolve(path) for path in paths]).files.values()
+    versions = sorted((file.path, file.version) for file in files)
+    return hashlib.sha256(repr(versions).encode()).hexdigest()[:24] if paths else ""
 
 
 def resolve(given: str) -> Path:
