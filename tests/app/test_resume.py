@@ -12,9 +12,9 @@ from collections import Counter
 from contextlib import closing
 
 import pytest
-from research_app.threads.saver import Saver
 
 from research_app.threads.history import steps
+from research_app.threads.sqlite import Saver
 from tests.app.threads_lab import (
     BASED,
     BUILT,
