@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
-from research_core.answer.parts import Mark, Quote, Reference, Row, Statement, Working
+from research_core.answer.parts import Mark, Quote, Reference, Statement, Working
 from research_core.document.names import name_of
 from research_core.document.queries import findings_by_id
 from research_core.document.records import DataPoint, Document, Finding
-from research_core.pages import Citation
+from research_core.pages import Citation, Table
 from research_core.text.plain import plain_text
 
 # Past this many, a calculation's sources are cited beside its inputs only.
@@ -117,18 +117,9 @@ def _place(source: Citation) -> tuple[str, str]:
 def quote_of(finding: Finding) -> Quote:
     text = plain_text(finding["quote"])
     context = [plain_text(line) for line in finding["context"].split("\n")[1:]]  # after the title
-    if not text.startswith("|"):
-        return Quote(text, " ".join(context))
-    caption = " ".join(line for line in context if not line.startswith("|"))
-    rows = [_cells(line) for line in (*context, text) if line.startswith("|")]
-    width = max(map(len, rows))
-    *header, row = [row + ("",) * (width - len(row)) for row in rows]
-    return Quote(text, caption, tuple(header), (row,))
-
-
-def _cells(row: str) -> Row:
-    cells = re.split(r"(?<!\\)\|", row[1:].removesuffix("|"))
-    return tuple(cell.strip().replace("\\|", "|") for cell in cells)
+    if table := Table.quoted(text, "\n".join(context)):
+        return Quote(text, " ".join(table.caption.split()), table.header, table.rows)
+    return Quote(text, " ".join(context))
 
 
 def _rows_joined(quotes: Iterable[Quote]) -> tuple[Quote, ...]:

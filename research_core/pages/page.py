@@ -1,9 +1,12 @@
 """What a source returns, and the pieces of it that a model is shown."""
 
-from dataclasses import dataclass
-from typing import NotRequired
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Any, NotRequired
 
 from typing_extensions import TypedDict
+
+from research_core.pages.sections import Section
 
 
 class Citation(TypedDict):
@@ -28,6 +31,14 @@ class Page:
     date: str | None = None
     origin: str = ""
     version: str = ""
+    number: int = 0  # its place in its file, from 1
+    # What a reader made of it. Without them, `text` is parsed.
+    sections: tuple[Section, ...] = field(default=(), compare=False, repr=False)
+
+    @classmethod
+    def of(cls, sections: Iterable[Section], **fields: Any) -> "Page":
+        sections = tuple(sections)
+        return cls(text="\n\n".join(each.text for each in sections), sections=sections, **fields)
 
     def citation(self) -> Citation:
         return Citation(
@@ -47,6 +58,7 @@ class Line(TypedDict):
     # One per row of text: the page's title, then the sentence before,
     # or a table's caption and all its header rows.
     context: str
+    row: NotRequired[int]  # a table row's number, as its sheet shows it
 
 
 class Passage(TypedDict):

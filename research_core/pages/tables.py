@@ -1,76 +1,114 @@
-"""Tell a table's header rows from its body."""
+"""A table, and the `| a | b |` form in which its rows are shown, quoted and stored."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
-from research_core.text.sentences import cut
+from research_core.pages.headers import YEAR, count_header_rows, has_figures
+from research_core.quantities.scales import stated_scale
 
-LONGEST_ROW = 1200  # characters
-UNIT_NOTE = re.compile(r"\bin (?:\S{1,4} )?(?:thousand|million|billion)s\b|['’‘]000", re.IGNORECASE)
+Cells = tuple[str, ...]
 
-_MOST_HEADER_ROWS = 5
+_CELL = re.compile(r"(?<=\|) *+((?:\\\||[^|])*)")
 _LONGEST_STATEMENT = 200  # rows; longer tables are data, which does not start again
-_UNIT_CELL = re.compile(r"[A-Z]{0,3}[$€£¥] ?(?:[mMkK]|[mb]n)")  # "$M", "£m"
-_RULE = re.compile(r"\|[ :]*+--[-|: ]*+")
-_FIGURE = re.compile(r"[-−+($€£¥ ]*+\d[\d., ]*+[%) ]*+")
-_YEAR = re.compile(r"(?:19|20)\d\d")
 _PERIOD = re.compile(r"(?:.{0,30}\d,? |(?:\w+ ){1,3}(?<!due ))?(?:19|20)\d\d:?")  # "June 30, 2019"
 
 
-def split_table(rows: list[str]) -> tuple[list[str], list[str]]:
-    """The header rows and the body rows, without the `|---|` rule."""
-    ruled = next((i for i, row in enumerate(rows[:_MOST_HEADER_ROWS]) if _RULE.fullmatch(row)), 0)
-    rows = [" ".join(row.split()) for row in rows if row.strip("|-: ")]
-    # Converters put the rule under the first row however many header rows follow, so look on.
-    count = ruled or int(bool(rows) and not _has_figure(rows[0]))
-    while 0 < count < min(_MOST_HEADER_ROWS, len(rows)) and _continues_header(rows, count):
-        count += 1
-    count = min(count, len(rows) - 1)
-    header = [cut(row, LONGEST_ROW)[0] for row in rows[:count]]
-    if not UNIT_NOTE.search(" ".join(header)):  # a note on units may stand among the first rows
-        header += [
-            row for row in rows[count : count + 3] if UNIT_NOTE.search(row) and not _has_figure(row)
-        ][:1]
-    return header, [piece for row in rows[count:] for piece in cut(row, LONGEST_ROW)]
+@dataclass(frozen=True)
+class Table:
+    rows: tuple[Cells, ...]
+    header: tuple[Cells, ...] = ()
+    caption: str = ""
+    numbers: tuple[int, ...] = ()  # of each row: as its sheet shows it, or else counted from 1
+    columns: tuple[int, ...] = ()  # where each column stood, from 0, before empty ones were dropped
+    unit_note: str = ""  # "Amounts are in millions.", where that stands outside the header
+
+    @classmethod
+    def of(
+        cls,
+        grid: Iterable[Sequence[str]],
+        header_rows: int | None = None,
+        caption: str = "",
+        numbers: Iterable[int] = (),
+    ) -> "Table":
+        """`header_rows` and `numbers` are what the format says about the grid, if anything."""
+        tidy = [[" ".join(cell.split()) for cell in row] for row in grid]
+        columns = tuple(sorted({i for row in tidy for i, cell in enumerate(row) if cell}))
+        rows = [tuple(row[i] if i < len(row) else "" for i in columns) for row in tidy if any(row)]
+        marked = header_rows and sum(map(any, tidy[:header_rows]))
+        top = count_header_rows(rows, marked)
+        own = [number for number, row in zip(numbers, tidy, strict=False) if any(row)][top:]
+        own = own or list(range(1, len(rows) - top + 1))
+        return cls(tuple(rows[top:]), tuple(rows[:top]), caption, tuple(own), columns)
+
+    @classmethod
+    def quoted(cls, quote: str, context: str) -> "Table | None":
+        """The table of one row that a finding holds, or None if it quotes a sentence."""
+        if not is_row(quote):
+            return None
+        lines = context.splitlines()
+        rows = [read_row(line) for line in (*lines, quote) if is_row(line)]
+        *header, row = [row + ("",) * (max(map(len, rows)) - len(row)) for row in rows]
+        return cls((row,), tuple(header), "\n".join(line for line in lines if not is_row(line)))
+
+    @property
+    def text(self) -> str:
+        width = max(map(len, self.rows), default=0)
+        header = map(write_row, self.header or [("",) * width])
+        lines = [self.caption, *header, "|---" * width + "|", *map(write_row, self.rows)]
+        return "\n".join(lines).lstrip("\n")
+
+    @property
+    def about(self) -> str:
+        """What speaks of the whole table rather than of one column."""
+        corners = (row[:1] if _is_wide(row) else row for row in self.header)
+        return "\n".join(filter(None, [self.unit_note, self.caption, *map(write_row, corners)]))
+
+    @property
+    def scale(self) -> str:
+        """Such as "million", or "" if the table as a whole has none."""
+        return stated_scale(self.about)
+
+    def over(self, column: int) -> list[str]:
+        """The header cells above a column, with those that reach over from the left."""
+        reaching = ([*filter(None, row[1 : column + 1])] for row in self.header if _is_wide(row))
+        return [cells[-1] for cells in reaching if cells]
+
+    def part(self, start: int, stop: int | None = None) -> "Table":
+        return replace(self, rows=self.rows[start:stop], numbers=self.numbers[start:stop])
+
+    def by_year(self) -> Iterator["Table"]:
+        """A table that starts again for another year is two tables, each under its own year."""
+        header, start = self.header, 0
+        known = {"", *(cell for row in header for cell in row)}
+        if len(set(YEAR.findall(" ".join(known)))) <= 1 and len(self.rows) <= _LONGEST_STATEMENT:
+            undated = [tuple("" if YEAR.search(cell) else cell for cell in row) for row in header]
+            for at, (row, below) in enumerate(pairwise(self.rows)):
+                new = set(row) - known
+                if len(new) == 1 and _PERIOD.fullmatch(new.pop()) and has_figures(below[1:]):
+                    yield replace(self.part(start, at), header=header)
+                    header, start = (*filter(any, undated), row), at + 1
+        yield replace(self.part(start), header=header)
 
 
-def by_year(header: list[str], body: list[str]) -> Iterator[tuple[list[str], list[str]]]:
-    """A table that starts again for another year is two tables, each under its own year."""
-    own, start = header, 0
-    if len(set(_YEAR.findall(" ".join(header)))) <= 1 and len(body) <= _LONGEST_STATEMENT:
-        known = {"", *(cell for row in header for cell in _cells(row))}
-        undated = [_joined("" if _YEAR.search(c) else c for c in _cells(row)) for row in header]
-        for at, (row, below) in enumerate(pairwise(body)):
-            new = set(_cells(row)) - known if _YEAR.search(row) else set()
-            if len(new) == 1 and _PERIOD.fullmatch(new.pop()) and _has_figure(below):
-                yield own, body[start:at]
-                own, start = [*(above for above in undated if above.strip("| ")), row], at + 1
-    yield own, body[start:]
+def is_row(text: str) -> bool:
+    return text.startswith("|")
 
 
-def _joined(cells: Iterable[str]) -> str:
-    return f"| {' | '.join(cells)} |"
+def write_row(cells: Iterable[str]) -> str:
+    return "| " + " | ".join(cell.replace("|", "\\|") for cell in cells) + " |"
 
 
-def _continues_header(rows: list[str], index: int) -> bool:
-    row = rows[index]
-    if _has_figure(row):
-        return False
-    label, *values = _cells(row)
-    if not label or UNIT_NOTE.search(row) or any(map(_UNIT_CELL.fullmatch, values)):
-        return True
-    if not any(values):
-        return False  # a section label such as "Assets"
-    above = _cells(rows[index - 1])[1:]
-    spans_columns = not all(above) or any(left == right for left, right in pairwise(above))
-    names_years = sum(bool(_YEAR.fullmatch(value)) for value in values) > 1
-    return (spans_columns or names_years) and any(map(_has_figure, rows[index + 1 : index + 5]))
+def read_row(text: str) -> Cells:
+    return tuple(cell.replace("\\|", "|") for _, cell in placed_cells(text))
 
 
-def _has_figure(row: str) -> bool:
-    return any(_FIGURE.fullmatch(cell) and not _YEAR.fullmatch(cell) for cell in _cells(row)[1:])
+def placed_cells(text: str) -> list[tuple[int, str]]:
+    """Each cell of a row as it is written there, with its offset."""
+    cells = _CELL.finditer(re.sub(r"(?<=[^\\])\|$", "", text))
+    return [(cell.start(1), cell[1].rstrip()) for cell in cells]
 
 
-def _cells(row: str) -> list[str]:
-    return [cell.strip() for cell in row[1:].removesuffix("|").split("|")]
+def _is_wide(row: Cells) -> bool:
+    return sum(map(bool, row)) > 1

@@ -120,13 +120,13 @@ class _Batch:
     def _cost(self, block: Block, span: range) -> int:
         have = set(self.chosen.get(block, ()))
         joins = have if block.kind == "table" else have & {span.start - 1, *span, span.stop}
-        labels = [] if joins else [block.title, block.page.locator or block.heading, block.header]
+        labels = [] if joins else [block.title, block.locator, block.header]
         return _tokens([*labels, *(block.lines[index] for index in span if index not in have)])
 
 
 def _passage(block: Block, indexes: list[int], is_cut: bool) -> Passage:
     source = block.page.citation()
-    source["locator"] = source["locator"] or block.heading
+    source["locator"] = block.locator
     passage = Passage(source=source, header=block.header, lines=[block.line(i) for i in indexes])
     return passage | {"is_cut": True} if is_cut else passage
 

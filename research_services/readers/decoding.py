@@ -9,13 +9,13 @@ _ASCII = bytes(range(128))
 
 def decode(data: bytes, name: str) -> str:
     """The text of a file, with `\\n` ending its lines."""
-    text = data.decode(_encoding(data), errors="replace").lstrip("\ufeff").rstrip("\0\x1a")
+    text = data.decode(encoding_of(data), errors="replace").lstrip("\ufeff").rstrip("\0\x1a")
     if text.count("\0") > 1 + len(text) // 1000:  # exports leave a stray one now and then
         raise WrongCall(f"{name} is not text; save it as UTF-8.")
     return text.replace("\0", "").replace("\r\n", "\n").replace("\r", "\n")
 
 
-def _encoding(data: bytes) -> str:
+def encoding_of(data: bytes) -> str:
     """A detector only guesses, and wrongly on short files, so it is asked last."""
     if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         return "utf-32" if data.startswith(codecs.BOM_UTF32_LE) else "utf-16"

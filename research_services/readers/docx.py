@@ -2,16 +2,16 @@
 
 import mammoth  # type: ignore[import-untyped]
 
-from research_services.readers.document import Document, open_office_file
-from research_services.readers.html import blocks_of
+from research_services.readers.html import content_of
+from research_services.readers.parsed import ParsedFile, open_office_file
 
 MAX_XML_MB = 12
 
 _STYLES = "p[style-name='Title'] => h1:fresh"
 
 
-def read(data: bytes) -> Document:
+def read(data: bytes) -> ParsedFile:
     converted = mammoth.convert_to_html(
         open_office_file(data, MAX_XML_MB), style_map=_STYLES, convert_image=lambda image: []
     )
-    return Document.outlined(blocks_of(converted.value))
+    return ParsedFile.outlined(content_of(converted.value))

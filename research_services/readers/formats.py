@@ -4,9 +4,15 @@ from importlib import import_module
 from pathlib import Path
 
 from research_core.errors import WrongCall
-from research_services.readers.document import MAX_FILE_MB, Document, Unreadable, check_length
+from research_services.readers.parsed import (
+    MAX_FILE_MB,
+    ParsedFile,
+    TooLarge,
+    Unreadable,
+    check_length,
+)
 
-# Each is a module with `read(data: bytes) -> Document`, imported when first needed.
+# Each is a module with `read(data: bytes) -> ParsedFile`, imported when first needed.
 READERS = {
     ".pdf": "pdf",
     ".docx": "docx",
@@ -26,34 +32,41 @@ FORMAT_NAMES = "PDF, DOCX, XLSX, HTML, Markdown, text or CSV"
 TOO_COMPLEX = "it needs too much memory to read; split it"
 
 
-def read(path: Path) -> Document:
-    """Raises `Unreadable` and nothing else."""
-    suffix = path.suffix.lower()
+def read(data: bytes, name: str) -> ParsedFile:
+    """The ending of `name` says which format it is. Raises `Unreadable` and nothing else."""
+    suffix = Path(name).suffix.lower()
     if suffix not in READERS:
         raise Unreadable(f"it is not named as a {FORMAT_NAMES} file")
+    _check_size(len(data))
     reader = import_module(f"research_services.readers.{READERS[suffix]}")
     try:
-        document: Document = reader.read(_contents(path))
-    except (Unreadable, WrongCall) as error:
+        parsed: ParsedFile = reader.read(data)
+    except Unreadable:
+        raise
+    except WrongCall as error:
         raise Unreadable(str(error).rstrip(".")) from None
-    except OSError as error:
-        raise Unreadable(f"it cannot be opened ({error.strerror or 'damaged'})") from None
     except (MemoryError, RecursionError):
         raise Unreadable(TOO_COMPLEX) from None
     except Exception as error:  # parsers raise anything at all on a damaged file
         raise Unreadable(f"it is damaged, or not really a {suffix} file") from error
-    check_length(sum(len(section.text) for section in document.sections))
-    if not any(section.text.strip() for section in document.sections):
+    check_length(sum(len(section.text) for section in parsed.sections))
+    if not any(section.content for section in parsed.sections):
         raise Unreadable("it holds no text")
-    return document
+    return parsed
 
 
-def _contents(path: Path) -> bytes:
+def read_file(path: Path) -> ParsedFile:
     if path.is_symlink() or not path.is_file():
         raise Unreadable("it was moved or replaced while the folder was being read")
-    size = path.stat().st_size
+    try:
+        _check_size(path.stat().st_size)
+        return read(path.read_bytes(), path.name)
+    except OSError as error:
+        raise Unreadable(f"it cannot be opened ({error.strerror})") from None
+
+
+def _check_size(size: int) -> None:
     if size > MAX_FILE_MB * 2**20:
-        raise Unreadable(f"it is larger than {MAX_FILE_MB} MB; split it")
+        raise TooLarge(f"it is larger than {MAX_FILE_MB} MB; split it")
     if not size:
         raise Unreadable("it is empty")
-    return path.read_bytes()

@@ -6,10 +6,13 @@ from itertools import count, takewhile
 from selectolax.lexbor import LexborHTMLParser
 from selectolax.lexbor import LexborNode as Node
 
-from research_services.readers import tables
+from research_core.pages import Content, Heading, Table
+from research_core.pages.headers import has_figures
+from research_core.pages.sections import text_of
 from research_services.readers.decoding import decode
-from research_services.readers.document import Block, Document, Heading
 from research_services.readers.menus import remove_menus
+from research_services.readers.parsed import ParsedFile
+from research_services.readers.sheets import MOST_TITLES
 
 _UNSEEN = "script, style, noscript, template, svg, iframe, select, button, del, rt"
 _FOOTNOTE_MARKS = "sup:has(a[href^='#']), sup.reference"
@@ -25,39 +28,39 @@ _INVISIBLE = dict.fromkeys(map(ord, "\u00ad\u200b\ufeff"))
 _MAX_SPAN = 1000
 
 
-def read(data: bytes) -> Document:
+def read(data: bytes) -> ParsedFile:
     page = LexborHTMLParser(decode(data, "it"))
     title, date = page.css_first("head > title"), page.css_first(_DATES)
     remove_menus(page)
-    return Document.outlined(
-        _page_blocks(page),
+    return ParsedFile.outlined(
+        _page_content(page),
         title.text() if title else "",
         (date.attributes.get("content") or "") if date else "",
     )
 
 
-def blocks_of(html: str) -> list[Block]:
-    return _page_blocks(LexborHTMLParser(html))
+def content_of(html: str) -> list[Content]:
+    return _page_content(LexborHTMLParser(html))
 
 
-def _page_blocks(page: LexborHTMLParser) -> list[Block]:
+def _page_content(page: LexborHTMLParser) -> list[Content]:
     for node in reversed(page.css(f"{_UNSEEN}, {_FOOTNOTE_MARKS}")):
         node.decompose()
-    return _blocks(page.body) if page.body else []
+    return _content(page.body) if page.body else []
 
 
-def _blocks(node: Node, *, marks_lists: bool = True) -> list[Block]:
+def _content(node: Node, *, marks_lists: bool = True) -> list[Content]:
     writer = _Writer(marks_lists)
     writer.write_children(node)
     writer.end_paragraph()
-    return writer.blocks
+    return writer.content
 
 
 class _Writer:
     """Collects inline text until an element ends the paragraph."""
 
     def __init__(self, marks_lists: bool) -> None:
-        self.blocks: list[Block] = []
+        self.content: list[Content] = []
         self._marks_lists = marks_lists
         self._mark = ""
         self._inline: list[str] = []
@@ -66,12 +69,12 @@ class _Writer:
         for child in node.iter(include_text=True):
             self._write(child, child.tag or "")
 
-    def end_paragraph(self, *then: Block) -> None:
+    def end_paragraph(self, *then: Content) -> None:
         if text := " ".join("".join(self._inline).translate(_INVISIBLE).split()):
-            self.blocks.append(self._mark + text)
+            self.content.append(self._mark + text)
             self._mark = ""
         self._inline = []
-        self.blocks += then
+        self.content += then
 
     def _write(self, node: Node, tag: str) -> None:
         if tag == "-text":
@@ -101,8 +104,8 @@ class _Writer:
 
 def _flat(node: Node, separator: str = "; ") -> str:
     texts = (
-        block if isinstance(block, str) else block.text
-        for block in _blocks(node, marks_lists=False)
+        item.words if isinstance(item, Heading) else text_of(item)
+        for item in _content(node, marks_lists=False)
     )
     return " ".join(separator.join(texts).replace(",;", ",").split())
 
@@ -123,17 +126,17 @@ def _holds_data(table: Node) -> bool:
     )
 
 
-def _table(table: Node) -> str:
+def _table(table: Node) -> Table:
     titles = [_flat(child, " ") for child in table.iter() if child.tag == "caption"]
     rows = _rows(table)
-    while len(rows[0]) < 2 and len(titles) < tables.MAX_HEADER_ROWS:
+    while len(rows[0]) < 2 and len(titles) < MOST_TITLES:
         titles.append(" ".join(_flat(cell) for cell in rows.pop(0)))
     grid = _grid(rows)
     headers = len(list(takewhile(_is_header, rows)))
     # In a fact box each row has its own header, on the left.
     is_fact_box = len(rows[0]) == 2 and rows[0][0].tag == "th"
     header_rows = headers or (0 if is_fact_box else None)
-    return tables.render(grid, header_rows, " — ".join(filter(None, titles)))
+    return Table.of(grid, header_rows, " — ".join(filter(None, titles)))
 
 
 def _is_header(row: list[Node]) -> bool:
@@ -155,7 +158,7 @@ def _grid(rows: list[list[Node]]) -> list[list[str]]:
             text = _flat(cell, " " if cell.tag == "th" else "; ")
             # A repeated figure would count twice, and a row of one cell is a subheading.
             width = _span(cell, "colspan")
-            once = len(row) == 1 or tables.has_figures([text])
+            once = len(row) == 1 or has_figures([text])
             covered = {left + i: "" if i and once else text for i in range(width)}
             for places in grid[top : top + _span(cell, "rowspan")]:
                 places.update(covered)

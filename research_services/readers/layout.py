@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-from research_services.readers import tables
-from research_services.readers.document import is_caption
+from research_core.pages import Content, Table
+from research_core.pages.headers import has_figures
 
 # Distances are in heights of the line's type.
 _CELL_GAP = 0.7
@@ -77,26 +77,22 @@ class Line:
         return 0 < above.bottom - self.bottom < (1 + gap) * max(self.height, above.height)
 
 
-def page_text(lines: list[Line], header: list[str]) -> str:
+def page_content(lines: list[Line], header: list[str]) -> list[Content]:
     """`header` is kept up to date with the latest table's, for one that runs on to a new page."""
-    blocks: list[str] = []
+    content: list[Content] = []
     prose: list[Line] = []
     for run in _runs(lines):
         if table := _table(run):
-            if not blocks and len(table[0]) == len(header) and tables.has_figures(table[0]):
+            if not content and len(table[0]) == len(header) and has_figures(table[0]):
                 table.insert(0, header.copy())
-            header[:] = [] if tables.has_figures(table[0]) else table[0]
-            blocks += _paragraphs(prose)
-            caption = blocks.pop() if prose and is_caption(blocks[-1]) else ""
-            blocks.append(tables.render(table, caption=caption))
+            header[:] = [] if has_figures(table[0]) else table[0]
+            content += [*_paragraphs(prose), Table.of(table)]
             prose = []
         else:
             prose += run
-    if not blocks:
+    if not content:
         header.clear()
-    text = "\n\n".join([*blocks, *_paragraphs(prose)])
-    # PDFium hands over a rare character as two halves.
-    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    return [*content, *_paragraphs(prose)]
 
 
 def _runs(lines: list[Line]) -> Iterator[list[Line]]:
@@ -108,7 +104,7 @@ def _runs(lines: list[Line]) -> Iterator[list[Line]]:
             and below
             and below.is_row
             and line.width < run[-1].width / 2
-            and tables.has_figures([cell.text for cell in below.cells])
+            and has_figures([cell.text for cell in below.cells])
         )
         if run and not (run[0].is_row and belongs and line.is_under(run[-1], _TABLE_GAP)):
             yield run

@@ -6,8 +6,9 @@ from contextlib import closing
 
 import pypdfium2 as pdfium  # type: ignore[import-untyped]
 
-from research_services.readers.document import Document, Section, Unreadable, label
-from research_services.readers.layout import Line, page_text
+from research_core.pages import Section
+from research_services.readers.layout import Line, page_content
+from research_services.readers.parsed import ParsedFile, Unreadable, label
 
 MAX_PAGES = 2000
 
@@ -16,7 +17,7 @@ _NO_TITLE = re.compile(r"^untitled|^microsoft word|^powerpoint pres|\.\w{3,4}$",
 _LINE_END_HYPHENS = "\x02\ufffe"
 
 
-def read(data: bytes) -> Document:
+def read(data: bytes) -> ParsedFile:
     with closing(_open(data)) as pdf:
         if len(pdf) > MAX_PAGES:
             raise Unreadable(f"it has more than {MAX_PAGES:,} pages; split it")
@@ -24,16 +25,17 @@ def read(data: bytes) -> Document:
         header: list[str] = []
         for number, page in enumerate(pdf, 1):
             with closing(page):
-                texts.append(page_text(list(_lines(page.get_textpage())), header))
+                texts.append(page_content(list(_lines(page.get_textpage())), header))
                 if not texts[-1] and any(page.get_objects([pdfium.raw.FPDF_PAGEOBJ_IMAGE])):
                     scanned.append(number)
         title = pdf.get_metadata_value("Title")
     if scanned and not any(texts):
         raise Unreadable("it is a scan with no text layer; run OCR on it first")
-    return Document(
-        [Section(f"page {number}", text) for number, text in enumerate(texts, 1)],
+    return ParsedFile(
+        [Section.of(text, f"page {number}") for number, text in enumerate(texts, 1)],
         "" if _NO_TITLE.search(title) else label(title),
         gap=f"no text layer on {len(scanned)} of its {len(texts)} pages" if scanned else None,
+        pages=len(texts),
     )
 
 
@@ -51,6 +53,9 @@ def _lines(text: pdfium.PdfTextPage) -> Iterator[Line]:
     line, box, handle = Line(), pdfium.raw.FS_RECTF(), text.raw
     for i in range(text.count_chars()):
         character = chr(pdfium.raw.FPDFText_GetUnicode(handle, i))
+        if "\ud800" <= character <= "\udfff":  # a rare character comes as two halves
+            pair = character + chr(pdfium.raw.FPDFText_GetUnicode(handle, i + 1))
+            character = pair.encode("utf-16", "surrogatepass").decode("utf-16", "ignore")
         if character.isspace():
             line.add_space()
         elif character in _LINE_END_HYPHENS:

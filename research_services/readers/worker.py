@@ -9,7 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from research_services.readers import formats
-from research_services.readers.document import Document, Unreadable
+from research_services.readers.parsed import ParsedFile, Unreadable
 
 MAX_SECONDS = 60
 MAX_MEMORY_MB = 700
@@ -29,17 +29,17 @@ class Worker:
         self._process: subprocess.Popen[bytes] | None = None
         self.stopped = False
 
-    def read(self, path: Path) -> Document:
+    def read(self, path: Path) -> ParsedFile:
         if self.stopped:
             raise Stopped
         if _is_small_text(path):
-            return formats.read(path)
+            return formats.read_file(path)
         process = self._process = self._process or _start()
         assert process.stdin and process.stdout
         try:
             pickle.dump((path, MAX_SECONDS), process.stdin)
             process.stdin.flush()
-            reply: Document | Unreadable = pickle.load(process.stdout)
+            reply: ParsedFile | Unreadable = pickle.load(process.stdout)
         except (EOFError, OSError, pickle.UnpicklingError):
             timed_out = process.wait() == _TIMED_OUT
             self.close()
@@ -94,7 +94,7 @@ def _serve() -> None:
         # This watchdog also ends a process that is stuck in C code.
         faulthandler.dump_traceback_later(seconds, exit=True)
         try:
-            pickle.dump(formats.read(path), replies)
+            pickle.dump(formats.read_file(path), replies)
         except Unreadable as error:
             pickle.dump(error, replies)
         replies.flush()

@@ -10,8 +10,9 @@ from zipfile import ZipFile
 import openpyxl
 from openpyxl.worksheet.worksheet import Worksheet
 
-from research_services.readers.document import Document, Section, label, open_office_file
-from research_services.readers.tables import render_sheet
+from research_core.pages import Section
+from research_services.readers.parsed import ParsedFile, label, open_office_file
+from research_services.readers.sheets import content_of
 
 MAX_XML_MB = 30
 
@@ -22,17 +23,17 @@ _SCALE = re.compile(r"0(,+)(?:[;_]|$)")
 _CURRENCY = re.compile(r"[A-Z]{0,2}[$€£¥₹₩]")
 
 
-def read(data: bytes) -> Document:
+def read(data: bytes) -> ParsedFile:
     file = open_office_file(data, MAX_XML_MB)
     book = openpyxl.load_workbook(file, data_only=True)
     sections = [
-        Section(f"sheet {sheet.title}", render_sheet(_grid(sheet)), sheet.title)
+        Section.of(content_of(*_grid(sheet)), f"sheet {sheet.title}", [sheet.title])
         for sheet in book.worksheets
         if sheet.sheet_state == "visible"
     ]
     unsaved = sum(map(_is_unsaved_formula, _stored_cells(ZipFile(file))))
     gap = f"{unsaved:,} of its formulas have no saved value; open it in a spreadsheet and save it"
-    return Document(sections, label(book.properties.title or ""), gap=gap if unsaved else None)
+    return ParsedFile(sections, label(book.properties.title or ""), gap=gap if unsaved else None)
 
 
 def _stored_cells(archive: ZipFile) -> Iterator[Element]:
@@ -50,7 +51,7 @@ def _is_unsaved_formula(cell: Element) -> bool:
     return not is_text and cell.find("{*}f") is not None and not cell.findtext("{*}v")
 
 
-def _grid(sheet: Worksheet) -> list[list[str]]:
+def _grid(sheet: Worksheet) -> tuple[list[list[str]], list[int]]:
     # `iter_rows` would make every cell up to the farthest one, which may be billions away.
     cells = {
         place: _shown(cell.value, cell.number_format)
@@ -67,7 +68,7 @@ def _grid(sheet: Worksheet) -> list[list[str]]:
     columns = sorted({column for _, column in cells})
     filled = {row for row, _ in cells}
     rows = sorted(filled | {row + 1 for row in filled})  # a gap shrinks to one blank row
-    return [[cells.get((row, column), "") for column in columns] for row in rows]
+    return [[cells.get((row, column), "") for column in columns] for row in rows], rows
 
 
 def _shown(value: object, number_format: str) -> str:

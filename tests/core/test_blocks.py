@@ -1,8 +1,16 @@
 import pytest
 
-from research_core.pages import Page
+from research_core.pages import Heading, Page, Section, Table
 from research_core.pages.blocks import blocks
-from research_core.pages.tables import split_table
+from research_core.pages.markup import parse
+from research_core.pages.sections import from_json, to_json
+from research_core.pages.tables import placed_cells, read_row, write_row
+
+
+def split_table(rows):
+    tables = list(parse("\n".join(rows))) or [Table(())]
+    parts = tables[0].header, tables[0].rows
+    return tuple([" ".join(write_row(row).split()) for row in part] for part in parts)
 
 
 def lines(text):
@@ -64,6 +72,7 @@ def test_a_row_keeps_its_caption_unit_and_header():
     assert lines(text)[-1] == {
         "text": "| East | 5 |",
         "context": "Title\nSales\nAmounts are in millions.\nBy region:\n| | 2019 |",
+        "row": 1,
     }
 
 
@@ -111,3 +120,27 @@ def test_a_table_takes_its_scale_from_another_part_of_the_same_section():
 def test_a_row_of_units_belongs_to_the_header():
     rows = ["| | 2019 | 2018 |", "| Share capital | $M | $M |", "| Balance | 5,828 | 6,055 |"]
     assert split_table(rows) == (rows[:2], rows[2:])
+
+
+@pytest.mark.parametrize("cells", [("A | B", "5"), ("", "C:\\", ""), ("a\\|b", "|")])
+def test_a_row_is_read_as_it_was_written(cells):
+    row = write_row(cells)
+    assert read_row(row) == cells
+    assert all(row[start:].startswith(cell) for start, cell in placed_cells(row))
+
+
+def test_a_stored_quote_is_a_table_again():
+    context = "Accounts\nIn millions\n| | Group | |\n| Item | 2024 | 2023 |"
+    table = Table.quoted("| A \\| B | 5 |", context)
+    assert table.rows == (("A | B", "5", ""),)
+    assert (table.scale, table.over(2)) == ("million", ["2023"])
+    assert Table.quoted("It cost 5.", context) is None
+
+
+def test_sections_are_the_same_after_json():
+    table = Table.of([["Item", "2024"], ["Debt", "7"]], numbers=[4, 5])
+    section = Section.of([Heading(1, "Debt"), "Sums are in millions.", table], "page 2", ["Debt"])
+    assert section.tables[0].scale == "million"
+    assert from_json(to_json([section])) == [section]
+    (*_, block) = blocks([Page.of([section], address="a", title="")])
+    assert (block.locator, block.line(0)["row"]) == ("page 2", 5)

@@ -3,6 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from research_core.pages import Page
+from research_core.pages.tables import is_row, read_row
 from research_core.passages import best_passages, names_subject, passage_tokens
 
 FILLER = " ".join(f"Gulls nest on ledge {n} above the water in spring." for n in range(12))
@@ -119,4 +120,5 @@ PIECES = ["kite", "Red", ". ", "\n", "\n\n", "| ", "|---|", "# ", "- ", "[...]",
 @given(st.lists(st.sampled_from(PIECES), max_size=40).map("".join))
 def test_every_line_is_verbatim(text):
     for batch in best_passages("red kite", [page(text, "Kite")]):
-        assert all(line and line in " ".join(text.split()) for line in texts(batch))
+        pieces = [p for line in texts(batch) for p in (read_row(line) if is_row(line) else [line])]
+        assert all(texts(batch)) and all(piece in " ".join(text.split()) for piece in pieces)

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from research_services.readers import formats
-from research_services.readers.document import Unreadable
+from research_services.readers.parsed import Unreadable
 from research_services.sources.files.parts import PART_CHARACTERS, split
 from tests.services.samples import ENCRYPTION, SCANNED_PAGE, docx, drawn, paragraph, pdf, xlsx
 
@@ -14,8 +14,11 @@ CITIES = "| City | Growth |\n|---|---|\n| Köln | 1,5 |\n| Lyon | 2 |"
 
 
 def read(name, content):
-    Path(name).write_bytes(content.encode() if isinstance(content, str) else content)
-    return formats.read(Path(name))
+    return formats.read(content.encode() if isinstance(content, str) else content, name)
+
+
+def outline(parsed):
+    return [(each.locator, each.text, " ".join(each.headings)) for each in parsed.sections]
 
 
 def text_of(name, content):
@@ -29,7 +32,7 @@ def test_markdown_is_cut_at_its_headings():
         "```\n# a comment\n```\n## Cities\nGrowth:\n\nCity|Growth\n-|-\nKöln|1,5\nLyon|2\n",
     )
     assert (document.title, document.date) == ("Plan: 2024", "2024-03-01")
-    assert document.sections == [
+    assert outline(document) == [
         ("Costs", "# Costs\n\nLow.\n\n```\n# a comment\n```", "Costs"),
         ("Cities", f"## Cities\n\nGrowth:\n{CITIES}", "Costs Cities"),
     ]
@@ -149,7 +152,7 @@ def test_a_formula_without_a_saved_value_is_a_gap(stored, gap):
             book.writestr(
                 name, typed.read(name).replace(b'<c r="B2" t="n"><v>7</v></c>', stored.encode())
             )
-    assert (formats.read(Path("a.xlsx")).gap or "").partition(";")[0] == gap
+    assert (formats.read_file(Path("a.xlsx")).gap or "").partition(";")[0] == gap
 
 
 def test_word_headings_and_tables():
@@ -158,7 +161,7 @@ def test_word_headings_and_tables():
     table = f"<w:tbl>{''.join(f'<w:tr>{row}</w:tr>' for row in cells)}</w:tbl>"
     document = read("a.docx", docx(paragraph("Cities", "Heading1"), paragraph("Table 1"), table))
     assert document.title == "Cities"
-    assert document.sections == [("Cities", f"# Cities\n\nTable 1\n{CITIES}", "Cities")]
+    assert outline(document) == [("Cities", f"# Cities\n\nTable 1\n{CITIES}", "Cities")]
 
 
 def test_pdf_lines_become_sentences():
@@ -179,7 +182,7 @@ def test_a_pdf_table_keeps_empty_cells_and_carries_its_header_to_the_next_page()
     document = read("a.pdf", pdf(drawn("Ledger", ["Item", "Out", "In"], *rows), drawn(*rows)))
     table = "| Item | Out | In |\n|---|---|---|\n"
     table += "| Rent | 1 200 |  |\n| Sale |  | 300 |\n| Fee | 5 | 6 |"
-    assert document.sections == [("page 1", f"Ledger\n{table}", ""), ("page 2", table, "")]
+    assert outline(document) == [("page 1", f"Ledger\n{table}", ""), ("page 2", table, "")]
 
 
 UNREADABLE = [
@@ -206,13 +209,13 @@ def test_an_unreadable_file_has_a_reason(name, content, reason):
 def test_each_part_of_a_long_table_repeats_heading_caption_and_header():
     top = "# Sales\n\nIn euros\n| Shop | Sum |\n|---|---|\n"
     rows = [f"| Shop {number} | {number} |" for number in range(500)]
-    parts = split(top + "\n".join(rows))
+    parts = [part.text for part in split(*read("a.md", top + "\n".join(rows)).sections)]
     assert len(parts) > 3
     assert [row for part in parts for row in part.removeprefix(top).split("\n")] == rows
 
 
 def test_long_prose_is_cut_between_sentences_and_nothing_is_lost():
     text = " ".join(f"Dr. No counted {number}.5 boats." for number in range(500))
-    parts = split(text)
+    parts = [part.text for part in split(*read("a.txt", text).sections)]
     assert " ".join(parts) == text
     assert all(part.endswith("boats.") and len(part) <= PART_CHARACTERS for part in parts)

@@ -25,8 +25,8 @@ import asyncio, os, sys
 from research_services.environment import Environment
 from research_services.readers import formats
 from research_services.sources.files import source as files
-read = formats.read
-formats.read = lambda path: os.kill(os.getpid(), 9) if path.name in sys.argv else read(path)
+read = formats.read_file
+formats.read_file = lambda path: os.kill(os.getpid(), 9) if path.name in sys.argv else read(path)
 files.SAVE_SECONDS = 0.001
 print(len(asyncio.run(files.FileSource(["docs"], Environment.load()).search("otter"))))
 """
@@ -57,8 +57,8 @@ def notices(monkeypatch):
 
 @pytest.fixture
 def reads(monkeypatch):
-    seen, read = [], formats.read
-    monkeypatch.setattr(formats, "read", lambda path: seen.append(path.name) or read(path))
+    seen, read = [], formats.read_file
+    monkeypatch.setattr(formats, "read_file", lambda path: seen.append(path.name) or read(path))
     return seen
 
 
@@ -227,7 +227,7 @@ def test_a_killed_update_is_carried_on_and_runs_share_a_home(reads):
 
 async def test_cancelling_a_search_stops_its_indexing(monkeypatch):
     write({"a.txt": "Otter.", "b.txt": "Otter."})
-    started, cancelled, readers, read = threading.Event(), threading.Event(), [], formats.read
+    started, cancelled, readers, read = threading.Event(), threading.Event(), [], formats.read_file
 
     def slow_read(path):
         readers.append(path.name)
@@ -235,7 +235,7 @@ async def test_cancelling_a_search_stops_its_indexing(monkeypatch):
         cancelled.wait()
         return read(path)
 
-    monkeypatch.setattr(formats, "read", slow_read)
+    monkeypatch.setattr(formats, "read_file", slow_read)
     task = asyncio.create_task(names("otter"))
     await asyncio.to_thread(started.wait)
     task.cancel()

@@ -2,11 +2,14 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+from research_core.pages import Content, Heading, Section, Table
+from research_core.pages.sections import text_of
+from research_core.pages.tables import write_row
 
 PART_CHARACTERS = 2000
-LONGEST_ROW = 20_000  # a table with a longer row is cut like prose
 
-_RULE = re.compile(r"^\|[ :|]*+-[- :|]*+$", re.MULTILINE)
 # Where to cut a block that is too long, from the best place to the worst.
 _BREAKS = (
     re.compile(r"[.!?][\"”)]?\n|[。！？]\n"),
@@ -16,24 +19,24 @@ _BREAKS = (
 )
 
 
-def split(text: str) -> list[str]:
-    """Every part repeats the section's heading, and a table's caption and header."""
-    heading = ""
-    if re.match(r"#{1,6} .{1,200}\n+.", text):
-        heading, _, text = text.partition("\n")
-    blocks = (block.strip("\n") for block in re.split(r"\n[ \t]*\n", text) if block.strip())
-    parts = _pack((piece for block in blocks for piece in _pieces(block)), "\n\n")
-    return [f"{heading}\n\n{part}" if heading else part for part in parts]
+def split(section: Section) -> list[Section]:
+    """Every part repeats the heading that it stands under, and a table's caption and header."""
+    parts: list[tuple[Content, ...]] = []
+    heading: tuple[Content, ...] = ()
+    pieces = [piece for item in section.content for piece in _pieces(item)]
+    sizes = [0 if isinstance(piece, Heading) else len(text_of(piece)) + 2 for piece in pieces]
+    for start, stop in _spans(sizes, PART_CHARACTERS):
+        parts.append((*heading, *pieces[start:stop]))
+        heading = (*(item for item in parts[-1] if isinstance(item, Heading)),)[-1:]
+    return [replace(section, content=part) for part in parts]
 
 
-def _pieces(block: str) -> Iterable[str]:
-    if len(block) <= PART_CHARACTERS:
-        return [block]
-    if rule := _RULE.search(block):
-        header, rows = block[: rule.end()], block[rule.end() + 1 :].split("\n")
-        if max(map(len, [header, *rows])) <= LONGEST_ROW:
-            return (f"{header}\n{some}" for some in _pack(rows, "\n", len(header)))
-    return _cut_prose(block)
+def _pieces(item: Content) -> Iterable[Content]:
+    if isinstance(item, Table):
+        sizes = [len(write_row(row)) + 1 for row in item.rows]
+        room = max(PART_CHARACTERS, len(item.part(0, 1).text))
+        return (item.part(*span) for span in _spans(sizes, room))
+    return _cut_prose(item) if isinstance(item, str) else [item]
 
 
 def _cut_prose(text: str) -> Iterator[str]:
@@ -49,14 +52,12 @@ def _cut_prose(text: str) -> Iterator[str]:
     yield text[start:].strip()
 
 
-def _pack(pieces: Iterable[str], separator: str, least: int = 0) -> Iterator[str]:
-    packed: list[str] = []
-    size = 0
-    for piece in pieces:
-        if packed and size + len(piece) > max(PART_CHARACTERS, least):
-            yield separator.join(packed)
-            packed, size = [], 0
-        packed.append(piece)
-        size += len(piece) + len(separator)
-    if packed:
-        yield separator.join(packed)
+def _spans(sizes: list[int], room: int) -> Iterator[tuple[int, int]]:
+    start = total = 0
+    for at, size in enumerate(sizes):
+        if total and total + size > room:
+            yield start, at
+            start, total = at, 0
+        total += size
+    if sizes:
+        yield start, len(sizes)

@@ -17,8 +17,8 @@ from research_core.errors import ResearchError, WrongCall
 from research_core.pages import Page
 from research_services.environment import Environment
 from research_services.notices import notify, notify_once
-from research_services.readers.document import Unreadable, printable
 from research_services.readers.formats import FORMAT_NAMES
+from research_services.readers.parsed import Unreadable, printable
 from research_services.readers.worker import Stopped, Worker
 from research_services.sources.files import own_reports
 from research_services.sources.files.index import Index, is_damage

@@ -1,0 +1,88 @@
+"""What every reader returns, and the limits that all of them keep."""
+
+import datetime
+import io
+import re
+import zipfile
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from research_core.pages import Content, Heading, Section
+from research_core.pages.sections import LONGEST_LABEL
+
+MAX_FILE_MB = 50
+MAX_TEXT_CHARACTERS = 20_000_000
+
+
+class Unreadable(Exception):
+    """Why a file is skipped, worded to follow its name: "it is encrypted"."""
+
+
+class TooLarge(Unreadable):
+    """Past a limit on size."""
+
+
+@dataclass(frozen=True)
+class ParsedFile:
+    sections: list[Section]
+    title: str = ""
+    date: str | None = None
+    gap: str | None = None  # what could not be read, when the rest could
+    pages: int | None = None  # or slides
+
+    @classmethod
+    def outlined(cls, content: Iterable[Content], title: str = "", date: str = "") -> "ParsedFile":
+        """Cut at each heading. Without a title, a top heading that comes first is the title."""
+        trail: list[Heading] = []
+        groups: list[tuple[list[Heading], list[Content]]] = [(trail, [])]
+        for item in content:
+            if not isinstance(item, Heading):
+                groups[-1][1].append(item)
+            elif len(item.words) > LONGEST_LABEL:
+                groups[-1][1].append(item.words)
+            elif words := label(item.words):
+                if item.level == 1 and not trail:
+                    title = title or words
+                trail = [above for above in trail if above.level < item.level]
+                trail.append(Heading(item.level, words))
+                groups.append((trail, []))
+        return cls([_section(*group) for group in groups if group[1]], label(title), _day(date))
+
+
+def label(text: str) -> str:
+    """Text fit for a title or a locator: one short line."""
+    return printable(" ".join(text.split())[:LONGEST_LABEL])
+
+
+def printable(text: str) -> str:
+    """A name may hold anything, a terminal's control codes included."""
+    return re.sub("[\x00-\x1f\x7f-\x9f\ud800-\udfff]", "?", text)
+
+
+def check_length(characters: int) -> None:
+    if characters > MAX_TEXT_CHARACTERS:
+        raise TooLarge(f"it holds more than {MAX_TEXT_CHARACTERS:,} characters; split it")
+
+
+def open_office_file(data: bytes, max_xml_mb: int) -> io.BytesIO:
+    """Check a DOCX or XLSX, which is a zip archive, before anything is unpacked."""
+    if data.startswith(b"\xd0\xcf\x11\xe0"):
+        raise Unreadable("it is encrypted or in an old Office format; save a plain copy")
+    stream = io.BytesIO(data)
+    members = zipfile.ZipFile(stream).infolist()
+    if sum(item.file_size for item in members if ".xml" in item.filename) > max_xml_mb * 2**20:
+        raise TooLarge(f"it unpacks to more than {max_xml_mb} MB; split it")
+    return stream
+
+
+def _section(trail: list[Heading], content: list[Content]) -> Section:
+    path = [heading.words for heading in trail]
+    return Section.of([*trail[-1:], *content], "".join(path[-1:]), path)
+
+
+def _day(stated: str) -> str | None:
+    """Only year-month-day is taken: 01/02/2024 could be either of two days."""
+    try:
+        return datetime.date.fromisoformat(stated.strip()[:10].replace("/", "-")).isoformat()
+    except ValueError:
+        return None
