@@ -2,7 +2,7 @@
 
 python -m benchmarks.record_demos FOLDER [CASE]...
 
-Requests wait in FOLDER for their replies (see benchmarks/relay.py), and a request that is already
+Requests wait in FOLDER for their replies (see docs/models.md), and a request that is already
 answered there is not asked again. A recording is replaced only when its run meets the case's
 expected outcome.
 """

@@ -1,13 +1,17 @@
 import asyncio
 import io
 import json
+from pathlib import Path
 
 import httpx
 import pytest
 from langchain_core.messages import HumanMessage, ToolMessage
 from langchain_openai import ChatOpenAI
 
-from benchmarks.relay import Relay, describe, file_replies, main, unanswered
+from benchmarks.relay import Relay, replying
+from benchmarks.relay.__main__ import main
+from benchmarks.relay.exchange import Exchange, unanswered
+from benchmarks.relay.replying import describe, file_replies
 from research_core.limits import Allowance
 from tests.services.asking import FACT, GOOD, Ask, chat_model
 
@@ -81,7 +85,7 @@ async def test_an_agent_calls_tools_and_then_answers(relay, streaming):
         for turn, typed in enumerate([calls, calls, '"In 1931."']):
             asked = asyncio.create_task(agent.ainvoke(messages))
             [exchange] = await arrival(relay)
-            assert file_replies(relay.folder, f"{exchange.id} {typed}") == []
+            assert file_replies([relay.folder], f"{exchange.id} {typed}") == []
             messages.append(reply := await asked)
             messages += [
                 ToolMessage(f"page {turn}", tool_call_id=c["id"]) for c in reply.tool_calls
@@ -99,9 +103,51 @@ async def test_mistyped_replies_are_named_and_the_rest_are_filed(relay):
         [exchange] = await arrival(relay)
         typed = ["hello", "0123456789 {}"]
         typed += [f"{exchange.id} {reply}" for reply in ("{", '[{"name": "x"}]', json.dumps(GOOD))]
-        problems = file_replies(relay.folder, "\n".join(typed))
+        problems = file_replies([relay.folder], "\n".join(typed))
         assert await call == FACT
     assert len(problems) == 4 and problems[1] == "0123456789: no such request"
+    [problem] = file_replies([relay.folder], f"{exchange.id} {json.dumps(GOOD | {'answer': 5})}")
+    assert "$.answer" in problem and json.loads(exchange.reply_path.read_text()) == GOOD
+
+
+def left_waiting(folder, *turns):
+    folder.mkdir(exist_ok=True)
+    roles = ["user", "assistant"] * len(turns)
+    messages = [{"role": role, "content": text} for role, text in zip(roles, turns, strict=False)]
+    (exchange := Exchange(folder, {"messages": messages})).save()
+    return exchange
+
+
+def test_repliers_share_folders_and_keep_their_own_conversations(tmp_path, capsys, monkeypatch):
+    folders = [tmp_path / "a", tmp_path / "b"]
+    first, second = (left_waiting(folder, f"About {folder.name}?") for folder in folders)
+
+    def batch(replier):
+        main([*map(str, folders), "--pending", "--wait", "0", "--most", "1", "--replier", replier])
+        return "".join(Path(p).read_text() for p in capsys.readouterr().out.splitlines()[:-1])
+
+    assert first.id in batch("ann") and second.id in batch("bob") and not batch("cy")
+    assert file_replies(folders, f'{first.id} "Wait."\n{second.id} "Yes."') == []
+    follow_up = left_waiting(folders[0], "About a?", "Wait.", "And now?")
+    assert not batch("bob") and follow_up.id in batch("ann")
+    monkeypatch.setattr(replying, "HOLD_SECONDS", -1)
+    assert follow_up.id in batch("bob")
+
+
+def test_a_batch_fits_its_reader_and_a_longer_request_is_split_whole(tmp_path):
+    texts = [f"Line {number} of a long transcript.\n" * 4_000 for number in range(2)]
+    waiting = [left_waiting(tmp_path, text) for text in texts]
+    assert replying.take(waiting, 28_000) == waiting[:1]
+    parts = [p.read_text() for p in replying.write_parts(describe(waiting), tmp_path, "ann")]
+    assert "".join(parts) == describe(waiting) and max(map(len, parts)) < 90_000
+
+
+def test_a_new_run_drops_abandoned_requests_and_says_when_it_has_ended(tmp_path, capsys):
+    left_waiting(tmp_path, "Left by a run that was killed?")
+    with Relay(tmp_path):
+        assert unanswered(tmp_path) == []
+    main([str(tmp_path), "--pending", "--wait", "600"])
+    assert capsys.readouterr().out == "0 waiting\nThe run has ended.\n"
 
 
 @pytest.mark.parametrize(
