@@ -3,20 +3,15 @@
 import math
 import random
 import re
-import string
 from collections import Counter
 from statistics import mean
 
+from benchmarks.quality import agreements
+from benchmarks.quality.folding import tokens
 from research_core.quantities.figures import SCALES, figures_in
 
 _FALL = re.compile(r"\b(decreas|declin|fell|fall|drop|down|lower|reduc)", re.IGNORECASE)
-_NO_PUNCTUATION = str.maketrans("", "", string.punctuation)
-
-
-def tokens(text):
-    """SQuAD's normalisation: no case, punctuation or articles."""
-    words = text.lower().translate(_NO_PUNCTUATION).split()
-    return [word for word in words if word not in ("a", "an", "the")]
+SUMMARIES = ("topic", "whole")  # kinds of question
 
 
 def f1(answer, gold):
@@ -40,22 +35,54 @@ def same_number(answer, question):
     return abs(value - gold) <= max(0.00501, abs(gold) * 0.005)
 
 
-def score(case, attempt):
-    question, answer = case.question, attempt["answer"]
+async def scored(row, judge):
+    """The saved answer with its scores, and the judge's reason if it was asked."""
+    question, reason = row["question"], ""
+    if "files" in question:
+        scores = agreements.score(question, row)
+    elif "file" in question:
+        scores, reason = await _judged(question, row, judge)
+    else:
+        scores = _short_answer_scores(question, row)
+    scores["wrong_as_complete"] = _is_complete(row) and not scores["right"]
+    scores["right_but_partial"] = row["status"] == "partial" and scores["right"]
+    return row | {"scores": scores, "judge": reason}
+
+
+def _is_complete(row):
+    return row["status"] == "answered" and bool(row["answer"] or row["tables"])
+
+
+async def _judged(question, row, judge):
+    is_summary = question["kind"] in SUMMARIES
+    if row["status"] in ("unanswered", "failed"):
+        return {"right": False} | ({"points": 0.0} if is_summary else {}), ""
+    if is_summary:
+        return await judge.summary(question, row["said"])
+    if _is_verbatim(row["answer"], question["answers"]):
+        return {"right": True}, ""
+    return await judge.answer(question, row["said"])
+
+
+def _is_verbatim(answer, gold):
+    """Signs and points count here, since `tokens` would take -1.5 for 15."""
+    return len(gold) == 1 and answer.casefold().rstrip(".") == gold[0].casefold()
+
+
+def _short_answer_scores(question, row):
+    answer = row["answer"]
     if not question["answers"]:
-        scores = {"abstained": not answer}
-        right = not answer
+        scores = {"right": not answer, "abstained": not answer}
     elif "formula" in question:
         right = same_number(answer, question)
-        scores = {"exact": right, "f1": float(right)}
+        scores = {"right": right, "exact": right, "f1": float(right)}
     else:
         best = max(f1(answer, gold) for gold in question["answers"])
-        scores = {"exact": tokens(answer) in map(tokens, question["answers"]), "f1": best}
-        right = best >= 0.5
-    scores["wrong_as_complete"] = bool(answer) and attempt["complete"] and not right
-    if attempt.get("quotes") and case.gold_texts:
-        gold = "".join("".join(tokens(text)) for text in case.gold_texts)
-        scores["gold_sources"] = mean("".join(tokens(q)) in gold for q in attempt["quotes"])
+        exact = tokens(answer) in map(tokens, question["answers"])
+        scores = {"right": best >= 0.5, "exact": exact, "f1": best}
+    if row.get("quotes") and question.get("gold_texts"):
+        gold = "".join("".join(tokens(text)) for text in question["gold_texts"])
+        scores["gold_sources"] = mean("".join(tokens(q)) in gold for q in row["quotes"])
     return scores
 
 
@@ -85,11 +112,15 @@ def summary(rows):
         name: interval([row["scores"][name] for row in rows if name in row["scores"]])
         for name in names
     }
-    spent = {name: round(mean(row[name] for row in rows), 1) for name in ("model_calls", "tokens")}
+    dollars = [row["dollars"] for row in rows]
+    counts = ("tokens", "model_calls", "calls_in_a_row")
+    calls, repairs = (sum(row[name] for row in rows) for name in ("model_calls", "repairs"))
     return {
         "questions": len(rows),
         **scores,
-        **spent,
+        "dollars": None if None in dollars else round(mean(dollars), 5),
+        **{name: round(mean(row[name] for row in rows), 1) for name in counts},
+        "repairs": f"{repairs} of {calls - repairs} replies",
         "failed": sum(row["status"] == "failed" for row in rows),
-        "dropped_claims": sum(len(row["dropped_claims"]) for row in rows),
+        "dropped_claims": sum(len(row.get("dropped_claims", [])) for row in rows),
     }

@@ -1,51 +1,112 @@
-"""Question sets (`questions.jsonl` and `corpus.jsonl`), with their documents written as files."""
+"""Question sets, and the files that each question is asked over."""
 
 import random
-from collections import defaultdict
+import re
+import shutil
+from collections import Counter, defaultdict
 from dataclasses import dataclass
+from hashlib import sha256
 from pathlib import Path
 
+from benchmarks.quality import agreements
 from benchmarks.retrieval import load
+from research_core.errors import ResearchError
+
+HALVES = ("tune", "test")
 
 
 @dataclass(frozen=True)
 class Case:
-    set: str
     question: dict
-    folder: Path
-    gold_texts: list
+    docs: Path | None  # a folder or one file; None in a set that has only questions
 
 
-def sample(data, name, *, limit, seed, skip=0, kind=None):
-    """A seeded order, so that `skip` gives questions that an earlier sample did not have."""
-    questions = [q for q in load(data, name, "questions") if kind in (None, q.get("kind"))]
-    random.Random(seed).shuffle(questions)
-    return questions[skip:][:limit]
+def cases(wanted, options):
+    """`wanted` is NAME[/KIND][:COUNT]. Files that must be written go where reruns find them."""
+    name, kind, count = re.fullmatch(r"(.+?)(?:/(\w+))?(?::(\d+))?", wanted).groups()
+    folder = (options.data / name).resolve()
+    if (folder / "fields.jsonl").exists():
+        rows = _shuffled(half(load(options.data, name, "fields"), options.half), options.seed)
+        questions = agreements.questions(rows[options.skip :][: options.files])
+        questions = [q for q in questions if kind in (None, q["kind"])]
+    else:
+        questions = [
+            q for q in load(options.data, name, "questions") if kind in (None, q.get("kind"))
+        ]
+        questions = _shuffled(half(questions, options.half), options.seed)[options.skip :]
+    if not (questions := questions[: int(count) if count else options.limit]):
+        raise ResearchError(f"{wanted} selects no question.")
+    scratch = options.work.resolve() / "docs"
+    if (folder / "files").is_dir():
+        return [Case(q, _files_for(q, folder / "files", scratch)) for q in questions]
+    if (folder / "corpus.jsonl").exists():
+        return list(_over_corpus(options.data, name, questions, scratch))
+    return [Case(question, None) for question in questions]
 
 
-def cases(data, name, questions, scratch):
+def half(rows, which):
+    """Halves of about one size that share no file, and in a set of filings no company."""
+    if not which:
+        return rows
+    halves = {name: [] for name in HALVES}
+    for subject, _ in Counter(sorted(map(_subject, rows))).most_common():
+        min(halves.values(), key=len).extend(row for row in rows if _subject(row) == subject)
+    return halves[which]
+
+
+def _subject(row):
+    return row["file"].partition("_")[0] if "pages" in row else row.get("file") or row["id"]
+
+
+def _shuffled(rows, seed):
+    """A seeded order, so that `--skip` gives questions that an earlier sample did not have."""
+    random.Random(seed).shuffle(rows)
+    return rows
+
+
+def _files_for(question, files, scratch):
+    if "pages" in question:  # finding the right file is part of the job
+        return files
+    if "file" in question:
+        return files / question["file"]
+    return _folder_of({name: (files / name).read_bytes() for name in question["files"]}, scratch)
+
+
+def _over_corpus(data, name, questions, scratch):
     corpus = {document["id"]: document for document in load(data, name, "corpus")}
     # Where a question only makes sense, or only lacks an answer, beside its own documents.
     own_documents = any(
         "formula" in question or not question["answers"]
         for question in load(data, name, "questions")
     )
-    for number, question in enumerate(questions):
+    everything = None
+    for question in questions:
         if own_documents and question.get("context"):
-            folder = _written(scratch / f"{name}-{number}", map(corpus.get, question["context"]))
+            folder = _folder_of(_articles(map(corpus.get, question["context"])), scratch)
         else:
-            folder = _written(scratch / name, corpus.values())
+            folder = everything = everything or _folder_of(_articles(corpus.values()), scratch)
         gold = [corpus[document]["text"] for document in question.get("support", [])]
-        yield Case(name, question, folder, gold)
+        yield Case(question | {"gold_texts": gold}, folder)
 
 
-def _written(folder, documents):
+def _articles(documents):
+    texts = defaultdict(list)
+    for document in documents:
+        texts[document["title"]].append(document["text"])
+    return {
+        f"{number}.md": "\n\n".join([f"# {title}", *paragraphs]).encode()
+        for number, (title, paragraphs) in enumerate(texts.items())
+    }
+
+
+def _folder_of(contents, scratch):
+    """Named after what it holds, so its index serves every later run."""
+    folder = scratch / sha256(repr(sorted(contents.items())).encode()).hexdigest()[:12]
     if not folder.exists():
-        folder.mkdir(parents=True)
-        articles = defaultdict(list)
-        for document in documents:
-            articles[document["title"]].append(document["text"])
-        for number, (title, texts) in enumerate(articles.items()):
-            text = "\n\n".join([f"# {title}", *texts])
-            (folder / f"{number}.md").write_text(text, encoding="utf-8")
+        draft = folder.with_suffix(".draft")
+        shutil.rmtree(draft, ignore_errors=True)
+        draft.mkdir(parents=True)
+        for name, content in contents.items():
+            (draft / name).write_bytes(content)
+        draft.rename(folder)
     return folder

@@ -1,8 +1,20 @@
-"""The systems under test. Both get the same question, model and search."""
+"""The systems under test. All get the same question, the same files and the same strong model.
 
+Each returns `answer` (the short one, empty if it declined), `said` (all that it asserted, without
+quotes from sources), `tables`, `status`, and `text` and `log` for whoever reads a failure.
+"""
+
+import asyncio
 import re
-from contextlib import suppress
+from contextlib import asynccontextmanager, suppress
 
+import openai
+from langchain.agents import create_agent
+from langchain_openai import ChatOpenAI
+from langgraph.errors import GraphRecursionError
+
+from benchmarks.quality.file_tools import FileTools
+from research_app.threads import new_thread_name
 from research_core.document.queries import quoted_roots
 from research_core.settings import parse_settings
 from research_services.models.chat import model_names
@@ -12,68 +24,119 @@ REACT_INSTRUCTIONS = (
     'End with a line "Answer: " and the shortest answer, or "Answer: unknown" if the documents '
     "do not give one."
 )
-REACT_STEPS = 40
+HOW_TO_ANSWER = (
+    "Give what was asked in full, with the figures it rests on, and any table in Markdown. End "
+    'with a line "Answer: " and the shortest answer, or "Answer: unknown" if the files do not give '
+    'one. If you know that it is incomplete, start that line with "Partial answer: ".'
+)
+AGENT_INSTRUCTIONS = (
+    "Answer the question from the user's files. Be right first, then quick and frugal: call "
+    f"several tools at once where you can, and read no more than you need. {HOW_TO_ANSWER}"
+)
+AGENT_STEPS = 80
 
 
 async def research_graph(driver, case, choices):
-    thread = f"{case.set}-{case.question['id']}"[:60].rstrip("-")
-    choices = choices | {"docs": [str(case.folder)], "fresh": True}
+    thread = new_thread_name()
+    choices = choices | {"docs": [str(case.docs)], "fresh": True}
     events = [event async for event in driver.ask(thread, case.question["question"], choices)]
     result = events[-1]["result"]
     cited = [finding for claim in result["claims"] for finding in claim["findings"]]
     declined = result["status"] in ("unanswered", "failed") or result["premise_unsupported"]
+    tables = [
+        {part: table[part] for part in ("title", "columns", "rows")}
+        for table in result.get("tables", [])
+    ]
+    said = [result["short_answer"], *(claim["text"] for claim in result["claims"])]
+    said += [" | ".join(map(str, row)) for t in tables for row in (t["columns"], *t["rows"])]
+    roots = quoted_roots(result["research_document"], cited)
     return {
         "answer": "" if declined else result["short_answer"],
-        "complete": result["status"] == "answered",
+        "said": "\n".join(said).strip(),
+        "tables": tables,
         "status": result["status"],
-        "quotes": [root["quote"] for root in quoted_roots(result["research_document"], cited)],
+        "quotes": [root["quote"] for root in roots],
         "dropped_claims": result["dropped_claims"],
-        "model_calls": result["usage"]["model_calls"],
-        "tokens": result["usage"]["input_tokens"] + result["usage"]["output_tokens"],
+        "thread": thread,
         "log": [e["line"] for e in events if e["type"] == "step" and e["operations"]],
         "text": result["answer"],
     }
 
 
 async def react(driver, case, choices):
-    from langchain.agents import create_agent
-    from langchain_openai import ChatOpenAI
-    from langgraph.errors import GraphRecursionError
-
-    settings = parse_settings(choices | {"docs": [str(case.folder)]})
-    sources = await driver.services.sources(settings)
+    sources = await driver.services.sources(parse_settings(choices | {"docs": [str(case.docs)]}))
 
     async def search(query: str) -> str:
         """Search the documents."""
         pages = (await sources.search(query)).pages
         return "\n\n".join(f"{page.title}\n{page.text}" for page in pages) or "Nothing found."
 
-    model = ChatOpenAI(
-        model=model_names(settings)["strong"],
-        base_url=driver.environment.get("OPENAI_BASE_URL") or None,
-        api_key=driver.environment.get("OPENAI_API_KEY", "none"),
-        timeout=driver.environment.number("RESEARCH_MODEL_TIMEOUT", 300),
-        use_responses_api=False,
-    )
-    agent = create_agent(model, [search], system_prompt=REACT_INSTRUCTIONS)
+    return await _loop(driver, case, choices, REACT_INSTRUCTIONS, [search])
+
+
+async def file_agent(driver, case, choices):
+    """It starts with the list of files, which saves it a call."""
+    tools = await asyncio.to_thread(FileTools, case.docs, driver.environment.home / "agent-pages")
+    instructions = f"{AGENT_INSTRUCTIONS}\n\nFiles:\n{await asyncio.to_thread(tools.list_files)}"
+    return await _loop(driver, case, choices, instructions, tools.offered())
+
+
+async def whole_text(driver, case, choices):
+    """One call, with all of the text in the prompt."""
+    tools = await asyncio.to_thread(FileTools, case.docs, driver.environment.home / "agent-pages")
+    instructions = f"Answer the question from these files. {HOW_TO_ANSWER}\n\n{tools.show(['*'])}"
+    return await _loop(driver, case, choices, instructions, [])
+
+
+@asynccontextmanager
+async def strong_model(environment, choices):
+    async with openai.DefaultAsyncHttpxClient() as client:
+        yield ChatOpenAI(
+            model=model_names(parse_settings(choices))["strong"],
+            base_url=environment.get("OPENAI_BASE_URL") or None,
+            api_key=environment.get("OPENAI_API_KEY", "none"),
+            timeout=environment.number("RESEARCH_MODEL_TIMEOUT", 300),
+            use_responses_api=False,
+            http_async_client=client,
+        )
+
+
+async def _loop(driver, case, choices, instructions, tools):
     state = {"messages": [("user", case.question["question"])]}
-    with suppress(GraphRecursionError):
-        async for values in agent.astream(
-            state, {"recursion_limit": REACT_STEPS}, stream_mode="values"
-        ):
-            state = values
+    async with strong_model(driver.environment, choices) as model:
+        agent = create_agent(model, tools, system_prompt=instructions)
+        with suppress(GraphRecursionError):
+            async for values in agent.astream(
+                state, {"recursion_limit": AGENT_STEPS}, stream_mode="values"
+            ):
+                state = values
     replies = [message for message in state["messages"] if message.type == "ai"]
-    answer = "".join(re.findall(r"Answer:(.*)", replies[-1].text)[-1:]).strip(" *")
+    log = [f"{call['name']} {call['args']}" for reply in replies for call in reply.tool_calls]
+    return read_reply(replies[-1].text) | {"log": log}
+
+
+def read_reply(text):
+    """A reply that forgot its last line is all answer."""
+    last_lines = re.findall(r"(?im)^\W*(partial )?answer:(.*)", text)
+    partial, answer = last_lines[-1] if last_lines else ("", text)
+    answer = answer.strip(" *")
     answer = "" if answer.lower().rstrip(".") == "unknown" else answer
-    return {
-        "answer": answer,
-        "complete": True,
-        "status": "answered" if answer else "unanswered",
-        "dropped_claims": [],
-        "model_calls": len(replies),
-        "tokens": sum((reply.usage_metadata or {}).get("total_tokens", 0) for reply in replies),
-        "text": replies[-1].text,
-    }
+    status = "unanswered" if not answer else "partial" if partial else "answered"
+    tables = [_table(lines) for lines in re.findall(r"(?m)(?:^\|.*\n?){3,}", text)]
+    return {"answer": answer, "said": text, "tables": tables, "status": status, "text": text}
 
 
-SYSTEMS = {"research-graph": research_graph, "react": react}
+def _table(markdown):
+    columns, _rule, *rows = (
+        [cell.strip() for cell in line.strip().strip("|").split("|")]
+        for line in markdown.splitlines()
+    )
+    return {"title": "", "columns": columns, "rows": rows}
+
+
+SYSTEMS = {
+    "research-graph": research_graph,
+    "file-agent": file_agent,
+    "whole-text": whole_text,
+    "react": react,
+}
