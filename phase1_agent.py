@@ -12,9 +12,9 @@ from nodes.calculator import (
     power_node,
     subtract_node,
 )
-from research_core.settings import Settings
+from research_services.form import SettingsForm
 
-builder = StateGraph(CalculatorState, Settings, input_schema=MessagesState)
+builder = StateGraph(CalculatorState, SettingsForm, input_schema=MessagesState)
 
 builder.add_node(calculator_reasoner)
 builder.add_node(calculator_executor)

@@ -20,9 +20,9 @@ from nodes.memory import operations as memory
 from nodes.reflection import reflection_node, reflection_router
 from nodes.search import search_node
 from nodes.state import InputState, OutputState, State
-from research_core.settings import Settings
+from research_services.form import SettingsForm
 
-builder = StateGraph(State, Settings, input_schema=InputState, output_schema=OutputState)
+builder = StateGraph(State, SettingsForm, input_schema=InputState, output_schema=OutputState)
 
 # The orchestrator plans, then routes to one kind of work at a time.
 builder.add_node(initialization)

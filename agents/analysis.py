@@ -6,6 +6,7 @@ from agents.stepwise import choose
 from nodes.analysis import pad_of
 from nodes.run import Run, graph_node
 from nodes.state import State, Update
+from nodes.turn import failed
 from prompts.analyse import Analysis, AnalysisRequest
 from research_core.analysis.inputs import inputs_for
 from research_core.analysis.pad import Proposal, ScratchPad, faults_of
@@ -18,23 +19,25 @@ from research_core.document.queries import open_by_id
 async def data_analysis_reasoner(run: Run) -> Update:
     """Queue the steps. Only the first turn of a visit needs a model."""
     pad = pad_of(run)
-    if run.must_stop():
+    if run.stop_reason:
         return run.step("The analysis has to stop here.")
     if pad["proposal"] is None:
         return await _propose(run, pad)
     if pad["steps"] and run.settings.stepwise:
         return await _choose_next(run, pad)
-    return run.step(f"The formulas stand. Steps still queued: {len(pad['steps'])}.")
+    return run.step(f"The formulas stand. Steps still queued: {len(pad['steps'])}.", kind="routine")
 
 
 @graph_node
 async def data_analysis_executor(run: Run) -> Update:
     """Take one step off the queue."""
     pad = pad_of(run)
-    if run.must_stop() or not pad["steps"]:
-        return run.step("Next: conclude the analysis.", workings=pad | {"step": "conclude"})
+    if run.stop_reason or not pad["steps"]:
+        return run.step(
+            "Next: conclude the analysis.", kind="routine", workings=pad | {"step": "conclude"}
+        )
     step, *rest = pad["steps"]
-    return run.step(f"Next: {step}.", workings=pad | {"step": step, "steps": rest})
+    return run.step(f"Next: {step}.", kind="routine", workings=pad | {"step": step, "steps": rest})
 
 
 def data_analysis_router(state: State) -> str:
@@ -57,9 +60,8 @@ async def _propose(run: Run, pad: ScratchPad) -> Update:
     outcome = await run.model.ask(
         request, lambda reply: objections(finish(planned(reply), document), document)
     )
-    run.note_failure(outcome.failure)
     if outcome.reply is None:
-        return run.step("Could not get formulas.")
+        return run.step("Could not get formulas.", failed(outcome.failure))
     results, missing = len(outcome.reply.results), len(outcome.reply.missing)
     line = f"The model wrote formulas: {results}. Inputs missing: {missing}."
     if outcome.repaired:
@@ -71,6 +73,7 @@ async def _propose(run: Run, pad: ScratchPad) -> Update:
 async def _choose_next(run: Run, pad: ScratchPad) -> Update:
     """With --stepwise the model picks each step, among those that can be taken now."""
     allowed = possible_steps(pad)
-    chosen = allowed[await choose(run, allowed)]
+    at, failure = await choose(run, allowed)
+    chosen = allowed[at]
     steps = [chosen, *(step for step in pad["steps"] if step != chosen)]
-    return run.step("The model chose the next step.", workings=pad | {"steps": steps})
+    return run.step("The model chose the next step.", failure, workings=pad | {"steps": steps})

@@ -1,30 +1,27 @@
 """The calculator: one reply queues every step, and the executor takes them off one at a time."""
 
-import asyncio
 import time
 import uuid
-from typing import cast
+from typing import Any, cast
 
 from langchain_core.messages import AIMessage, AnyMessage
 from langgraph.runtime import Runtime
 
-from nodes.calculator import CalculatorState, Worksheet, report, settings_of, wrong_call
+from nodes.calculator import CalculatorState, Update, Worksheet, report, settings_of, wrong_call
 from nodes.runtime.context import Context, context_of
 from nodes.runtime.model_calls import Asker, Failure
-from nodes.state import Update
 from prompts.calculate import CalculateRequest, Working
 from research_core.calculator.exact import is_operand
 from research_core.calculator.expression import MOST_STEPS, Instruction
 from research_core.document.questions import MAX_QUESTION_CHARACTERS
 from research_core.errors import WrongCall
 from research_core.limits import Limits, usage
-from research_core.settings import Settings, parse_settings
-from research_services.demos import DEMO_NOTICE, case_named
+from research_core.settings import Settings
 
 EARLIER_MESSAGES = 4
 
 
-async def calculator_reasoner(state: CalculatorState, runtime: Runtime[Settings]) -> Update:
+async def calculator_reasoner(state: CalculatorState, runtime: Runtime[Any]) -> Update:
     """Asks the model only about a problem that it has not seen."""
     messages = state["messages"]
     newest = messages[-1].id if messages else None
@@ -34,9 +31,9 @@ async def calculator_reasoner(state: CalculatorState, runtime: Runtime[Settings]
     context, spent, said = await context_of(runtime), None, []
     try:
         settings, request = await _assignment(context, messages)
-        if settings.demo:
+        if notice := context.services.notice:
             sheet["message_id"] = str(uuid.uuid4())
-            said = [AIMessage(f"{DEMO_NOTICE}\n\n{request.problem}", id=sheet["message_id"])]
+            said = [AIMessage(f"{notice}\n\n{request.problem}", id=sheet["message_id"])]
         model = Asker(context.services, settings, Limits.of(settings).left(usage(), time.time()))
         outcome = await model.ask(request, _objections)
         spent = model.allowance.spent
@@ -49,7 +46,7 @@ async def calculator_reasoner(state: CalculatorState, runtime: Runtime[Settings]
     return await report(runtime, "calculator_reasoner", _progress(sheet), spent, **changes)
 
 
-async def calculator_executor(state: CalculatorState, runtime: Runtime[Settings]) -> Update:
+async def calculator_executor(state: CalculatorState, runtime: Runtime[Any]) -> Update:
     waiting = _waiting(state["worksheet"])
     route = waiting[0]["operation"] if waiting else "answer"
     return await report(runtime, "calculator_executor", f"Next: {route}.", route=route)
@@ -72,11 +69,9 @@ def _progress(sheet: Worksheet) -> str:
 async def _assignment(
     context: Context, messages: list[AnyMessage]
 ) -> tuple[Settings, CalculateRequest]:
-    """In a demo, the case's own problem takes the place of whatever was typed."""
-    if demo := context.services.demo_in(context.choices):
-        case = await asyncio.to_thread(case_named, demo, "phase1")
-        settings = parse_settings(case.choices(context.choices))
-        return settings, CalculateRequest(problem=case.question)
+    typed = messages[-1].text if messages else None
+    if (problem := await context.services.request("phase1", typed)) and problem != typed:
+        return settings_of(context), CalculateRequest(problem=problem)
     return settings_of(context), _request(messages)
 
 

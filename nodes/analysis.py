@@ -1,7 +1,5 @@
 """The analysis subagent's nodes. They work on the scratch pad, and none asks a model."""
 
-from datetime import date
-
 from nodes.run import Run, graph_node
 from nodes.state import Update
 from research_core.analysis import steps
@@ -24,7 +22,7 @@ def saved(run: Run, pad: ScratchPad | None) -> Update:
 async def data_analysis_node(run: Run) -> Update:
     """Open a scratch pad for every calculation whose inputs are in."""
     asked = [question["id"] for question in ready_calculations(run.document)]
-    pad = new_pad(asked, date.today().isoformat())
+    pad = new_pad(asked, run.today.isoformat())
     return run.step(f"Opened a scratch pad for {', '.join(asked)}.", **saved(run, pad))
 
 
@@ -74,7 +72,7 @@ async def verify_results_node(run: Run) -> Update:
 async def conclude_analysis_node(run: Run) -> Update:
     """Hand the results to the memory agent, and clear the scratch pad."""
     pad = pad_of(run)
-    if pad["proposal"] is None and run.must_stop():
+    if pad["proposal"] is None and run.stop_reason:
         return run.step("The calculation waits for a resume.", **saved(run, None))
     # A run that must stop skips to here. The steps it skipped cost nothing, and save a paid reply.
     edits = file_results(steps.finish(pad, run.document), run.document)
@@ -83,4 +81,4 @@ async def conclude_analysis_node(run: Run) -> Update:
         f"Concluded the analysis. Findings to file: {kinds.count('add_finding')}. "
         f"Inputs to look up: {kinds.count('add_question')}."
     )
-    return run.step(line, **saved(run, None), **run.queue(edits))
+    return run.step(line, **saved(run, None) | run.queue(edits))

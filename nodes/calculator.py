@@ -12,13 +12,15 @@ from typing_extensions import TypedDict
 
 from nodes.runtime.context import Context, context_of
 from nodes.runtime.model_calls import Failure
-from nodes.state import Step, Update
+from nodes.steps import Step
 from research_core.calculator.exact import Number, operand, operate, written
 from research_core.calculator.expression import SYMBOLS, Instruction, Operator
 from research_core.errors import WrongCall
 from research_core.limits import Usage, usage
-from research_core.settings import Settings, layered, parse_settings
+from research_core.settings import Settings, parse_settings
 from research_core.text.plain import plain_text
+
+Update = dict[str, Any]
 
 
 class Worksheet(TypedDict):
@@ -36,27 +38,27 @@ class CalculatorState(MessagesState):
     step: Step
 
 
-async def add_node(state: CalculatorState, runtime: Runtime[Settings]) -> Update:
+async def add_node(state: CalculatorState, runtime: Runtime[Any]) -> Update:
     return await report(runtime, "add_node", **_carry_out("add", state))
 
 
-async def subtract_node(state: CalculatorState, runtime: Runtime[Settings]) -> Update:
+async def subtract_node(state: CalculatorState, runtime: Runtime[Any]) -> Update:
     return await report(runtime, "subtract_node", **_carry_out("subtract", state))
 
 
-async def multiply_node(state: CalculatorState, runtime: Runtime[Settings]) -> Update:
+async def multiply_node(state: CalculatorState, runtime: Runtime[Any]) -> Update:
     return await report(runtime, "multiply_node", **_carry_out("multiply", state))
 
 
-async def divide_node(state: CalculatorState, runtime: Runtime[Settings]) -> Update:
+async def divide_node(state: CalculatorState, runtime: Runtime[Any]) -> Update:
     return await report(runtime, "divide_node", **_carry_out("divide", state))
 
 
-async def power_node(state: CalculatorState, runtime: Runtime[Settings]) -> Update:
+async def power_node(state: CalculatorState, runtime: Runtime[Any]) -> Update:
     return await report(runtime, "power_node", **_carry_out("power", state))
 
 
-async def answer_node(state: CalculatorState, runtime: Runtime[Settings]) -> Update:
+async def answer_node(state: CalculatorState, runtime: Runtime[Any]) -> Update:
     sheet = state["worksheet"]
     if sheet["failure"]:
         line, answer = "There is no answer.", plain_text(sheet["failure"]["message"])
@@ -68,16 +70,19 @@ async def answer_node(state: CalculatorState, runtime: Runtime[Settings]) -> Upd
 
 
 def settings_of(context: Context) -> Settings:
-    return parse_settings(layered(context.services.environment.defaults(), context.choices))
+    return parse_settings(context.services.settled({}, context.choices))
 
 
 async def report(
-    runtime: Runtime[Settings], node: str, line: str, spent: Usage | None = None, **changes: Any
+    runtime: Runtime[Any], node: str, line: str, spent: Usage | None = None, **changes: Any
 ) -> Update:
     """A node's update: its one plain line, and its changes to the state."""
     with suppress(WrongCall):  # a bad setting is the reasoner's to report
         await asyncio.sleep(settings_of(await context_of(runtime)).pace)
-    return {"step": Step(node=node, line=line, spent=spent or usage()), **changes}
+    return {
+        "step": Step(node=node, line=line, spent=spent or usage(), kind="news", data={}),
+        **changes,
+    }
 
 
 def wrong_call(message: str) -> Failure:

@@ -1,11 +1,11 @@
 """The orchestrator steps back to look for gaps, duplicates and questions already answered."""
 
-from datetime import date
 from typing import Literal
 
 from nodes.memory.closures import file_closure
 from nodes.run import Run, graph_node
 from nodes.state import State, Update
+from nodes.turn import failed
 from prompts.reflect import Review, ReviewRequest
 from research_core.document.edits import Edits
 from research_core.document.plan import Proposal, file_plan
@@ -15,20 +15,17 @@ from research_core.document.records import QuestionKind
 
 @graph_node
 async def reflection_node(run: Run) -> Update:
-    request = ReviewRequest(
-        document=run.document, today=date.today(), sections=run.turn["sections"]
-    )
+    request = ReviewRequest(document=run.document, today=run.today, sections=run.turn["sections"])
     outcome = await run.model.ask(request, lambda review: _edits(run, review).objections())
-    run.note_failure(outcome.failure)
-    if not run.turn["stop_reason"]:  # else a resume reflects
-        run.turn["reflection"] = "done"
+    # A run that has to stop reflects when it is resumed.
+    notes = failed(outcome.failure) | ({} if outcome.stop_reason else {"reflection": "done"})
     if not outcome.reply:
-        return run.step("Could not reflect, so the research goes on as it stands.")
+        return run.step("Could not reflect, so the research goes on as it stands.", notes)
     edits = _edits(run, outcome.reply)
     known = [finding["id"] for finding in active_findings(run.document)]
     note = edits.traced(outcome.reply.note, known, [*known, *questions_by_id(run.document)])
     return run.step(
-        f"Reflected. Edits proposed: {len(edits.operations)}. {note}", **run.queue(edits)
+        f"Reflected. Edits proposed: {len(edits.operations)}. {note}", notes, **run.queue(edits)
     )
 
 

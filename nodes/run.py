@@ -1,38 +1,39 @@
 """What every node of the research graph is handed, and how it reports what it did."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Iterable
-from copy import deepcopy
-from functools import cached_property
-from typing import Any, Protocol
+from collections.abc import Awaitable, Callable
+from datetime import date
+from functools import cached_property, reduce
+from typing import Any, Protocol, Unpack
 
 from langgraph.runtime import Runtime
 
 from nodes.runtime.context import Context, context_of
-from nodes.runtime.model_calls import Asker, Failure
-from nodes.state import State, Step, Update, new_turn
-from research_core.document.conclusion import DroppedClaim
+from nodes.runtime.model_calls import Asker
+from nodes.state import State, Update
+from nodes.steps import Step, StepKind
+from nodes.turn import Turn, new_turn, update_turn
 from research_core.document.edits import Edits
 from research_core.document.queries import empty_document
+from research_core.errors import StopReason
 from research_core.limits import WRITERS_SHARE, Allowance, Limits, usage
-from research_core.settings import Settings, layered, parse_settings
 from research_core.text.plain import plain_text
 from research_services.library import Library
 
 STEPS_TO_CONCLUDE = 12
-MOST_DROPPED = 100
 
 
 class Run:
-    def __init__(
-        self, name: str, state: State, runtime: Runtime[Settings], context: Context
-    ) -> None:
+    """A view of the state, to read. A node changes the state only by what it returns."""
+
+    def __init__(self, name: str, state: State, runtime: Runtime[Any], context: Context) -> None:
         self.name = name
         self.state = state
         self.context = context
         self.document = state.get("research_document") or empty_document()
-        self.turn = deepcopy(state.get("turn")) or new_turn()  # edit freely: `step` saves it
-        self.settings = parse_settings(layered(state.get("settings", {}), context.choices))
+        self.turn = new_turn() | state.get("turn", {})
+        self.settings = context.settings(state.get("settings", {}))
+        self.today = date.today()
         self._runtime = runtime
 
     @property
@@ -47,9 +48,22 @@ class Run:
     @property
     def library(self) -> Library | None:
         store = self._runtime.store
-        if store is None or self.settings.demo:
+        if store is None or not self.context.services.remembers:
             return None
         return Library(store, self.context.user, self.settings)
+
+    @property
+    def is_report(self) -> bool:
+        return bool(self.turn["sections"])
+
+    @property
+    def is_out_of_steps(self) -> bool:
+        return self.state["remaining_steps"] <= STEPS_TO_CONCLUDE
+
+    @property
+    def stop_reason(self) -> StopReason:
+        """Why the research has to stop, if it has."""
+        return self.turn["stop_reason"] or ("max_steps" if self.is_out_of_steps else "")
 
     @cached_property
     def model(self) -> Asker:
@@ -64,56 +78,41 @@ class Run:
         """The user's standing notes."""
         return await self.library.notes() if self.library else []
 
-    def must_stop(self) -> bool:
-        if self.state["remaining_steps"] <= STEPS_TO_CONCLUDE:
-            self.stop("max_steps")
-        return bool(self.turn["stop_reason"])
-
-    def stop(self, reason: str) -> None:
-        self.turn["stop_reason"] = self.turn["stop_reason"] or reason
-
-    def note_failure(self, failure: Failure | None) -> None:
-        if failure:
-            self.stop(failure["stop_reason"])
-            if failure["stop_reason"] in ("", "fault"):
-                self.note_faults([failure["message"]], lasting=failure["lasting"])
-
-    def note_faults(self, faults: Iterable[str], *, lasting: bool) -> None:
-        self.turn["lasting_fault"] |= lasting
-        self.turn["faults"] = list(dict.fromkeys([*self.turn["faults"], *faults]))
-
-    def drop(self, claims: Iterable[DroppedClaim]) -> None:
-        dropped = self.turn["dropped"]
-        dropped += [claim for claim in claims if claim not in dropped]
-        del dropped[:-MOST_DROPPED]
-
     def queue(self, edits: Edits) -> Update:
-        """Hand edits to the memory agent, ahead of any that are already waiting."""
-        self.drop(edits.refused)
-        return {"memory_queue": [*edits.operations, *self.state["memory_queue"]]}
+        """The update that hands edits to the memory agent, ahead of any that are waiting."""
+        queue = [*edits.operations, *self.state["memory_queue"]]
+        return {"memory_queue": queue, "turn": Turn(dropped=edits.refused)}
 
-    def step(self, line: str, **changes: Any) -> Update:
-        """A node's update: its one plain line, what it spent, and its changes to the state."""
+    def step(
+        self,
+        line: str,
+        *notes: Turn,
+        kind: StepKind = "news",
+        data: dict[str, str | int] | None = None,
+        **update: Unpack[Update],
+    ) -> Update:
+        """A node's update: its line for the log, what it spent, and its notes on the turn."""
         spent = self.model.allowance.spent if "model" in vars(self) else usage()
-        update: Update = {"step": Step(node=self.name, line=plain_text(line), spent=spent)}
+        step = Step(node=self.name, line=plain_text(line), spent=spent, kind=kind, data=data or {})
         if spent != usage():
-            update["usage"] = spent
-        if self.turn != self.state.get("turn"):
-            update["turn"] = self.turn
-        return update | changes
+            update.setdefault("usage", spent)
+        if notes:
+            turn = update.get("turn")
+            update["turn"] = reduce(update_turn, notes, turn if isinstance(turn, dict) else Turn())
+        return update | {"step": step}
 
 
 class Node(Protocol):
     __name__: str
 
-    def __call__(self, state: State, *, runtime: Runtime[Settings]) -> Awaitable[Update]: ...
+    def __call__(self, state: State, *, runtime: Runtime[Any]) -> Awaitable[Update]: ...
 
 
 def graph_node(work: Callable[[Run], Awaitable[Update]]) -> Node:
     """Give `work` the signature that LangGraph calls a node with."""
 
-    async def node(state: State, *, runtime: Runtime[Settings]) -> Update:
-        run = Run(work.__name__, state, runtime, await context_of(runtime))
+    async def node(state: State, *, runtime: Runtime[Any]) -> Update:
+        run = Run(work.__name__, state, runtime, await context_of(runtime, state.get("settings")))
         await asyncio.sleep(run.settings.pace)
         return await work(run)
 

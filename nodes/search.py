@@ -1,21 +1,22 @@
 """One search. The orchestrator starts one of these for each ready question, all at once."""
 
 import asyncio
+from typing import Any
 
 from langgraph.runtime import Runtime
 
 from nodes.runtime.context import context_of
-from nodes.state import Search, SearchOrder, Step, Update
+from nodes.state import Search, SearchOrder, Update
+from nodes.steps import Step
 from research_core.errors import ResearchError, is_lasting
 from research_core.limits import usage
 from research_core.passages import best_passages
-from research_core.settings import Settings, layered, parse_settings
 from research_core.text.plain import plain_text
 
 
-async def search_node(state: SearchOrder, *, runtime: Runtime[Settings]) -> Update:
-    context = await context_of(runtime)
-    settings = parse_settings(layered(state["settings"], context.choices))
+async def search_node(state: SearchOrder, *, runtime: Runtime[Any]) -> Update:
+    context = await context_of(runtime, state["settings"])
+    settings = context.settings(state["settings"])
     search = Search(
         question=state["question"], batches=[], served_by="", faults=[], lasting_fault=False
     )
@@ -37,5 +38,6 @@ async def search_node(state: SearchOrder, *, runtime: Runtime[Settings]) -> Upda
         spent = usage(searches=1, cost_usd=served.cost_usd)
         outcome = f"{len(served.pages)} found" if served.pages else "nothing found"
     line = plain_text(f'Searched "{state["query"]}" for {state["question"]}: {outcome}.')
-    step = Step(node="search_node", line=line, spent=spent)
+    data: dict[str, str | int] = {"query": plain_text(state["query"]), "outcome": outcome}
+    step = Step(node="search_node", line=line, spent=spent, kind="searched", data=data)
     return {"searches": [search], "usage": spent, "step": step}

@@ -5,7 +5,6 @@ messages) is kept in delta channels, which store only each change, and the rest 
 """
 
 import operator
-import time
 from collections.abc import Sequence
 from typing import Annotated, Any, Literal, cast
 
@@ -14,49 +13,20 @@ from langgraph.channels.delta import DeltaChannel
 from langgraph.channels.ephemeral_value import EphemeralValue
 from langgraph.graph.message import add_messages
 from langgraph.managed import RemainingSteps
+from langgraph.types import Overwrite
 from typing_extensions import TypedDict
 
+from nodes.steps import Step
+from nodes.turn import Turn, update_turn
 from research_core.analysis.pad import ScratchPad
-from research_core.document.conclusion import Conclusion, DroppedClaim
+from research_core.document.conclusion import Conclusion
 from research_core.document.fold import reduce_document
 from research_core.document.operations import Operation
 from research_core.document.records import Document
 from research_core.limits import Usage, add_usage, usage
 from research_core.pages import Passage
 
-Update = dict[str, Any]
 Route = Literal["search", "file", "calculate", "reflect", "conclude"]
-
-
-class Step(TypedDict):
-    """What a node did and why. Every node writes one, and together they are the decision log."""
-
-    node: str
-    line: str
-    spent: Usage
-
-
-class Turn(TypedDict):
-    """The orchestrator's notes on the request in hand."""
-
-    started: float
-    planned: bool
-    language: str
-    about_now: bool
-    assumption: str
-    sections: list[str]  # a report's headings
-    asked: list[str]  # ids of the plan's questions, some perhaps answered in an earlier turn
-    reply: list[str]  # the questions whose answers are the whole reply
-    news: dict[str, str]  # what the orchestrator's model has yet to hear, by question
-    look_again: bool
-    reflection: Literal["unasked", "wanted", "done"]
-    barren_rounds: int
-    unserved: list[str]  # questions whose search or read failed; a resume tries them again
-    draft: dict[str, Any] | None  # a conclusion that came with a new plan
-    stop_reason: str  # empty while research goes on
-    faults: list[str]
-    lasting_fault: bool
-    dropped: list[DroppedClaim]
 
 
 class SearchOrder(TypedDict):
@@ -76,29 +46,6 @@ class Search(TypedDict):
     served_by: str  # empty when the search failed
     faults: list[str]
     lasting_fault: bool
-
-
-def new_turn() -> Turn:
-    return Turn(
-        started=time.time(),
-        planned=False,
-        language="en",
-        about_now=False,
-        assumption="",
-        sections=[],
-        asked=[],
-        reply=[],
-        news={},
-        look_again=False,
-        reflection="unasked",
-        barren_rounds=0,
-        unserved=[],
-        draft=None,
-        stop_reason="",
-        faults=[],
-        lasting_fault=False,
-        dropped=[],
-    )
 
 
 def _add_messages(messages: list[AnyMessage], writes: Sequence[Any]) -> list[AnyMessage]:
@@ -143,7 +90,7 @@ class OutputState(InputState):
 class State(OutputState):
     settings: dict[str, Any]  # the thread's choices; LangGraph does not save a run's context
     summaries: list[str]  # of old messages
-    turn: Turn
+    turn: Annotated[Turn, update_turn]
     route: Route
     orders: Annotated[list[SearchOrder], EphemeralValue]  # gone after one step
     searches: Annotated[list[Search], operator.add]
@@ -151,3 +98,23 @@ class State(OutputState):
     operation: Operation | None  # taken off the queue, and not yet carried out
     workings: ScratchPad | None  # the scratch pad, with the model's unchecked proposal
     remaining_steps: RemainingSteps
+
+
+class Update(TypedDict, total=False):
+    """What a node returns: the fields that it changes, each in the form that its reducer takes."""
+
+    messages: list[Any]
+    research_document: list[Operation]
+    conclusion: Conclusion | None
+    usage: Usage | Overwrite
+    step: Step
+    scratch_pad: ScratchPad | None
+    settings: dict[str, Any]
+    summaries: list[str]
+    turn: Turn | Overwrite
+    route: Route
+    orders: list[SearchOrder]
+    searches: list[Search] | Overwrite
+    memory_queue: list[Operation]
+    operation: Operation | None
+    workings: ScratchPad | None

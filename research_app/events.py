@@ -5,6 +5,7 @@ from typing import Any, Literal, NotRequired, cast
 
 from typing_extensions import TypedDict
 
+from nodes.steps import StepKind
 from research_core.document.conclusion import Result
 from research_core.document.operations import Operation
 from research_core.document.records import Document
@@ -26,6 +27,8 @@ class StepTaken(TypedDict):
     type: Literal["step"]
     node: str
     line: str
+    kind: StepKind
+    data: dict[str, str | int]
     spent: Usage
     operations: list[Operation]
     scratch_pad: NotRequired[Any]
@@ -66,6 +69,8 @@ def step_taken(update: Mapping[str, Any]) -> StepTaken:
         type="step",
         node=step["node"],
         line=step["line"],
+        kind=step.get("kind", "news"),  # the steps of format 1 have neither
+        data=step.get("data", {}),
         spent=step["spent"],
         operations=update.get("research_document", []),
     )

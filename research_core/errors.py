@@ -1,5 +1,18 @@
 """The failures a user can meet. Each message is one sentence that says what to do."""
 
+from typing import Literal, get_args
+
+Limit = Literal["max_searches", "max_model_calls", "max_tokens", "max_cost", "max_seconds"]
+LIMITS: tuple[Limit, ...] = get_args(Limit)
+# Empty while research goes on.
+StopReason = (
+    Limit | Literal["", "finished", "no_progress", "edited", "fault", "wrong_call", "max_steps"]
+)
+
+
+def flag_of(setting: str) -> str:
+    return f"--{setting.replace('_', '-')}"
+
 
 class ResearchError(Exception):
     """A fault that is shown as its message, never as a traceback."""
@@ -36,8 +49,8 @@ class ContextOverflow(BadReply):
 class LimitReached(ResearchError):
     """The next step would pass one of the turn's limits."""
 
-    def __init__(self, limit: str) -> None:
-        super().__init__(f"The limit was reached; raise it with --{limit.replace('_', '-')}.")
+    def __init__(self, limit: Limit) -> None:
+        super().__init__(f"The limit was reached; raise it with {flag_of(limit)}.")
         self.limit = limit
 
 

@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from typing_extensions import TypedDict
 
-from research_core.errors import LimitReached
+from research_core.errors import Limit, LimitReached
 from research_core.settings import Settings
 
 N = TypeVar("N", int, float)
@@ -87,7 +87,7 @@ class Allowance:
             raise LimitReached("max_seconds")
         if self.model_calls < 1:
             raise LimitReached("max_model_calls")
-        caps = {"max_tokens": self.tokens - prompt_tokens}
+        caps: dict[Limit, float] = {"max_tokens": self.tokens - prompt_tokens}
         if price and price.output:
             caps["max_cost"] = (self.cost_usd - prompt_tokens * price.input) / price.output
         for limit, cap in caps.items():

@@ -6,11 +6,11 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from research_core.errors import WrongCall
+from research_core.errors import WrongCall, flag_of
 
 QUOTES = "quotes"
 # A follow-up inherits the thread's sources, model and limits, but not these.
-ONE_TURN_ONLY = {"length", "review", "stepwise", "fresh", "demo", "pace"}
+ONE_TURN_ONLY = {"length", "review", "stepwise", "fresh", "pace"}
 
 
 class Settings(BaseModel):
@@ -60,9 +60,6 @@ class Settings(BaseModel):
     context_tokens: int = Field(
         default=9_000, ge=2_000, description="The window that a prompt and its reply must fit."
     )
-    demo: Literal["games", "cities", "growth", "calculator"] | None = Field(
-        default=None, description="Play this scripted case from recorded replies. Needs no key."
-    )
     pace: float = Field(default=0, ge=0, le=30, description="Seconds to pause at every step.")
 
 
@@ -73,7 +70,7 @@ def parse_settings(values: Mapping[str, Any]) -> Settings:
         problem = error.errors()[0]
         name = str(problem["loc"][0])
         raise WrongCall(
-            f"Change --{name.replace('_', '-')} (or RESEARCH_{name.upper()}), "
+            f"Change {flag_of(name)} (or RESEARCH_{name.upper()}), "
             f"which is {problem['input']!r}: {problem['msg'].lower()}."
         ) from None
 
@@ -83,8 +80,6 @@ def layered(*layers: Mapping[str, Any]) -> dict[str, Any]:
     merged: dict[str, Any] = {}
     for layer in layers:
         chosen = {name: value for name, value in layer.items() if value not in (None, [], ())}
-        if merged.get("demo"):  # a demo is played as it was recorded
-            chosen = {name: chosen[name] for name in chosen.keys() & {"demo", "pace"}}
         # Sources are one choice: naming files must not inherit a web search, which would leak them.
         if "docs" in chosen or "search" in chosen:
             chosen = {"docs": [], "search": []} | chosen

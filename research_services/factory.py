@@ -7,7 +7,6 @@ from typing import Any, TypeVar, cast
 
 from research_core.errors import WrongCall
 from research_core.settings import QUOTES, Settings, layered, parse_settings
-from research_services.demos import case_named
 from research_services.environment import Environment
 from research_services.models.quotes import QuotesModel
 from research_services.protocols import Model, close
@@ -16,7 +15,7 @@ from research_services.sources.files.walk import lies_in
 
 T = TypeVar("T")
 
-_MODEL_SETTINGS = {"model", "reader_model", "context_tokens", "demo"}
+_MODEL_SETTINGS = {"model", "reader_model", "context_tokens"}
 _SOURCE_SETTINGS = {"docs", "search", "include_sites", "exclude_sites", "since", "until", "fresh"}
 
 
@@ -27,15 +26,35 @@ class Services:
     and can name no new one.
     """
 
+    notice = ""  # what each answer must say first
+    remembers = True  # whether runs read and write the library
+
     def __init__(self, environment: Environment, *, served: bool = False) -> None:
         self.environment = environment
         self._served = served
         self._built: dict[str, Any] = {}
         self._building = asyncio.Lock()
 
-    def demo_in(self, choices: Mapping[str, Any]) -> str:
-        """The scripted case that a run or this process has chosen, if any."""
-        return choices.get("demo") or self.environment.get("RESEARCH_DEMO")
+    async def request(
+        self, graph: str, typed: str | None, saved: Mapping[str, Any] | None = None
+    ) -> str | None:
+        """The message that a run acts on. `saved` are the settings of a thread under way."""
+        return typed
+
+    def settled(self, saved: Mapping[str, Any], choices: Mapping[str, Any]) -> dict[str, Any]:
+        """What a thread saves of a run that starts."""
+        settings = settings_in_effect(self.environment, saved, choices)
+        return settings.model_dump(mode="json", exclude_unset=True)
+
+    def chosen(self, saved: Mapping[str, Any], choices: Mapping[str, Any]) -> dict[str, Any]:
+        """What holds for a run under way."""
+        return layered(saved, choices)
+
+    def variant(self, name: str, build: Callable[[], "Services"]) -> "Services":
+        """Other services that live as long as these."""
+        if name not in self._built:
+            self._built[name] = build()
+        return cast(Services, self._built[name])
 
     async def model(self, settings: Settings) -> Model:
         chosen = settings.model_dump_json(include=_MODEL_SETTINGS, exclude_unset=True)
@@ -43,7 +62,7 @@ class Services:
         return await self._once(key, lambda: self._model(settings))
 
     async def sources(self, settings: Settings) -> Sources:
-        key = f"sources {settings.demo}" + settings.model_dump_json(include=_SOURCE_SETTINGS)
+        key = "sources " + settings.model_dump_json(include=_SOURCE_SETTINGS)
         return await self._once(key, lambda: self._sources(settings))
 
     async def aclose(self) -> None:
@@ -59,9 +78,8 @@ class Services:
         return cast(T, self._built[key])
 
     def _model(self, settings: Settings) -> Model:
-        demo = settings.demo and case_named(settings.demo).recording
-        if replayed := demo or self.environment.get("RESEARCH_REPLAY"):
-            from research_services.demos.replay import TracedRecording
+        if replayed := self.environment.get("RESEARCH_REPLAY"):
+            from research_services.models.replay import TracedRecording
 
             return TracedRecording(Path(replayed))
         model: Model = QuotesModel()
@@ -76,10 +94,6 @@ class Services:
         return model
 
     def _sources(self, settings: Settings) -> Sources:
-        if settings.demo:
-            from research_services.demos.samples import SampleSources
-
-            return SampleSources(case_named(settings.demo))
         if self._served:
             offered = [_resolved(path) for path in self.environment.setting("docs")]
             for path in settings.docs:
@@ -91,10 +105,10 @@ class Services:
         return Sources(settings, self.environment)
 
 
-def settings_in_effect(environment: Environment, choices: Mapping[str, Any]) -> Settings:
-    """What a new thread would get."""
+def settings_in_effect(environment: Environment, *choices: Mapping[str, Any]) -> Settings:
+    """Later choices win over earlier ones, and all of them over the environment's."""
     fallback = {"search": default_sources(environment)}
-    return parse_settings(layered(fallback, environment.defaults(), choices))
+    return parse_settings(layered(fallback, environment.defaults(), *choices))
 
 
 def uses_quotes(settings: Settings, environment: Environment) -> bool:

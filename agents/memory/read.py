@@ -1,7 +1,6 @@
 """The memory agent reads each search: one model call a batch of passages."""
 
 from dataclasses import replace
-from datetime import date
 from itertools import chain
 from typing import NamedTuple
 
@@ -12,9 +11,8 @@ from nodes.state import Search
 from prompts.read import Gap, Reading, ReadRequest
 from research_core.document.agenda import pending, was_searched
 from research_core.document.edits import Edits
-from research_core.document.queries import conflict_on, findings_by_id, open_by_id
+from research_core.document.queries import conflict_on, findings_by_id, open_by_id, rejected_quotes
 from research_core.document.questions import repeats
-from research_core.document.rules import rejected_quotes
 from research_core.pages import Passage
 from research_core.passages import names_subject
 
@@ -34,7 +32,7 @@ async def read_searches(run: Run, searches: list[Search]) -> list[Read]:
     """Read every first batch at once, then the second batch of each miss."""
     rejected = rejected_quotes(run.document)
     batches = [[_without(rejected, batch) for batch in s["batches"]] for s in searches]
-    if run.turn["sections"]:  # a report's questions are broad, and the best line is not enough
+    if run.is_report:  # a report's questions are broad, and the best line is not enough
         batches = [[list(chain(*both))] for both in batches]
     requests = [
         _request(run, search["question"], both[0] if both else [], searches)
@@ -84,9 +82,9 @@ def _request(run: Run, asked: str, passages: list[Passage], searches: list[Searc
     return ReadRequest(
         question=open_by_id(document)[asked],
         passages=passages,
-        today=date.today(),
+        today=run.today,
         language=run.turn["language"],
-        for_report=bool(run.turn["sections"]),
+        for_report=run.is_report,
         disputed=[findings[side]["content"] for side in conflict["findings"]] if conflict else [],
         lines_rejected=any(
             f["status"] == "withdrawn" and asked in f["related_questions"]

@@ -2,7 +2,6 @@
 
 import time
 from dataclasses import dataclass, replace
-from datetime import date
 from functools import partial
 from typing import Any
 
@@ -10,6 +9,7 @@ from agents.orchestrator.approval import ask_user
 from agents.orchestrator.conversation import earlier_messages, summarise_old_messages
 from nodes.run import Run
 from nodes.state import Update
+from nodes.turn import Turn, failed
 from prompts.outline import Outline, OutlineRequest
 from prompts.plan import Plan, PlanningRequest, PlanRequest
 from research_core.document.conclusion import PlanReview
@@ -46,9 +46,8 @@ async def plan(run: Run) -> Update:
         request = replace(request, document=document)
         outcome = await run.model.ask(request, partial(_objections, request))
         if outcome.reply is None:
-            run.note_failure(outcome.failure)
-            run.stop("fault")
-            return run.step("Could not get a plan.", summaries=summaries)
+            notes = failed(outcome.failure), Turn(stop_reason="fault")
+            return run.step("Could not get a plan.", *notes, summaries=summaries)
         drafted = _draft(document, outcome.reply)
         feedback = _review(run, document, drafted) if run.settings.review else ""
         if not feedback:
@@ -60,9 +59,14 @@ async def plan(run: Run) -> Update:
             said = f"You planned {outcome.reply.model_dump_json()}\nThe user replied: {feedback}"
             request = replace(request, feedback=[*request.feedback[-2:], said])
     drafted.edits.operations[:0] = by_user.operations
-    _keep(run, outcome.reply, drafted)
-    line = f"Planned the research. Questions: {len(drafted.asked)}."
-    return run.step(line, summaries=summaries, **run.queue(drafted.edits))
+    count = len(drafted.asked)
+    return run.step(
+        f"Planned the research. Questions: {count}.",
+        _intent(run, outcome.reply, drafted),
+        kind="planned",
+        data={"questions": count},
+        **run.queue(drafted.edits) | {"summaries": summaries},
+    )
 
 
 async def _first_request(run: Run, summaries: list[str]) -> PlanningRequest[Any]:
@@ -70,7 +74,7 @@ async def _first_request(run: Run, summaries: list[str]) -> PlanningRequest[Any]
     kind = OutlineRequest if run.settings.length == "report" else PlanRequest
     return kind(
         document=run.document,
-        today=date.today(),
+        today=run.today,
         searches_files=bool(run.settings.docs),
         notes=await run.notes(),
         remembered=await library.recall(run.document["requests"][-1]) if library else [],
@@ -134,21 +138,19 @@ def _draft(document: Document, reply: Plan | Outline) -> Drafted:
     return replace(drafted, assumption=reply.unclear.assume, question_for_user=reply.unclear.ask)
 
 
-def _keep(run: Run, reply: Plan | Outline, drafted: Drafted) -> None:
+def _intent(run: Run, reply: Plan | Outline, drafted: Drafted) -> Turn:
     language = reply.language.strip().lower()[:2]
     if not (language.isascii() and language.isalpha()) or is_english(run.document["requests"][-1]):
         language = "en"  # weak models name the language of a person in the question
-    run.turn.update(
-        {
-            "planned": True,
-            "language": language,
-            "about_now": reply.about_now,
-            "assumption": drafted.assumption,
-            "sections": drafted.sections,
-            "asked": drafted.asked,
-            "reply": drafted.reply,
-            "look_again": isinstance(reply, Plan) and reply.look_again and not drafted.reply,
-        }
+    return Turn(
+        planned=True,
+        language=language,
+        about_now=reply.about_now,
+        assumption=drafted.assumption,
+        sections=drafted.sections,
+        asked=drafted.asked,
+        reply=drafted.reply,
+        look_again=isinstance(reply, Plan) and reply.look_again and not drafted.reply,
+        # Waiting for the user is not research time.
+        started=time.time() if run.settings.review else run.turn["started"],
     )
-    if run.settings.review:
-        run.turn["started"] = time.time()  # waiting for the user is not research time

@@ -1,9 +1,8 @@
 """A new plan, after news."""
 
-from datetime import date
-
 from nodes.run import Run
-from nodes.state import Turn, Update
+from nodes.state import Update
+from nodes.turn import Turn, failed
 from prompts.replan import Replan, ReplanRequest
 from research_core.document.agenda import pending, ready_calculations, ready_searches
 from research_core.document.edits import Edits
@@ -13,44 +12,49 @@ from research_core.document.queries import open_by_id
 MOST_NEWS = 20
 
 
-async def replan(run: Run) -> Update:
-    turn, news = run.turn, list(run.turn["news"].values()) or ["There is no news."]
+async def replan(run: Run, heard: dict[str, str]) -> Update:
+    turn, news = run.turn, list(heard.values()) or ["There is no news."]
     request = ReplanRequest(
         document=run.document,
-        today=date.today(),
+        today=run.today,
         notes=await run.notes(),
         messages=[f"User: {request}" for request in run.document["requests"][-3:-1]],
         feedback=[f"News: {' '.join(news[-MOST_NEWS:])}"],
         sections=turn["sections"],
     )
     outcome = await run.model.ask(request, lambda reply: _draft(run, reply)[0].objections())
-    run.note_failure(outcome.failure)
-    if not turn["stop_reason"]:  # else the news keeps for a resume
-        turn.update({"news": {}, "look_again": False})
+    # A run that has to stop keeps the news for a resume.
+    told = Turn(news=heard) if outcome.stop_reason else Turn(news={}, look_again=False)
     if not (reply := outcome.reply):
-        return run.step("Could not get a new plan, so the old one stands.")
+        line = "Could not get a new plan, so the old one stands."
+        return run.step(line, told, failed(outcome.failure))
     edits, ids = _draft(run, reply)
-    turn["asked"] = list(dict.fromkeys([*turn["asked"], *ids.values()]))
-    turn["reply"] = [] if turn["sections"] else ids_of(run.document, ids, reply.reply)
-    _keep_decision(turn, reply, edits)
-    decision = reply.next.replace("_", " ")
-    return run.step(f"{' '.join(news[:3])} The model decided to {decision}.", **run.queue(edits))
+    planned = Turn(
+        asked=list(dict.fromkeys([*turn["asked"], *ids.values()])),
+        reply=[] if run.is_report else ids_of(run.document, ids, reply.reply),
+    )
+    line = f"{' '.join(news[:3])} The model decided to {reply.next.replace('_', ' ')}."
+    return run.step(line, told, planned, _decision(run, reply, edits), **run.queue(edits))
 
 
-def _keep_decision(turn: Turn, reply: Replan, edits: Edits) -> None:
+def _decision(run: Run, reply: Replan, edits: Edits) -> Turn:
     has_work = bool(ready_searches(edits.document) or ready_calculations(edits.document))
-    turn["look_again"] = reply.next == "look_again" and has_work
-    awaits_review = bool(turn["sections"]) and turn["reflection"] != "done"  # a report's gaps
-    if reply.next == "conclude" and not awaits_review:
-        turn["stop_reason"] = "finished"
-        turn["draft"] = reply.conclusion.model_dump() if reply.conclusion else None
-    elif reply.next == "reflect" and turn["reflection"] == "unasked":
-        turn["reflection"] = "wanted"
-    elif not has_work and (repeats := [e for e in edits.operations if e["op"] == "log_unhelpful"]):
-        turn["barren_rounds"] += 1
-        for repeat in repeats:
-            (asked,) = repeat["search"]["related_questions"]
-            turn["news"][asked] = f"{asked} was already searched in those words."
+    decided = Turn(look_again=reply.next == "look_again" and has_work)
+    awaits_reflection = run.is_report and run.turn["reflection"] != "done"  # a report's gaps
+    if reply.next == "conclude" and not awaits_reflection:
+        draft = reply.conclusion.model_dump() if reply.conclusion else None
+        return decided | Turn(stop_reason="finished", draft=draft)
+    if reply.next == "reflect" and run.turn["reflection"] == "unasked":
+        return decided | {"reflection": "wanted"}
+    repeated = {
+        asked: f"{asked} was already searched in those words."
+        for edit in edits.operations
+        if edit["op"] == "log_unhelpful"
+        for asked in edit["search"]["related_questions"]
+    }
+    if repeated and not has_work:
+        return decided | {"news": repeated, "barren_rounds": run.turn["barren_rounds"] + 1}
+    return decided
 
 
 def _draft(run: Run, reply: Replan) -> tuple[Edits, dict[str, str]]:

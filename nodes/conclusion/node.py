@@ -1,6 +1,9 @@
 """The end of every run: an answer whose claims are traced, and an honest status."""
 
+from dataclasses import replace
+
 from langchain_core.messages import AIMessage
+from langgraph.types import Overwrite
 
 from nodes.conclusion.write import (
     Written,
@@ -11,11 +14,13 @@ from nodes.conclusion.write import (
 )
 from nodes.run import Run, graph_node
 from nodes.state import Update
+from nodes.turn import Turn, failed, update_turn
 from research_core.answer.markdown import render_markdown
 from research_core.document.agenda import BARREN_ROUNDS, pending
 from research_core.document.conclusion import Conclusion, Status
 from research_core.document.queries import current_turn, questions_by_id, with_ancestors
-from research_services.demos import DEMO_NOTICE
+from research_core.document.records import Document
+from research_core.errors import StopReason
 
 
 @graph_node
@@ -24,40 +29,43 @@ async def conclusion_node(run: Run) -> Update:
     asked = [] if run.turn["stop_reason"] == "wrong_call" else _questions_asked(run)
     written = await _write(run, asked)
     asked = [question_id for question_id in asked if question_id not in written.covered]
-    run.drop(written.dropped)
-    _settle_stop_reason(run)
+    notes = update_turn(failed(*written.failures), {"dropped": written.dropped})
+    turn = update_turn(run.turn, notes)
+    stop_reason = _stop_reason(run, turn)
     conclusion = Conclusion(
         question=run.document["requests"][-1] if run.document["requests"] else "",
-        status=_status(run, asked, written),
-        stop_reason=run.turn["stop_reason"],
+        status=_status(run.document, stop_reason, asked, written),
+        stop_reason=stop_reason,
         short_answer=written.short_answer,
         claims=written.claims,
-        dropped_claims=run.turn["dropped"],
+        dropped_claims=turn["dropped"],
         language=run.turn["language"],
         questions=asked,
         assumption=run.turn["assumption"] if asked else "",
         premise_unsupported=written.verdict == "false_premise",
         omitted_findings=written.omitted,
-        faults=run.turn["faults"],
-        lasting_fault=run.turn["lasting_fault"],
+        faults=turn["faults"],
+        lasting_fault=turn["lasting_fault"],
     )
-    if run.state.get("settings", {}).get("demo") and conclusion["stop_reason"] != "wrong_call":
-        conclusion["notice"] = DEMO_NOTICE
+    if (notice := run.context.services.notice) and stop_reason != "wrong_call":
+        conclusion["notice"] = notice
     if library := run.library:
         await library.keep(run.document, current_turn(run.document), run.thread)
     return run.step(
         f"Concluded: {conclusion['status']}. Traced claims: {len(written.claims)}.",
+        kind="concluded",
+        data={"status": conclusion["status"]},
+        turn=Overwrite(turn | {"stop_reason": stop_reason}),
         conclusion=conclusion,
         messages=[AIMessage(render_markdown(conclusion, run.document))],
     )
 
 
-def _settle_stop_reason(run: Run) -> None:
-    turn = run.turn
+def _stop_reason(run: Run, turn: Turn) -> StopReason:
     if turn["unserved"] and turn["stop_reason"] in ("", "finished"):  # so that it can be resumed
-        turn["stop_reason"] = "fault" if turn["faults"] else "max_seconds"
+        return "fault" if turn["faults"] else "max_seconds"
     stuck = turn["barren_rounds"] >= BARREN_ROUNDS and pending(run.document)
-    run.stop("no_progress" if stuck else "finished")
+    return turn["stop_reason"] or ("no_progress" if stuck else "finished")
 
 
 def _questions_asked(run: Run) -> list[str]:
@@ -77,11 +85,10 @@ async def _write(run: Run, asked: list[str]) -> Written:
     model_is_usable = turn["stop_reason"] not in ("fault", "edited")
     if not has_evidence or not model_is_usable or _reply_is_complete(run):
         return write_by_code(run, asked)
-    written = await (write_report if turn["sections"] else write_brief)(run, asked)
-    if written and (written.claims or not written.dropped):
+    written = await (write_report if run.is_report else write_brief)(run, asked)
+    if not written.is_missing and (written.claims or not written.dropped):
         return written
-    run.drop(written.dropped if written else [])
-    return write_by_code(run, asked)
+    return replace(write_by_code(run, asked), dropped=written.dropped, failures=written.failures)
 
 
 def _reply_is_complete(run: Run) -> bool:
@@ -92,8 +99,9 @@ def _reply_is_complete(run: Run) -> bool:
     )
 
 
-def _status(run: Run, asked: list[str], written: Written) -> Status:
-    document, stop_reason = run.document, run.turn["stop_reason"]
+def _status(
+    document: Document, stop_reason: StopReason, asked: list[str], written: Written
+) -> Status:
     if not written.claims:
         nothing_served = not any(
             s["turn"] == current_turn(document) for s in document["unhelpful_searches"]

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from datetime import date
 
 from nodes.run import Run
+from nodes.runtime.model_calls import Failure
 from prompts.write import (
     Draft,
     DraftClaim,
@@ -39,6 +39,8 @@ class Written:
     dropped: list[DroppedClaim] = field(default_factory=list)
     omitted: int = 0
     covered: list[str] = field(default_factory=list)  # gaps that other findings have since filled
+    failures: list[Failure | None] = field(default_factory=list)
+    is_missing: bool = False  # no model wrote it
 
     def objections(self) -> list[str]:
         return [f'"{claim["text"]}": {claim["reason"]}' for claim in self.dropped]
@@ -67,7 +69,7 @@ def write_by_code(run: Run, asked: list[str]) -> Written:
     for at, finding in enumerate(findings):
         if at < MOST_CLAIMS_BY_CODE or finding["id"] in needed:
             claim = Claim(text=finding["content"], findings=[finding["id"]])
-            if run.turn["sections"] and finding["related_questions"]:
+            if run.is_report and finding["related_questions"]:
                 claim["section"] = questions[finding["related_questions"][0]].get("section", "")
             claims.append(claim)
     answers = [answer_texts(document).get(question_id, "") for question_id in reply]
@@ -76,7 +78,7 @@ def write_by_code(run: Run, asked: list[str]) -> Written:
     return Written(claims, answer, verdict, omitted=len(findings) - len(claims))
 
 
-async def write_brief(run: Run, asked: list[str]) -> Written | None:
+async def write_brief(run: Run, asked: list[str]) -> Written:
     if run.turn["draft"]:
         carried = _checked(run.document, Draft.model_validate(run.turn["draft"]))
         if not carried.dropped:
@@ -92,7 +94,7 @@ async def write_brief(run: Run, asked: list[str]) -> Written | None:
     return await _write(run, WriteRequest, asked, [*own, *others], own)
 
 
-async def write_report(run: Run, asked: list[str]) -> Written | None:
+async def write_report(run: Run, asked: list[str]) -> Written:
     """Sections in parallel, each from its own findings, then the summary."""
     requests = [request for request in await _section_requests(run, asked) if request.findings]
     outcomes = await run.model.ask_all(
@@ -100,7 +102,7 @@ async def write_report(run: Run, asked: list[str]) -> Written | None:
     )
     sections = Written()
     for request, outcome in zip(requests, outcomes, strict=True):
-        run.note_failure(outcome.failure)
+        sections.failures.append(outcome.failure)
         listed = [[DraftClaim(text=f["content"], findings=[f["id"]]) for f in request.findings]]
         section = _section(
             run.document, request, outcome.reply or SectionDraft(paragraphs=listed, covered=[])
@@ -112,7 +114,8 @@ async def write_report(run: Run, asked: list[str]) -> Written | None:
     findings = findings_by_id(run.document)
     cited = [findings[f] for f in dict.fromkeys(f for c in sections.claims for f in c["findings"])]
     gaps = [q["id"] for q in pending(run.document) if q["id"] not in sections.covered]
-    summary = await _write(run, ReportSummaryRequest, gaps, cited, []) or Written(verdict="partial")
+    summary = await _write(run, ReportSummaryRequest, gaps, cited, [])
+    summary.failures, summary.is_missing = sections.failures + summary.failures, False
     summary.claims += sections.claims
     summary.dropped += sections.dropped
     summary.omitted, summary.covered = sections.omitted, sections.covered
@@ -125,22 +128,21 @@ async def _write(
     asked: list[str],
     findings: list[Finding],
     own: list[Finding],
-) -> Written | None:
+) -> Written:
     if not findings:
-        return None
+        return Written(verdict="partial", is_missing=True)
     questions = questions_by_id(run.document)
     request = kind(
         document=run.document,
         questions=[questions[question_id] for question_id in asked],
         findings=findings,
         language=run.turn["language"],
-        today=date.today(),
+        today=run.today,
         notes=await run.notes(),
     )
     outcome = await run.model.ask(request, lambda draft: _checked(run.document, draft).objections())
-    run.note_failure(outcome.failure)
     if outcome.reply is None:
-        return None
+        return Written(verdict="partial", failures=[outcome.failure], is_missing=True)
     written = _checked(run.document, outcome.reply)
     written.omitted = replace(request, room=outcome.room, findings=own).omitted()
     return written
@@ -163,7 +165,7 @@ async def _section_requests(run: Run, asked: list[str]) -> list[SectionRequest]:
             questions=[questions[question_id] for question_id in own],
             findings=findings_behind(run.document, own),
             language=run.turn["language"],
-            today=date.today(),
+            today=run.today,
             notes=notes,
             heading=heading,
             outline=outline,

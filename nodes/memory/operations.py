@@ -3,10 +3,9 @@
 from nodes.memory.reflection import rethink
 from nodes.run import Run, graph_node
 from nodes.state import Update
+from nodes.turn import Turn
 from research_core.document.agenda import pending
-from research_core.document.names import describe
-from research_core.document.operations import Operation
-from research_core.document.rules import refusal
+from research_core.document.operations import Operation, describe, refusal
 
 
 @graph_node
@@ -45,8 +44,11 @@ async def memory_reflection_node(run: Run) -> Update:
     operation = run.state["operation"]
     if not operation or operation["op"] != "reflect" or operation["reflection"]["note"]:
         return _carry_out(run)
-    noted, edits = await rethink(run, operation)
-    return _carry_out(run, noted, **run.queue(edits))
+    noted, edits, failure = await rethink(run, operation)
+    update = _carry_out(run, noted, failure, {"dropped": edits.refused})
+    if "research_document" in update:  # else the reflection was refused, and its edits with it
+        update["memory_queue"] = run.queue(edits)["memory_queue"]
+    return update
 
 
 @graph_node
@@ -56,14 +58,14 @@ async def conclude_memory_processing_node(run: Run) -> Update:
     closed = len(document["closed_questions_complete"]) + len(document["closed_questions_partial"])
     return run.step(
         f"The document is up to date. Findings: {len(document['findings'])}, "
-        f"open questions: {len(pending(document))}, closed: {closed}."
+        f"open questions: {len(pending(document))}, closed: {closed}.",
+        kind="routine",
     )
 
 
-def _carry_out(run: Run, operation: Operation | None = None, **changes: object) -> Update:
+def _carry_out(run: Run, operation: Operation | None = None, *notes: Turn) -> Update:
     operation = operation or run.state["operation"]
     assert operation is not None
     if reason := refusal(run.document, operation):
-        return run.step(f"Refused: {reason}", operation=None)
-    line = describe(operation)
-    return run.step(line, research_document=[operation], operation=None, **changes)
+        return run.step(f"Refused: {reason}", *notes, kind="refused", operation=None)
+    return run.step(describe(operation), *notes, research_document=[operation], operation=None)

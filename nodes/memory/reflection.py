@@ -1,14 +1,12 @@
 """Memory's reflection on questions in trouble: search once more, or close with what there is."""
 
-from datetime import date
-
 from nodes.memory.closures import file_closure
 from nodes.run import Run
+from nodes.turn import Turn, failed
 from prompts.reflect import Rethink, RethinkRequest
 from research_core.document.agenda import misses, pending, was_searched
 from research_core.document.edits import UNSETTLED, Edits
-from research_core.document.fold import apply
-from research_core.document.operations import Reflect
+from research_core.document.operations import Reflect, apply
 from research_core.document.queries import conflict_on, findings_about, open_by_id
 from research_core.document.questions import references
 from research_core.document.records import Document
@@ -16,21 +14,20 @@ from research_core.document.records import Document
 MOST_MISSES = 3
 
 
-async def rethink(run: Run, operation: Reflect) -> tuple[Reflect, Edits]:
-    """The reflection with its note, and the edits that follow from it."""
+async def rethink(run: Run, operation: Reflect) -> tuple[Reflect, Edits, Turn]:
+    """The reflection with its note, the edits that follow from it, and any failure."""
     document = apply(run.document, operation)
 
     def drafted(reply: Rethink) -> tuple[Reflect, Edits]:
         return _rethought(Edits(document), run.turn["language"], operation, reply)
 
-    reply = None
-    if not run.must_stop():
+    reply, failure = None, None
+    if not run.stop_reason:
         troubles = [_trouble(document, q) for q in operation["reflection"]["related_questions"]]
-        request = RethinkRequest(document=document, today=date.today(), troubles=troubles)
+        request = RethinkRequest(document=document, today=run.today, troubles=troubles)
         outcome = await run.model.ask(request, lambda reply: drafted(reply)[1].objections())
-        run.note_failure(outcome.failure)
-        reply = outcome.reply
-    return drafted(reply or Rethink(note="", search=[], close=[]))
+        reply, failure = outcome.reply, outcome.failure
+    return *drafted(reply or Rethink(note="", search=[], close=[])), failed(failure)
 
 
 def _trouble(document: Document, asked: str) -> str:

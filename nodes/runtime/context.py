@@ -2,14 +2,16 @@
 
 import asyncio
 import time
-from dataclasses import dataclass, field
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import Any
 from weakref import WeakKeyDictionary
 
 from langgraph.runtime import Runtime
 
-from research_core.settings import Settings
+from research_core.settings import Settings, parse_settings
+from research_services.demos.services import variant
 from research_services.environment import Environment
 from research_services.factory import Services
 
@@ -25,11 +27,21 @@ class Context:
     user: str = LOCAL_USER
     started: float = field(default_factory=time.time)  # a resumed run gets its time anew
 
+    def settings(self, saved: Mapping[str, Any]) -> Settings:
+        """A run that goes on in mid-graph skips `initialization`, and may still raise a limit."""
+        return parse_settings(self.services.chosen(saved, self.choices))
+
 
 _served: WeakKeyDictionary[asyncio.AbstractEventLoop, Services] = WeakKeyDictionary()
 
 
-async def context_of(runtime: Runtime[Settings]) -> Context:
+async def context_of(runtime: Runtime[Any], saved: Mapping[str, Any] | None = None) -> Context:
+    """`saved` are the thread's settings, which may call for other services."""
+    context = await _as_given(runtime)
+    return replace(context, services=variant(context.services, saved or {}, context.choices))
+
+
+async def _as_given(runtime: Runtime[Any]) -> Context:
     given: object = runtime.context
     if isinstance(given, Context):
         return given

@@ -14,7 +14,15 @@ from langgraph.func import task
 from typing_extensions import TypedDict
 
 from prompts.request import Objection, R, Request
-from research_core.errors import BadReply, ContextOverflow, LimitReached, ResearchError, is_lasting
+from research_core.errors import (
+    LIMITS,
+    BadReply,
+    ContextOverflow,
+    LimitReached,
+    ResearchError,
+    StopReason,
+    is_lasting,
+)
 from research_core.limits import Allowance, Usage
 from research_core.settings import Settings
 from research_services.factory import Services
@@ -24,7 +32,7 @@ OUTSIDE_THE_BODY = 700  # tokens of instructions and schema
 
 
 class Failure(TypedDict):
-    stop_reason: str  # empty when only this one reply is lost
+    stop_reason: StopReason  # empty when only this one reply is lost
     message: str
     lasting: bool
 
@@ -42,6 +50,10 @@ class Outcome(Generic[R]):
     failure: Failure | None
     room: int  # what the prompt was finally cut to
     repaired: bool = False
+
+    @property
+    def stop_reason(self) -> StopReason:
+        return self.failure["stop_reason"] if self.failure else ""
 
 
 @dataclass
@@ -78,7 +90,7 @@ class Asker:
         outcomes = await asyncio.gather(*map(self._call, requests, shares))
         # An equal share can be too small for any call while the whole still pays for some.
         for at, outcome in enumerate(outcomes):
-            if len(requests) > 1 and outcome.failure and _is_limit(outcome.failure):
+            if len(requests) > 1 and outcome.stop_reason in LIMITS:
                 outcomes[at] = await self._call(requests[at], self.allowance.share())
         return outcomes
 
@@ -108,11 +120,7 @@ class Asker:
 
 def _failure(error: ResearchError) -> Failure:
     if isinstance(error, LimitReached):
-        stop_reason = error.limit
+        stop_reason: StopReason = error.limit
     else:
         stop_reason = "" if isinstance(error, BadReply) else "fault"
     return Failure(stop_reason=stop_reason, message=str(error), lasting=is_lasting(error))
-
-
-def _is_limit(failure: Failure) -> bool:
-    return failure["stop_reason"].startswith("max_")

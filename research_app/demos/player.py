@@ -9,12 +9,9 @@ from research_app.calculator import calculate
 from research_app.driver import Driver
 from research_app.events import Event
 from research_app.threads import new_thread_name
-from research_core.settings import Settings
-from research_services.demos import DEMO_NOTICE, SAMPLES, Case, case_named
-from research_services.demos.samples import SampleSources
+from research_services.demos import DEMO_NOTICE, SAMPLES, case_named
+from research_services.demos.services import OnSamples, Replayed
 from research_services.environment import Environment
-from research_services.factory import Services
-from research_services.sources.combined import Sources
 
 
 async def play(
@@ -22,13 +19,12 @@ async def play(
 ) -> AsyncGenerator[Event, None]:
     """With `live` the configured model replies, and it still reads the sample pages."""
     case = case_named(name)
-    chosen = {**case.settings, "search": [SAMPLES]} if live else {"demo": name}
-    choices = chosen | {"pace": pace}
+    choices = case.settings | {"search": [SAMPLES], "pace": pace}
     with tempfile.TemporaryDirectory(prefix="research-demo-") as home:
         environment = environment.changed(RESEARCH_HOME=home, RESEARCH_DEMO="")
         async with (
             Driver.open(environment) as driver,
-            aclosing(_OnSamples(environment, case)) as services,
+            aclosing((OnSamples if live else Replayed)(environment, name)) as services,
         ):
             if case.graph == "phase1":
                 run = calculate(case.question, choices, services)
@@ -43,12 +39,3 @@ async def play(
     if not live:  # the calculator says it in a message, which a result does not hold
         event["result"]["notice"] = DEMO_NOTICE
     yield event  # after the tidying up, since a watcher may stop listening at the result
-
-
-class _OnSamples(Services):
-    def __init__(self, environment: Environment, case: Case) -> None:
-        super().__init__(environment)
-        self._samples = SampleSources(case)
-
-    async def sources(self, settings: Settings) -> Sources:
-        return self._samples

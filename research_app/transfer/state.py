@@ -11,7 +11,8 @@ from langchain_core.messages import AIMessage, AnyMessage, HumanMessage
 from langsmith import tracing_context
 from pydantic import BaseModel, ValidationError
 
-from nodes.state import Search, Turn, new_turn
+from nodes.state import Search
+from nodes.turn import Turn, new_turn
 from research_app.driver import AWAITS_SOURCES, Driver, config_of
 from research_app.protocols import Choices
 from research_app.threads import Thread

@@ -1,6 +1,5 @@
 """One caption for each step, in words that a child can follow. No model writes them."""
 
-import re
 from typing import NamedTuple
 
 from research_app.events import StepTaken
@@ -11,8 +10,7 @@ from research_core.document.operations import ClosePartial, Operation, Reflect
 from research_core.document.queries import questions_by_id
 from research_core.document.questions import query_of
 from research_core.document.records import Document, Finding, Question
-
-_SEARCH = re.compile(r'Searched "(?P<query>.*)" for Q\d+: (?P<outcome>[^:]*)')
+from research_core.errors import LIMITS, flag_of
 
 
 class Caption(NamedTuple):
@@ -30,15 +28,15 @@ ELSEWHERE = Caption(
 
 def step_caption(step: StepTaken, document: Document) -> Caption:
     """`document` is as the step left it."""
-    node, line, words = step["node"], step["line"], node_words(step["node"])
+    node, line, data = step["node"], step["line"], step["data"]
+    words = node_words(node)
     if step["operations"]:
         return _edit(step["operations"][-1], document, line)
-    if searched := _SEARCH.fullmatch(line):
-        outcome = re.sub(r"^(\d+) found", r"Pages found: \1", searched["outcome"])
-        return Caption("Searching", f"“{searched['query']}”", outcome.capitalize())
-    if line.startswith("Refused: "):
+    if step["kind"] == "searched":
+        return Caption("Searching", f"“{data['query']}”", str(data["outcome"]).capitalize())
+    if step["kind"] == "refused":
         return Caption("Not allowed", "That note breaks the notebook's rules.", line)
-    if line.startswith("Concluded: failed"):
+    if step["kind"] == "concluded" and data["status"] == "failed":
         return Caption("No answer", "The research could not go on.", line, news=False)
     if "headline" in words:
         return Caption(words["label"], words["headline"])
@@ -60,8 +58,8 @@ def end_caption(result: Result) -> Caption:
         return Caption("Changed", "The notebook has your change.", advice, icon="pen")
     if status == "failed":
         return fault_caption(" ".join(result["faults"]))
-    limit = f"Stopped early, at --{stop_reason.replace('_', '-')}."
-    detail = " ".join([limit] * stop_reason.startswith("max_") + result["faults"])
+    limit = f"Stopped early, at {flag_of(stop_reason)}."
+    detail = " ".join([limit] * (stop_reason in LIMITS) + result["faults"])
     if status == "unanswered":
         return Caption(
             "No answer", "The sources do not say, so we will not guess.", detail, icon="question"
@@ -77,12 +75,16 @@ def fault_caption(message: str) -> Caption:
 
 
 def _thought(step: StepTaken) -> Caption | None:
-    node, line = step["node"], step["line"]
-    if planned := re.match(r"Planned the research\. Questions: (\d+)", line):
-        count = "one small question" if planned[1] == "1" else f"{planned[1]} small questions"
+    node, data = step["node"], step["data"]
+    if step["kind"] == "planned":
+        count = (
+            "one small question"
+            if data["questions"] == 1
+            else f"{data['questions']} small questions"
+        )
         return Caption("A plan", f"We can find that out by answering {count}.")
-    if read := re.match(r"Searches read: (\d+)", line):
-        count = "the search" if read[1] == "1" else f"{read[1]} searches"
+    if step["kind"] == "read":
+        count = "the search" if data["searches"] == 1 else f"{data['searches']} searches"
         return Caption("Reading", f"Reading what {count} found, looking for facts.")
     if not step["spent"]["model_calls"]:
         return None

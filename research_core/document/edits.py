@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from research_core.document.conclusion import DroppedClaim
-from research_core.document.fold import apply
-from research_core.document.operations import Operation
+from research_core.document.operations import Operation, apply, refusal
+from research_core.document.operations.closures import Closure
 from research_core.document.queries import (
     active_findings,
     answers,
@@ -30,7 +30,7 @@ from research_core.document.records import (
     QuestionKind,
     UnhelpfulSearch,
 )
-from research_core.document.rules import refusal, statement_faults
+from research_core.document.rules import statement_faults
 from research_core.pages import Citation, Line
 
 RESTS_ON_PARTIAL = "It rests on an earlier question that was not answered in full."
@@ -147,31 +147,18 @@ class Edits:
         confidence = weakest_confidence(self.document, evidence)
         if not limitations and self._rests_on_partial(question_id):
             limitations = [RESTS_ON_PARTIAL]
+        closure = Closure(
+            id=question_id,
+            answer=answer,
+            items=items,
+            evidence=evidence,
+            confidence="medium" if limitations and confidence == "high" else confidence,
+            timestamp=now(),
+        )
         if not limitations:
-            return self.add(
-                {
-                    "op": "close_complete",
-                    "id": question_id,
-                    "answer": answer,
-                    "items": items,
-                    "evidence": evidence,
-                    "confidence": confidence,
-                    "timestamp": now(),
-                },
-                answer,
-            )
+            return self.add({"op": "close_complete", **closure}, answer)
         return self.add(
-            {
-                "op": "close_partial",
-                "id": question_id,
-                "answer": answer,
-                "items": items,
-                "evidence": evidence,
-                "limitations": list(limitations),
-                "method": method,
-                "confidence": "medium" if confidence == "high" else confidence,
-                "timestamp": now(),
-            },
+            {"op": "close_partial", **closure, "limitations": [*limitations], "method": method},
             answer or " ".join(limitations),
         )
 

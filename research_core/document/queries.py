@@ -49,6 +49,15 @@ def active_findings(document: Document) -> list[Finding]:
     return [finding for finding in document["findings"] if finding["status"] == "active"]
 
 
+def rejected_quotes(document: Document) -> set[tuple[str, str]]:
+    """Each quote that the user rejected, with its address."""
+    return {
+        (finding["quote"], source["address"])
+        for finding in document["findings"]
+        if finding["status"] == "withdrawn" and (source := finding["source"])
+    }
+
+
 def findings_about(document: Document, question_ids: Iterable[str]) -> list[Finding]:
     wanted = set(question_ids)
     return [f for f in active_findings(document) if wanted.intersection(f["related_questions"])]

@@ -11,6 +11,7 @@ from research_core.document.conclusion import Status
 from research_core.errors import WrongCall
 
 FOLDER = Path(__file__).parent
+NAMES = sorted(path.parent.name for path in FOLDER.glob("*/case.toml"))
 SAMPLES = "samples"
 DEMO_NOTICE = (
     "This is a demo: the model's replies are recorded, and the pages are samples "
@@ -76,7 +77,7 @@ def cases() -> list[Case]:
     return sorted(map(_read, FOLDER.glob("*/case.toml")), key=lambda case: case.position)
 
 
-def case_named(name: str, graph: GraphName | None = None) -> Case:
+def case_named(name: str, graph: str | None = None) -> Case:
     """With `graph`, refuses a case that belongs to the other one."""
     known = {case.name: case for case in cases()}
     if name not in known:

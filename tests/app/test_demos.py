@@ -5,7 +5,6 @@ import shutil
 import tempfile
 from datetime import date
 from pathlib import Path
-from typing import get_args
 
 import pytest
 from click.testing import CliRunner
@@ -17,10 +16,10 @@ import phase3_agent
 from research_app.cli import research
 from research_app.demos import cases, play
 from research_app.demos.checks import check
-from research_core.settings import Settings
 from research_services.demos import DEMO_NOTICE, case_named
 from research_services.demos import case as demos
 from research_services.environment import Environment
+from research_services.form import SettingsForm
 from tests.fakes.langsmith import FakeLangSmith
 from tests.lab import Ran, plan
 from tests.processes import run
@@ -76,8 +75,7 @@ def test_together_the_cases_visit_every_node(plays, graph):
 
 
 def test_the_settings_offer_exactly_these_cases():
-    offered, _ = get_args(Settings.model_fields["demo"].annotation)
-    assert list(get_args(offered)) == NAMES
+    assert SettingsForm.model_json_schema()["properties"]["demo"]["enum"] == [*sorted(NAMES), None]
 
 
 def test_the_answer_and_every_source_are_labelled(plays):
@@ -132,13 +130,7 @@ def test_nothing_of_the_users_reaches_a_replay_and_nothing_is_left(
         def today(cls):
             return cls(2099, 7, 1)
 
-    for module in (
-        "agents.orchestrator.plan",
-        "agents.orchestrator.replan",
-        "agents.memory.read",
-        "nodes.memory.reflection",
-    ):
-        monkeypatch.setattr(f"{module}.date", Later)
+    monkeypatch.setattr("nodes.run.date", Later)
     (scratch := tmp_path / "scratch").mkdir()
     monkeypatch.setattr(tempfile, "tempdir", str(scratch))
     wild = {"DOCS": "missing", "MAX_SEARCHES": "0", "MAX_TOKENS": "many", "STEPWISE": "1"}
@@ -161,7 +153,7 @@ class Studio:
     def says(self, text, **settings):
         thread = {"configurable": {"thread_id": "one"}}
         turn = self.graph.ainvoke(
-            {"messages": [("user", text)]}, thread, context=Settings(**settings)
+            {"messages": [("user", text)]}, thread, context=SettingsForm(**settings)
         )
         self.state = asyncio.run(turn)
         return self.state["messages"][-1].text

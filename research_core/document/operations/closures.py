@@ -1,0 +1,115 @@
+"""Closing a question, with a whole answer or with a part of one."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+from typing_extensions import TypedDict
+
+from research_core.document.operations.kind import Kind
+from research_core.document.queries import evidence_for, open_by_id, with_ancestors
+from research_core.document.records import (
+    CompleteQuestion,
+    Confidence,
+    Document,
+    Item,
+    PartialQuestion,
+)
+from research_core.document.reopening import refilled
+from research_core.document.rules import Reasons, not_open, statement_faults, uncitable
+
+
+class Closure(TypedDict):
+    id: str
+    answer: str
+    items: list[Item]
+    evidence: list[str]
+    confidence: Confidence
+    timestamp: str
+
+
+class CloseComplete(Closure):
+    op: Literal["close_complete"]
+
+
+class CloseCompleteKind(Kind[CloseComplete]):
+    route = "close complete"
+
+    def check(self, document: Document) -> Reasons:
+        closure = self.operation
+        yield from not_open(document, closure["id"])
+        if not (closure["evidence"] and closure["answer"]):
+            yield "A complete answer needs a value and evidence."
+        yield from _unsupported(document, closure)
+
+    def apply(self, document: Document) -> Document:
+        closure = self.operation
+        closed = CompleteQuestion(
+            **open_by_id(document)[closure["id"]],
+            answer=closure["answer"],
+            items=closure["items"],
+            evidence=closure["evidence"],
+            confidence=closure["confidence"],
+            timestamp=closure["timestamp"],
+        )
+        complete = [*document["closed_questions_complete"], closed]
+        return _no_longer_open(document | {"closed_questions_complete": complete}, closure["id"])
+
+    def describe(self) -> str:
+        return f"Answered {self.operation['id']}: {self.operation['answer']}"
+
+
+class ClosePartial(Closure):
+    op: Literal["close_partial"]
+    limitations: list[str]
+    method: str
+
+
+class ClosePartialKind(Kind[ClosePartial]):
+    route = "close partial"
+
+    def check(self, document: Document) -> Reasons:
+        closure = self.operation
+        yield from not_open(document, closure["id"])
+        if not closure["limitations"]:
+            yield "A partial answer needs its limitations."
+        yield from _unsupported(document, closure, [*closure["limitations"], closure["method"]])
+
+    def apply(self, document: Document) -> Document:
+        closure = self.operation
+        closed = PartialQuestion(
+            **open_by_id(document)[closure["id"]],
+            partial_answer=closure["answer"],
+            items=closure["items"],
+            limitations=closure["limitations"],
+            available_evidence=closure["evidence"],
+            approximation_method=closure["method"],
+            confidence=closure["confidence"],
+            timestamp=closure["timestamp"],
+        )
+        partial = [*document["closed_questions_partial"], closed]
+        return _no_longer_open(document | {"closed_questions_partial": partial}, closure["id"])
+
+    def describe(self) -> str:
+        closure = self.operation
+        answer = f"{closure['answer']}. " if closure["answer"] else ""
+        return f"Answered {closure['id']} in part: {answer}{' '.join(closure['limitations'])}"
+
+
+def _no_longer_open(document: Document, asked: str) -> Document:
+    still_open = [question for question in document["open_questions"] if question["id"] != asked]
+    return refilled(document | {"open_questions": still_open}, {asked})
+
+
+def _unsupported(document: Document, closure: Closure, remarks: Sequence[str] = ()) -> Reasons:
+    yield from uncitable(document, closure["evidence"])
+    if closure["items"] and not closure["evidence"]:
+        yield "An answer needs evidence."
+    question = open_by_id(document)[closure["id"]]
+    # Keys of a repeat come from earlier answers, whose evidence therefore counts too.
+    inherited = evidence_for(document, with_ancestors(document, question["depends_on"]))
+    cited = [*closure["evidence"], *inherited]
+    for value in dict.fromkeys(item["value"] for item in closure["items"]):
+        yield from statement_faults(document, value, closure["evidence"])
+    yield from statement_faults(document, closure["answer"], cited)
+    for remark in remarks:
+        yield from statement_faults(document, remark, cited, [question["question"]])

@@ -1,0 +1,160 @@
+"""Filing a finding, attaching it to a question, and withdrawing it."""
+
+from collections.abc import Iterable
+from typing import Literal, NotRequired
+
+from typing_extensions import TypedDict
+
+from research_core.document.operations.kind import Kind
+from research_core.document.queries import (
+    evidence_by_question,
+    findings_by_id,
+    grounds,
+    rejected_quotes,
+    weakest_confidence,
+)
+from research_core.document.records import Document, Finding
+from research_core.document.reopening import without_lost_evidence
+from research_core.document.rules import Reasons, statement_faults, uncitable, unknown
+from research_core.tracing import untraced
+
+
+class AddFinding(TypedDict):
+    op: Literal["add_finding"]
+    finding: Finding
+
+
+class AddFindingKind(Kind[AddFinding]):
+    route = "add finding"
+
+    def check(self, document: Document) -> Reasons:
+        finding = self.operation["finding"]
+        if finding["id"] in findings_by_id(document):
+            yield f"{finding['id']} is taken."
+        if not finding["content"].strip():
+            yield "A finding must say something."
+        yield from unknown(document, finding["related_questions"])
+        yield from uncitable(document, finding["inputs"])
+        if finding["kind"] == "quoted":
+            if not finding["quote"] or not finding["source"]:
+                yield "A finding needs a quote and its source."
+            elif (finding["quote"], finding["source"]["address"]) in rejected_quotes(document):
+                yield "The user rejected that quote."
+        elif not finding["inputs"]:
+            yield f"A {finding['kind']} finding needs inputs."
+        elif finding["confidence"] != weakest_confidence(document, finding["inputs"]):
+            yield f"A {finding['kind']} finding takes its weakest input's confidence."
+        if finding["kind"] != "merged":
+            yield from untraced(finding["content"], [finding], document["requests"][-1:])
+            return
+        if len(set(finding["inputs"])) < 2:
+            yield "Merging takes two findings or more."
+        if any(set(c["findings"]) & set(finding["inputs"]) for c in document["conflicts"]):
+            yield "A finding in a conflict cannot be merged."
+        yield from statement_faults(document, finding["content"], finding["inputs"])
+
+    def apply(self, document: Document) -> Document:
+        added = self.operation["finding"]
+        document = document | {"findings": [*document["findings"], added]}
+        if added["kind"] != "merged":
+            return document
+        merged = set(added["inputs"])
+        evidence = {
+            asked: [added["id"] if finding in merged else finding for finding in cited]
+            for asked, cited in evidence_by_question(document).items()
+        }
+        findings = document["findings"]
+        return _with_evidence(document, evidence) | {
+            "findings": [f | {"status": "superseded"} if f["id"] in merged else f for f in findings]
+        }
+
+    def describe(self) -> str:
+        finding = self.operation["finding"]
+        named, content = finding["id"], finding["content"]
+        if "remembered" in finding:
+            return f"Remembered {named} from {finding['remembered']}: {content}"
+        if finding["kind"] == "merged":
+            return f"Merged {', '.join(finding['inputs'])} into {named}: {content}"
+        return f"Filed {named}: {content}"
+
+
+class AddEvidence(TypedDict):
+    op: Literal["add_evidence"]
+    id: str
+    finding: str
+
+
+class AddEvidenceKind(Kind[AddEvidence]):
+    route = "add finding"
+
+    def check(self, document: Document) -> Reasons:
+        yield from unknown(document, [self.operation["id"]])
+        yield from uncitable(document, [self.operation["finding"]])
+
+    def apply(self, document: Document) -> Document:
+        asked, added = self.operation["id"], self.operation["finding"]
+        evidence = evidence_by_question(document)
+        evidence[asked] = [*evidence.get(asked, []), added]
+        return _with_evidence(document, evidence) | {
+            "findings": [
+                f | {"related_questions": _unique([*f["related_questions"], asked])}
+                if f["id"] == added
+                else f
+                for f in document["findings"]
+            ]
+        }
+
+    def describe(self) -> str:
+        return f"Attached {self.operation['finding']} to {self.operation['id']} as evidence."
+
+
+class Withdraw(TypedDict):
+    op: Literal["withdraw"]
+    finding: str
+    outdated: NotRequired[bool]  # its file has changed; the quote is not rejected, and may return
+
+
+class WithdrawKind(Kind[Withdraw]):
+    route = "reflect"
+
+    def check(self, document: Document) -> Reasons:
+        named = self.operation["finding"]
+        if not (finding := findings_by_id(document).get(named)):
+            yield f"There is no finding {named}."
+        elif finding["status"] == "withdrawn":
+            yield f"{named} is already withdrawn."
+
+    def apply(self, document: Document) -> Document:
+        named, findings = self.operation["finding"], document["findings"]
+        status: Literal["superseded", "withdrawn"]
+        status = "superseded" if self.operation.get("outdated") else "withdrawn"
+        quotes = [(f["quote"], f["source"]) for f in grounds(document, [named]) if f["quote"]]
+        gone = {named, *(f["id"] for f in findings if (f["quote"], f["source"]) in quotes)}
+        for finding in findings:  # inputs always come before what rests on them
+            if gone.intersection(finding["inputs"]):
+                gone.add(finding["id"])
+        findings = [
+            f | {"status": status} if f["id"] in gone and f["status"] != "withdrawn" else f
+            for f in findings
+        ]
+        return without_lost_evidence(document | {"findings": findings}, f"{named} was {status}.")
+
+    def describe(self) -> str:
+        return f"Withdrew {self.operation['finding']} and all that rests on it."
+
+
+def _with_evidence(document: Document, evidence: dict[str, list[str]]) -> Document:
+    return document | {
+        "closed_questions_complete": [
+            q | {"evidence": _unique(evidence[q["id"]])}
+            for q in document["closed_questions_complete"]
+        ],
+        "closed_questions_partial": [
+            q | {"available_evidence": _unique(evidence[q["id"]])}
+            for q in document["closed_questions_partial"]
+        ],
+    }
+
+
+def _unique(ids: Iterable[str]) -> list[str]:
+    return list(dict.fromkeys(ids))

@@ -1,0 +1,111 @@
+"""Opening a question, rewording it, and reopening it."""
+
+from typing import Literal
+
+from typing_extensions import TypedDict
+
+from research_core.document.operations.kind import Kind
+from research_core.document.queries import (
+    answers,
+    open_by_id,
+    questions_by_id,
+    twin_of,
+    with_ancestors,
+)
+from research_core.document.questions import query_of, references
+from research_core.document.records import Document, Question
+from research_core.document.reopening import reopened
+from research_core.document.rules import Reasons, not_open, question_faults, unknown
+
+
+class AddQuestion(TypedDict):
+    op: Literal["add_question"]
+    question: Question
+
+
+class AddQuestionKind(Kind[AddQuestion]):
+    route = "add question"
+
+    def check(self, document: Document) -> Reasons:
+        question = self.operation["question"]
+        if question["id"] in questions_by_id(document):
+            yield f"{question['id']} is taken."
+        yield from _unaskable(document, question)
+
+    def apply(self, document: Document) -> Document:
+        return _with_open(document, self.operation["question"])
+
+    def describe(self) -> str:
+        question = self.operation["question"]
+        verb = "Suggested" if question.get("parked") else "Opened"
+        return f"{verb} {question['id']}: {question['question']}"
+
+
+class ReviseQuestion(TypedDict):
+    op: Literal["revise_question"]
+    question: Question
+
+
+class ReviseQuestionKind(Kind[ReviseQuestion]):
+    route = "add question"
+
+    def check(self, document: Document) -> Reasons:
+        yield from not_open(document, self.operation["question"]["id"])
+        yield from _unaskable(document, self.operation["question"])
+
+    def apply(self, document: Document) -> Document:
+        return _with_open(document, self.operation["question"])
+
+    def describe(self) -> str:
+        question = self.operation["question"]
+        if question.get("parked"):
+            return f"Set {question['id']} aside, as it is no longer needed."
+        if "parts" in question:
+            parts = ", ".join(part["id"] for part in question["parts"])
+            return f"{question['id']} now waits for {parts}."
+        return f"{question['id']} now asks: {query_of(question)}"
+
+
+class Reopen(TypedDict):
+    op: Literal["reopen"]
+    id: str
+    reason: str
+
+
+class ReopenKind(Kind[Reopen]):
+    route = "add question"
+
+    def check(self, document: Document) -> Reasons:
+        asked = self.operation["id"]
+        yield from unknown(document, [asked])
+        if asked not in answers(document):
+            yield f"{asked} is already open."
+        if not self.operation["reason"].strip():
+            yield "Reopening takes a reason."
+
+    def apply(self, document: Document) -> Document:
+        return reopened(document, {self.operation["id"]}, self.operation["reason"])
+
+    def describe(self) -> str:
+        return f"Reopened {self.operation['id']}: {self.operation['reason']}"
+
+
+def _with_open(document: Document, question: Question) -> Document:
+    questions = open_by_id(document) | {question["id"]: question}
+    return document | {"open_questions": list(questions.values())}
+
+
+def _unaskable(document: Document, question: Question) -> Reasons:
+    if not question["template"].strip():
+        yield "A question must ask something."
+    yield from unknown(document, [*references(question["template"]), *question["depends_on"]])
+    if question["id"] in with_ancestors(document, question["depends_on"]):
+        yield f"{question['id']} would depend on itself."
+    before = open_by_id(document).get(question["id"])
+    if not before or before["template"] != question["template"]:
+        twin = twin_of(document, question["question"])
+        if twin and twin["id"] != question["id"]:
+            yield f"{twin['id']} already asks that."
+        if not question.get("by_user"):
+            yield from question_faults(document, question["template"])
+    yield from question_faults(document, question.get("query", ""))

@@ -1,0 +1,75 @@
+"""A demo is a variant of the services: its own request, sample pages and recorded replies."""
+
+import asyncio
+from collections.abc import Mapping
+from functools import cached_property
+from typing import Any
+
+from research_core.errors import WrongCall
+from research_core.settings import Settings
+from research_services.demos.case import DEMO_NOTICE, Case, case_named
+from research_services.environment import Environment
+from research_services.factory import Services
+from research_services.protocols import Model
+from research_services.sources.combined import Sources
+
+
+def variant(services: Services, saved: Mapping[str, Any], choices: Mapping[str, Any]) -> Services:
+    """The services of the demo that the run, the process or the thread names; else these."""
+    environment = services.environment
+    if isinstance(services, OnSamples):
+        return services
+    if name := choices.get("demo") or environment.get("RESEARCH_DEMO") or saved.get("demo"):
+        return services.variant(f"demo {name}", lambda: Replayed(environment, name))
+    return services
+
+
+class OnSamples(Services):
+    """The configured model, reading a case's sample pages."""
+
+    def __init__(self, environment: Environment, name: str) -> None:
+        super().__init__(environment)
+        self._name = name
+
+    @cached_property
+    def _case(self) -> Case:
+        return case_named(self._name)
+
+    def _sources(self, settings: Settings) -> Sources:
+        from research_services.demos.samples import SampleSources  # its reader is slow to import
+
+        return SampleSources(self._case)
+
+
+class Replayed(OnSamples):
+    notice = DEMO_NOTICE
+    remembers = False
+
+    async def request(
+        self, graph: str, typed: str | None, saved: Mapping[str, Any] | None = None
+    ) -> str | None:
+        """The case's own question takes the place of whatever was typed."""
+        self._case = await asyncio.to_thread(case_named, self._name, graph)
+        if saved is None:
+            return self._case.question
+        if saved.get("demo") != self._name:
+            raise WrongCall(
+                "This thread already holds research; start a new thread to play a demo."
+            )
+        if typed and not typed.startswith("/"):  # else samples would pass for findings
+            raise WrongCall(
+                "This thread holds a demo with sample pages; start a new thread, "
+                "and for a question of your own clear the demo setting."
+            )
+        return typed
+
+    def settled(self, saved: Mapping[str, Any], choices: Mapping[str, Any]) -> dict[str, Any]:
+        return self._case.choices(choices)
+
+    def chosen(self, saved: Mapping[str, Any], choices: Mapping[str, Any]) -> dict[str, Any]:
+        return {**saved, "pace": choices.get("pace") or saved.get("pace", 0)}
+
+    def _model(self, settings: Settings) -> Model:
+        from research_services.models.replay import TracedRecording
+
+        return TracedRecording(self._case.recording)
