@@ -5,7 +5,12 @@ from dataclasses import dataclass
 
 from prompts.request import Reply, Request
 from prompts.views import clip
-from research_core.calculator.expression import Operator
+from research_core.calculator.exact import is_operand
+from research_core.calculator.expression import MOST_STEPS, Operator
+from research_core.document.questions import MAX_QUESTION_CHARACTERS
+from research_core.errors import WrongCall
+
+EARLIER_MESSAGES = 4
 
 
 class Arithmetic(Reply):
@@ -17,6 +22,16 @@ class Arithmetic(Reply):
 class Working(Reply):
     steps: list[Arithmetic]
     why_not: str | None
+
+    def objections(self) -> list[str]:
+        if not (self.steps or self.why_not) or len(self.steps) > MOST_STEPS:
+            return [f"A working has 1 to {MOST_STEPS} steps."]
+        return [
+            f"Step {at + 1}: '{text[:40]}' is neither a plain number nor an earlier step's #N."
+            for at, step in enumerate(self.steps)
+            for text in (step.left, step.right)
+            if not is_operand(text, at)
+        ]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -30,6 +45,14 @@ class CalculateRequest(Request[Working]):
 
     problem: str
     earlier: Sequence[str] = ()  # the conversation so far, for "now double that"
+
+    @classmethod
+    def of(cls, problem: str, earlier: Sequence[str]) -> "CalculateRequest":
+        if not (problem := problem.strip()):
+            raise WrongCall("The problem is empty; write one such as (3 + 4) * 2^5.")
+        if len(problem) > MAX_QUESTION_CHARACTERS:
+            raise WrongCall(f"Shorten the problem to {MAX_QUESTION_CHARACTERS:,} characters.")
+        return cls(problem=problem, earlier=earlier[-EARLIER_MESSAGES:])
 
     @property
     def reply_type(self) -> type[Working]:

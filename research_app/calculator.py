@@ -6,7 +6,7 @@ from typing import Any
 
 from langchain_core.messages import HumanMessage
 
-from nodes.calculator import Worksheet
+from nodes.calculator.state import Worksheet
 from nodes.runtime.context import Context
 from phase1_agent import graph
 from research_app.events import Event, events_in

@@ -9,7 +9,7 @@ from fractions import Fraction
 
 from typing_extensions import TypedDict
 
-from research_core.calculator.expression import NUMBER, Operator
+from research_core.calculator.expression import NUMBER, SYMBOLS, Operator
 from research_core.errors import WrongCall
 
 MOST_DIGITS = 4_000
@@ -77,6 +77,12 @@ def written(number: Number) -> tuple[str, bool]:
     digits = _WORKING.prec if whole else SHOWN_DIGITS
     shown = near.normalize(decimal.Context(prec=digits))
     return format(shown, "f" if -digits < shown.adjusted() < digits else "e"), whole
+
+
+def equation(operation: Operator, left: Number, right: Number, result: Number) -> str:
+    texts, whole = zip(*map(written, (left, right, result)), strict=True)
+    first, second = (f"({text})" if text.startswith("-") else text for text in texts[:2])
+    return f"{first} {SYMBOLS[operation]} {second} {'=' if all(whole) else '≈'} {texts[2]}"
 
 
 def _power(base: Fraction, exponent: Fraction) -> tuple[Fraction, bool]:

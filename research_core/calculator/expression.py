@@ -1,6 +1,9 @@
 """Reads a typed expression as a list of single operations. Nothing is ever run as code."""
 
+import ast
 import re
+from collections.abc import Iterator
+from itertools import accumulate
 from typing import Literal
 
 from typing_extensions import TypedDict
@@ -24,10 +27,11 @@ NOT_ARITHMETIC = (
     "for a problem in words, set OPENAI_API_KEY or OPENAI_BASE_URL."
 )
 
-_OPERATORS = {symbol: operator for operator, symbol in SYMBOLS.items()}
-_SPELLINGS = {"**": "^", "*": "×", "·": "×", " x ": "×", "/": "÷", "−": "-", "–": "-"}
+_OPERATORS = dict(zip((ast.Add, ast.Sub, ast.Mult, ast.Div, ast.Pow), SYMBOLS, strict=True))
+_SPELLINGS = {"**": "^", "×": "*", "·": "*", " x ": "*", "÷": "/", "−": "-", "–": "-"}
 _PREAMBLE = re.compile(r"^(?:what is|what's|calculate|compute)\b:?", re.IGNORECASE)
-_TOKEN = re.compile(rf"({NUMBER}|[-+×÷^()])|(\S)")
+_TOO_DEEP = f"That nests more than {DEEPEST_NESTING} levels deep; simplify it."
+_TOO_MANY = f"That takes more than {MOST_STEPS} operations; split it up."
 
 
 class Instruction(TypedDict):
@@ -40,82 +44,59 @@ class Instruction(TypedDict):
 
 def parse(text: str) -> list[Instruction]:
     """The last instruction's result is the expression's value."""
-    parser = _Parser(_tokens(text))
-    value = parser.sum(depth=0)
-    if parser.tokens:
-        raise parser.unexpected("an operator")
-    if not parser.steps:
-        parser.emit("add", value, "0")
-    return parser.steps
+    shape, numbers = _shape(text)
+    steps: list[Instruction] = []
+    try:
+        tree = ast.parse(" ".join(shape).replace("^", "**"), mode="eval")
+        value = _operand(tree.body, iter(numbers), steps)
+    except SyntaxError:
+        raise WrongCall(f"The expression lacks {_lacking(shape)}; check how it is typed.") from None
+    except (RecursionError, MemoryError):  # how Python refuses thousands of signs in a row
+        raise WrongCall(_TOO_DEEP) from None
+    if len(steps) > MOST_STEPS:
+        raise WrongCall(_TOO_MANY)
+    return steps or [Instruction(operation="add", left=value, right="0")]
 
 
-def _tokens(text: str) -> list[str]:
+def _shape(text: str) -> tuple[str, list[str]]:
+    """`2(3 + 0.1)` is `n*(n+n)` and its numbers, which Python would have rounded."""
     text = _PREAMBLE.sub("", text.strip()).rstrip("=? \t\n")
     for spelling, symbol in _SPELLINGS.items():
         text = text.replace(spelling, symbol)
-    found = _TOKEN.findall(text)
-    strays = {stray for _, stray in found if stray}
+    strays = set(re.sub(rf"{NUMBER}|[-+*/^()\s]", "", text))
     if strays == {","}:
         raise WrongCall("Use a point for decimals and commas only for thousands, as in 1,234.5.")
     if strays:
         raise WrongCall(NOT_ARITHMETIC)
-    return [token for token, _ in found]
+    shape = "".join(re.sub(NUMBER, "n", text).split())
+    if shape.count("n") > MOST_STEPS + 1:
+        raise WrongCall(_TOO_MANY)
+    if max(accumulate(((c == "(") - (c == ")") for c in shape), initial=0)) > DEEPEST_NESTING:
+        raise WrongCall(_TOO_DEEP)
+    return re.sub(r"(?<=[n)])\(", "*(", shape), re.findall(NUMBER, text)
 
 
-class _Parser:
-    """One method for each level of precedence. Each returns the operand that holds its value."""
+def _operand(node: ast.expr, numbers: Iterator[str], steps: list[Instruction]) -> str:
+    """Adds the steps that work the node out, and returns the operand that holds its value."""
+    match node:
+        case ast.Name():
+            return next(numbers)
+        case ast.UnaryOp(op=sign, operand=signed):
+            value = _operand(signed, numbers, steps)
+            if isinstance(sign, ast.UAdd):
+                return value
+            if not value.startswith("#"):
+                return f"-{value}".removeprefix("--")
+            steps.append(Instruction(operation="multiply", left="-1", right=value))
+        case ast.BinOp(op=operator):
+            left, right = _operand(node.left, numbers, steps), _operand(node.right, numbers, steps)
+            steps.append(Instruction(operation=_OPERATORS[type(operator)], left=left, right=right))
+        case _:  # empty brackets
+            raise SyntaxError
+    return f"#{len(steps)}"
 
-    def __init__(self, tokens: list[str]) -> None:
-        self.tokens = tokens
-        self.steps: list[Instruction] = []
 
-    def sum(self, depth: int) -> str:
-        value = self.product(depth)
-        while symbol := self.take("+", "-"):
-            value = self.emit(_OPERATORS[symbol], value, self.product(depth))
-        return value
-
-    def product(self, depth: int) -> str:
-        value = self.signed(depth)
-        while (symbol := self.take("×", "÷")) or self.tokens[:1] == ["("]:
-            value = self.emit(_OPERATORS[symbol or "×"], value, self.signed(depth))
-        return value
-
-    def signed(self, depth: int) -> str:
-        """A sign binds less tightly than a power: -2^2 is -4."""
-        if depth > DEEPEST_NESTING:
-            raise WrongCall(f"That nests more than {DEEPEST_NESTING} levels deep; simplify it.")
-        sign = self.take("+", "-")
-        value = self.signed(depth + 1) if sign else self.power(depth)
-        if sign != "-":
-            return value
-        if value.startswith("#"):
-            return self.emit("multiply", "-1", value)
-        return value[1:] if value.startswith("-") else f"-{value}"
-
-    def power(self, depth: int) -> str:
-        base = self.atom(depth)
-        return self.emit("power", base, self.signed(depth + 1)) if self.take("^") else base
-
-    def atom(self, depth: int) -> str:
-        if self.take("("):
-            value = self.sum(depth + 1)
-            if not self.take(")"):
-                raise self.unexpected("a closing bracket")
-            return value
-        if not self.tokens or not self.tokens[0][-1].isdecimal():
-            raise self.unexpected("a number")
-        return self.tokens.pop(0)
-
-    def take(self, *wanted: str) -> str:
-        return self.tokens.pop(0) if self.tokens and self.tokens[0] in wanted else ""
-
-    def emit(self, operation: Operator, left: str, right: str) -> str:
-        if len(self.steps) == MOST_STEPS:
-            raise WrongCall(f"That takes more than {MOST_STEPS} operations; split it up.")
-        self.steps.append(Instruction(operation=operation, left=left, right=right))
-        return f"#{len(self.steps)}"
-
-    def unexpected(self, wanted: str) -> WrongCall:
-        place = f"before '{self.tokens[0][:20]}'" if self.tokens else "at the end"
-        return WrongCall(f"The expression lacks {wanted} {place}; check how it is typed.")
+def _lacking(shape: str) -> str:
+    if unclosed := shape.count("(") - shape.count(")"):
+        return "a closing bracket" if unclosed > 0 else "an opening bracket"
+    return "an operator" if re.search(r"[n)]n", shape) else "a number"

@@ -1,0 +1,1 @@
+"""The calculator graph's state and operations."""

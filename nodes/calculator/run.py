@@ -1,0 +1,71 @@
+"""What every calculator node is handed. Settings, limits and demos stay here, out of the lesson."""
+
+import asyncio
+import time
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from functools import cached_property
+from typing import Any, Unpack
+
+from langchain_core.messages import AIMessage
+from langgraph.config import get_config
+from langgraph.runtime import Runtime
+
+from nodes.calculator.state import CalculatorState, Update
+from nodes.runtime.context import Context, context_of
+from nodes.runtime.model_calls import Asker
+from nodes.steps import Step, StepKind
+from prompts.calculate import CalculateRequest
+from research_core.errors import WrongCall
+from research_core.limits import Limits, usage
+from research_core.settings import Settings, parse_settings
+
+_NOTICE = "notice"
+
+
+class Run:
+    def __init__(self, state: CalculatorState, context: Context) -> None:
+        self.state, self.context = state, context
+        self.name: str = get_config()["metadata"]["langgraph_node"]
+        self._messages = [message for message in state["messages"] if message.name != _NOTICE]
+        self.message_id = self._messages[-1].id if self._messages else None
+        sheet = state.get("worksheet")
+        self.has_new_problem = not sheet or sheet["message_id"] != self.message_id
+
+    @property
+    def settings(self) -> Settings:
+        return parse_settings(self.context.services.settled({}, self.context.choices))
+
+    @cached_property
+    def model(self) -> Asker:
+        allowance = Limits.of(self.settings).left(usage(), time.time())
+        return Asker(self.context.services, self.settings, allowance)
+
+    async def request(self) -> CalculateRequest:
+        texts = [message.text for message in self._messages]
+        typed = texts.pop() if texts and self._messages[-1].type == "human" else None
+        problem = await self.context.services.request("phase1", typed)
+        return CalculateRequest.of(problem or "", [] if self.context.services.notice else texts)
+
+    def step(self, line: str, kind: StepKind = "news", **update: Unpack[Update]) -> Update:
+        """A node's update, with its line for the log."""
+        spent = self.model.allowance.spent if "model" in vars(self) else usage()
+        return update | {"step": Step(node=self.name, line=line, spent=spent, kind=kind, data={})}
+
+
+def graph_node(work: Callable[[Run], Awaitable[Update]]) -> Callable[..., Awaitable[Update]]:
+    """Give `work` the signature that LangGraph calls a node with."""
+
+    async def node(state: CalculatorState, *, runtime: Runtime[Any]) -> Update:
+        run = Run(state, await context_of(runtime))
+        update = await work(run)
+        with suppress(WrongCall):  # the reasoner reports a bad setting or problem
+            if run.has_new_problem and (notice := run.context.services.notice):
+                problem = (await run.request()).problem
+                update["messages"] = [AIMessage(f"{notice}\n\n{problem}", name=_NOTICE)]
+            await asyncio.sleep(run.settings.pace)
+        return update
+
+    node.__name__ = node.__qualname__ = work.__name__
+    node.__doc__ = work.__doc__
+    return node
