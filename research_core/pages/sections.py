@@ -34,6 +34,9 @@ class Section:
     content: tuple[Content, ...]
     locator: str = ""  # "page 3", "sheet Sales" or its heading
     headings: tuple[str, ...] = ()  # those that it stands under, from the top
+    links: tuple[tuple[str, str], ...] = ()  # the label and the target of each
+    rough: bool = False  # only its words so far: enough to search it, not to quote it
+    recognised: bool = False  # read from a picture, so a character may be wrong
 
     @classmethod
     def of(

@@ -1,9 +1,13 @@
 """Choose the reader for a file, and give every failure a reason."""
 
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from importlib import import_module
 from pathlib import Path
+from types import ModuleType
 
 from research_core.errors import WrongCall
+from research_core.pages import Section
 from research_services.readers.parsed import (
     MAX_FILE_MB,
     ParsedFile,
@@ -34,13 +38,31 @@ TOO_COMPLEX = "it needs too much memory to read; split it"
 
 def read(data: bytes, name: str) -> ParsedFile:
     """The ending of `name` says which format it is. Raises `Unreadable` and nothing else."""
+    with _reader(data, name) as reader:
+        return _checked(reader.read(data))
+
+
+def skim(data: bytes, name: str) -> ParsedFile:
+    """Like `read`, but sections may come `rough` where that is much faster."""
+    with _reader(data, name) as reader:
+        return _checked(getattr(reader, "skim", reader.read)(data))
+
+
+def lay_out(data: bytes, name: str, numbers: Sequence[int]) -> list[Section]:
+    """These sections of a skimmed file, counted from 1, as `read` gives them."""
+    with _reader(data, name) as reader:
+        return list(reader.lay_out(data, numbers))
+
+
+@contextmanager
+def _reader(data: bytes, name: str) -> Iterator[ModuleType]:
     suffix = Path(name).suffix.lower()
     if suffix not in READERS:
         raise Unreadable(f"it is not named as a {FORMAT_NAMES} file")
     _check_size(len(data))
     reader = import_module(f"research_services.readers.{READERS[suffix]}")
     try:
-        parsed: ParsedFile = reader.read(data)
+        yield reader
     except Unreadable:
         raise
     except WrongCall as error:
@@ -49,6 +71,9 @@ def read(data: bytes, name: str) -> ParsedFile:
         raise Unreadable(TOO_COMPLEX) from None
     except Exception as error:  # parsers raise anything at all on a damaged file
         raise Unreadable(f"it is damaged, or not really a {suffix} file") from error
+
+
+def _checked(parsed: ParsedFile) -> ParsedFile:
     check_length(sum(len(section.text) for section in parsed.sections))
     if not any(section.content for section in parsed.sections):
         raise Unreadable("it holds no text")
@@ -56,11 +81,15 @@ def read(data: bytes, name: str) -> ParsedFile:
 
 
 def read_file(path: Path) -> ParsedFile:
+    return read(contents(path), path.name)
+
+
+def contents(path: Path) -> bytes:
     if path.is_symlink() or not path.is_file():
         raise Unreadable("it was moved or replaced while the folder was being read")
     try:
         _check_size(path.stat().st_size)
-        return read(path.read_bytes(), path.name)
+        return path.read_bytes()
     except OSError as error:
         raise Unreadable(f"it cannot be opened ({error.strerror})") from None
 

@@ -1,7 +1,9 @@
 """Web pages: their headings, paragraphs and tables, without what surrounds them."""
 
 import re
+from contextlib import suppress
 from itertools import count, takewhile
+from urllib.parse import urljoin
 
 from selectolax.lexbor import LexborHTMLParser
 from selectolax.lexbor import LexborNode as Node
@@ -11,7 +13,7 @@ from research_core.pages.headers import has_figures
 from research_core.pages.sections import text_of
 from research_services.readers.decoding import decode
 from research_services.readers.menus import remove_menus
-from research_services.readers.parsed import ParsedFile
+from research_services.readers.parsed import Link, ParsedFile, label
 from research_services.readers.sheets import MOST_TITLES
 
 _UNSEEN = "script, style, noscript, template, svg, iframe, select, button, del, rt"
@@ -39,19 +41,18 @@ def read(data: bytes) -> ParsedFile:
     )
 
 
-def content_of(html: str) -> list[Content]:
+def content_of(html: str) -> list[Content | Link]:
     return _page_content(LexborHTMLParser(html))
 
 
-def _page_content(page: LexborHTMLParser) -> list[Content]:
+def _page_content(page: LexborHTMLParser) -> list[Content | Link]:
     for node in reversed(page.css(f"{_UNSEEN}, {_FOOTNOTE_MARKS}")):
         node.decompose()
-    return _content(page.body) if page.body else []
-
-
-def _content(node: Node, *, marks_lists: bool = True) -> list[Content]:
-    writer = _Writer(marks_lists)
-    writer.write_children(node)
+    if not page.body:
+        return []
+    base = page.css_first("base[href]")
+    writer = _Writer(marks_lists=True, base=base.attributes["href"] if base else None)
+    writer.write_children(page.body)
     writer.end_paragraph()
     return writer.content
 
@@ -59,8 +60,9 @@ def _content(node: Node, *, marks_lists: bool = True) -> list[Content]:
 class _Writer:
     """Collects inline text until an element ends the paragraph."""
 
-    def __init__(self, marks_lists: bool) -> None:
-        self.content: list[Content] = []
+    def __init__(self, marks_lists: bool, base: str | None = None) -> None:
+        self.content: list[Content | Link] = []
+        self._base = base or ""
         self._marks_lists = marks_lists
         self._mark = ""
         self._inline: list[str] = []
@@ -91,6 +93,7 @@ class _Writer:
             self.end_paragraph(Heading(int(tag[1]), _flat(node, " ")))
         elif tag == "table" and _holds_data(node):
             self.end_paragraph(_table(node))
+            self._keep_links(node)
         elif _BLOCK_TAG.fullmatch(tag):
             self.end_paragraph()
             if tag == "li" and self._marks_lists:
@@ -99,14 +102,23 @@ class _Writer:
             self.end_paragraph()
             self._mark = ""
         else:
+            if tag == "a":
+                self._keep_links(node)
             self.write_children(node)
+
+    def _keep_links(self, node: Node) -> None:
+        for link in node.css("a[href]:not([href^='#'])"):
+            with suppress(ValueError):  # not an address
+                target = urljoin(self._base, (link.attributes["href"] or "").strip())
+                self.content.append(Link(label(link.text()), target))
 
 
 def _flat(node: Node, separator: str = "; ") -> str:
-    texts = (
-        item.words if isinstance(item, Heading) else text_of(item)
-        for item in _content(node, marks_lists=False)
-    )
+    writer = _Writer(marks_lists=False)
+    writer.write_children(node)
+    writer.end_paragraph()
+    content = (item for item in writer.content if not isinstance(item, Link))
+    texts = (item.words if isinstance(item, Heading) else text_of(item) for item in content)
     return " ".join(separator.join(texts).replace(",;", ",").split())
 
 

@@ -9,7 +9,7 @@ from markdown_it.tree import SyntaxTreeNode
 from research_core.pages import Content, Heading, Table
 from research_core.pages.markup import parse
 from research_services.readers.decoding import decode
-from research_services.readers.parsed import ParsedFile, check_length
+from research_services.readers.parsed import Link, ParsedFile, check_length
 
 _PARSER = MarkdownIt("commonmark").enable("table").disable("inline")
 # YAML or TOML. Only two plain fields are wanted, and a slip elsewhere must not cost the file.
@@ -27,7 +27,7 @@ def read(data: bytes) -> ParsedFile:
     return ParsedFile.outlined(_content(text), fields.get("title", ""), fields.get("date", ""))
 
 
-def _content(text: str) -> Iterator[Content]:
+def _content(text: str) -> Iterator[Content | Link]:
     lines = text.split("\n")
     for node in SyntaxTreeNode(_PARSER.parse(text)).children:
         if node.type == "heading":

@@ -5,7 +5,8 @@ import io
 import re
 import zipfile
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from research_core.pages import Content, Heading, Section
 from research_core.pages.sections import LONGEST_LABEL
@@ -16,6 +17,11 @@ MAX_TEXT_CHARACTERS = 20_000_000
 
 class Unreadable(Exception):
     """Why a file is skipped, worded to follow its name: "it is encrypted"."""
+
+
+class Link(NamedTuple):
+    label: str
+    target: str
 
 
 class TooLarge(Unreadable):
@@ -31,10 +37,12 @@ class ParsedFile:
     pages: int | None = None  # or slides
 
     @classmethod
-    def outlined(cls, content: Iterable[Content], title: str = "", date: str = "") -> "ParsedFile":
+    def outlined(
+        cls, content: Iterable[Content | Link], title: str = "", date: str = ""
+    ) -> "ParsedFile":
         """Cut at each heading. Without a title, a top heading that comes first is the title."""
         trail: list[Heading] = []
-        groups: list[tuple[list[Heading], list[Content]]] = [(trail, [])]
+        groups: list[tuple[list[Heading], list[Content | Link]]] = [(trail, [])]
         for item in content:
             if not isinstance(item, Heading):
                 groups[-1][1].append(item)
@@ -46,7 +54,8 @@ class ParsedFile:
                 trail = [above for above in trail if above.level < item.level]
                 trail.append(Heading(item.level, words))
                 groups.append((trail, []))
-        return cls([_section(*group) for group in groups if group[1]], label(title), _day(date))
+        filled = [group for group in groups if not all(isinstance(i, Link) for i in group[1])]
+        return cls([_section(*group) for group in filled], label(title), _day(date))
 
 
 def label(text: str) -> str:
@@ -75,9 +84,12 @@ def open_office_file(data: bytes, max_xml_mb: int) -> io.BytesIO:
     return stream
 
 
-def _section(trail: list[Heading], content: list[Content]) -> Section:
+def _section(trail: list[Heading], items: list[Content | Link]) -> Section:
     path = [heading.words for heading in trail]
-    return Section.of([*trail[-1:], *content], "".join(path[-1:]), path)
+    content = [item for item in items if not isinstance(item, Link)]
+    links = dict.fromkeys((item.label, item.target) for item in items if isinstance(item, Link))
+    section = Section.of([*trail[-1:], *content], "".join(path[-1:]), path)
+    return replace(section, links=tuple(links))
 
 
 def _day(stated: str) -> str | None:

@@ -1,51 +1,70 @@
 """PDFs with a text layer: a section for each page."""
 
-import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing
 
 import pypdfium2 as pdfium  # type: ignore[import-untyped]
 
 from research_core.pages import Section
 from research_services.readers.layout import Line, page_content
-from research_services.readers.parsed import ParsedFile, Unreadable, label
+from research_services.readers.parsed import ParsedFile, Unreadable
 
 MAX_PAGES = 2000
 
-# Programs fill the title with whatever is at hand.
-_NO_TITLE = re.compile(r"^untitled|^microsoft word|^powerpoint pres|\.\w{3,4}$", re.IGNORECASE)
 _LINE_END_HYPHENS = "\x02\ufffe"
 
 
 def read(data: bytes) -> ParsedFile:
     with closing(_open(data)) as pdf:
-        if len(pdf) > MAX_PAGES:
-            raise Unreadable(f"it has more than {MAX_PAGES:,} pages; split it")
-        texts, scanned = [], []
-        header: list[str] = []
-        for number, page in enumerate(pdf, 1):
-            with closing(page):
-                texts.append(page_content(list(_lines(page.get_textpage())), header))
-                if not texts[-1] and any(page.get_objects([pdfium.raw.FPDF_PAGEOBJ_IMAGE])):
-                    scanned.append(number)
-        title = pdf.get_metadata_value("Title")
-    if scanned and not any(texts):
+        return _parsed(pdf, _laid_out(pdf, range(1, len(pdf) + 1)))
+
+
+def skim(data: bytes) -> ParsedFile:
+    with closing(_open(data)) as pdf:
+        return _parsed(pdf, [_skimmed(pdf, number) for number in range(1, len(pdf) + 1)])
+
+
+def lay_out(data: bytes, numbers: Sequence[int]) -> list[Section]:
+    with closing(_open(data)) as pdf:
+        return [_laid_out(pdf, range(max(number - 1, 1), number + 1))[-1] for number in numbers]
+
+
+def _skimmed(pdf: pdfium.PdfDocument, number: int) -> Section:
+    with closing(pdf[number - 1]) as page:
+        text = page.get_textpage().get_text_range().replace("\r", "").replace("\ufffe", "").strip()
+    return Section((text,) if text else (), f"page {number}", rough=True)
+
+
+def _laid_out(pdf: pdfium.PdfDocument, numbers: range) -> list[Section]:
+    sections = []
+    header: list[str] = []
+    for number in numbers:
+        with closing(pdf[number - 1]) as page:
+            content = page_content(list(_lines(page.get_textpage())), header)
+        sections.append(Section.of(content, f"page {number}"))
+    return sections
+
+
+def _parsed(pdf: pdfium.PdfDocument, sections: list[Section]) -> ParsedFile:
+    """Without a title: programs fill that field with whatever is at hand."""
+    blank = (pdf[index] for index, section in enumerate(sections) if not section.content)
+    scanned = sum(any(page.get_objects([pdfium.raw.FPDF_PAGEOBJ_IMAGE])) for page in blank)
+    if scanned and not any(section.content for section in sections):
         raise Unreadable("it is a scan with no text layer; run OCR on it first")
-    return ParsedFile(
-        [Section.of(text, f"page {number}") for number, text in enumerate(texts, 1)],
-        "" if _NO_TITLE.search(title) else label(title),
-        gap=f"no text layer on {len(scanned)} of its {len(texts)} pages" if scanned else None,
-        pages=len(texts),
-    )
+    gap = f"no text layer on {scanned} of its {len(pdf)} pages"
+    return ParsedFile(sections, gap=gap if scanned else None, pages=len(pdf))
 
 
 def _open(data: bytes) -> pdfium.PdfDocument:
     try:
-        return pdfium.PdfDocument(data)
+        pdf = pdfium.PdfDocument(data)
     except pdfium.PdfiumError as error:
         if error.err_code in (pdfium.raw.FPDF_ERR_PASSWORD, pdfium.raw.FPDF_ERR_SECURITY):
             raise Unreadable("it is encrypted; save a copy without the password") from None
         raise
+    if len(pdf) > MAX_PAGES:
+        raise Unreadable(f"it has more than {MAX_PAGES:,} pages; split it")
+    return pdf
 
 
 def _lines(text: pdfium.PdfTextPage) -> Iterator[Line]:

@@ -219,3 +219,24 @@ def test_long_prose_is_cut_between_sentences_and_nothing_is_lost():
     parts = [part.text for part in split(*read("a.txt", text).sections)]
     assert " ".join(parts) == text
     assert all(part.endswith("boats.") and len(part) <= PART_CHARACTERS for part in parts)
+
+
+def test_a_section_keeps_the_links_in_its_content():
+    html = """<base href="https://x.test/a/"><nav><a href="/">Home</a></nav><h1>Lakes</h1>
+        <p>See <a href="b.html">the <b>list</b></a> and <a href="#top">above</a>.</p>
+        <table><tr><th>Lake<th>Depth<tr><td><a href="/c">Baikal</a><td>1642</table>"""
+    (section,) = read("a.html", html).sections
+    assert section.links == (
+        ("the list", "https://x.test/a/b.html"),
+        ("Baikal", "https://x.test/c"),
+    )
+
+
+def test_a_skimmed_page_is_laid_out_as_if_the_whole_file_were_read():
+    rows = [["Rent", "1 200", ""], ["Sale", "", "300"], ["Fee", "5", "6"]]
+    data = pdf(drawn("Ledger", ["Item", "Out", "In"], *rows), drawn(*rows))
+    skimmed = formats.skim(data, "a.pdf")
+    assert [(page.rough, "Sale 300" in page.text) for page in skimmed.sections] == [
+        (True, True)
+    ] * 2
+    assert formats.lay_out(data, "a.pdf", [2, 1]) == read("a.pdf", data).sections[::-1]
