@@ -10,8 +10,7 @@ from simpleeval import InvalidExpression, SimpleEval  # type: ignore[import-unty
 
 from research_core.analysis import values
 from research_core.analysis.functions import FUNCTIONS
-from research_core.analysis.units import Refused
-from research_core.analysis.values import Value
+from research_core.analysis.values import Refused, Value
 
 LONGEST_FORMULA = 800  # characters
 SMALL_COUNT = 12
@@ -60,7 +59,7 @@ def evaluate(
         if isinstance(node.value, bool) or not isinstance(node.value, int | float):
             raise Refused("A formula holds numbers, not text.")
         number = float(node.value)
-        is_plain = number in range(SMALL_COUNT + 1) or number in counts or _converts(number)
+        is_plain = number in range(SMALL_COUNT + 1) or number in counts or converts(number)
         if number in given:
             return Value(number, constant="user")
         chosen.add(number)
@@ -94,6 +93,6 @@ def nudged(names: Mapping[str, Value]) -> dict[str, Value]:
     }
 
 
-def _converts(number: float) -> bool:
+def converts(number: float) -> bool:
     """A factor may be rounded, as 1.609 or 1.61 for a mile."""
     return any(number in (f, *(round(f, digits) for digits in range(1, 6))) for f in CONVERSIONS)

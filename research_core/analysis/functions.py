@@ -7,9 +7,8 @@ from datetime import date
 from functools import partial
 from itertools import groupby
 
-from research_core.analysis.periods import years_apart
-from research_core.analysis.units import Refused
 from research_core.analysis.values import (
+    Refused,
     Value,
     alike,
     date_parts,
@@ -18,6 +17,7 @@ from research_core.analysis.values import (
     numbers,
     span_fault,
 )
+from research_core.quantities.periods import years_apart
 
 BETWEEN_PLACES = "; "
 

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from research_core.analysis.periods import dates_in
 from research_core.document.names import name_of
 from research_core.document.queries import (
     active_findings,
@@ -20,6 +19,7 @@ from research_core.document.records import Document, Finding, Question
 from research_core.pages import Citation
 from research_core.quantities.figures import Figure, figures_in
 from research_core.quantities.numerals import notation_of
+from research_core.quantities.periods import dates_in
 from research_core.text.ranking import relevance
 
 REQUEST = "request"  # stands for a finding's id until the user's words are filed as one
@@ -161,9 +161,13 @@ def _input(finding: Finding) -> Input:
 
 def _mentions(finding: Finding, text: str, offset: int, column: int | None) -> list[Mention]:
     dates = list(dates_in(text))
-    found = [Mention(finding, text[a:b], offset + b, iso, None, column) for a, b, iso in dates]
+    found = [
+        Mention(finding, text[date.start : date.end], offset + date.end, date.iso, None, column)
+        for date in dates
+        if date.year and not date.ambiguous
+    ]
     for figure in figures_in(text, notation_of(f"{finding['context']}\n{finding['quote']}")):
-        in_date = any(start < figure.end and figure.start < end for start, end, _ in dates)
+        in_date = any(date.start < figure.end and figure.start < date.end for date in dates)
         if in_date or figure.kind in ("name", "date"):
             continue
         value, end = float(figure.value), figure.end

@@ -6,17 +6,17 @@ from typing import NamedTuple
 
 from research_core.analysis.inputs import Mention, cells
 from research_core.analysis.pad import Description
-from research_core.analysis.periods import years_in
-from research_core.analysis.units import (
+from research_core.analysis.values import Refused
+from research_core.document.records import Calculation, DataPoint, Finding
+from research_core.quantities.figures import SCALES, figures_in, stated_scale
+from research_core.quantities.periods import years_in
+from research_core.quantities.units import (
     SAYS_PERCENT,
-    Refused,
     agree,
     currencies_in,
     is_percent,
     read_unit,
 )
-from research_core.document.records import Calculation, DataPoint, Finding
-from research_core.quantities.figures import SCALES, figures_in, stated_scale
 from research_core.tracing import untraced
 
 LONGEST_LABEL = 120

@@ -8,10 +8,12 @@ from dataclasses import dataclass
 
 from research_core.analysis.formulas import evaluate, names_in, nudged
 from research_core.analysis.pad import Formula
-from research_core.analysis.periods import lengths_in, years_in
 from research_core.analysis.points import LONGEST_LABEL
-from research_core.analysis.units import (
-    Refused,
+from research_core.analysis.values import Refused, Value, span_fault, value_of
+from research_core.document.records import Calculation, DataPoint, Finding
+from research_core.quantities.figures import SCALES, figures_in
+from research_core.quantities.periods import lengths_in, years_in
+from research_core.quantities.units import (
     agree,
     currencies_in,
     is_currency,
@@ -19,16 +21,13 @@ from research_core.analysis.units import (
     read_unit,
     shown,
 )
-from research_core.analysis.values import Value, span_fault, value_of
-from research_core.document.records import Calculation, DataPoint, Finding
-from research_core.quantities.figures import SCALES, figures_in
 from research_core.tracing import untraced
 
 _COUNTS_OR_DATES = re.compile(r"\b(?:count|days|years)\s*\(")
 
 
 @dataclass(frozen=True)
-class Working:
+class Evaluation:
     """One formula with all that it may draw on."""
 
     asked: Formula
@@ -39,7 +38,7 @@ class Working:
     @classmethod
     def of(
         cls, asked: Formula, known: Mapping[str, DataPoint], requests: Sequence[str], today: str
-    ) -> "Working":
+    ) -> "Evaluation":
         names = [name for name in names_in(asked["formula"]) if name != "today"]
         if unknown := [name for name in names if name not in known]:
             raise Refused(f"{unknown[0]} is not a usable tag or an earlier result.")
@@ -96,7 +95,7 @@ class Working:
             size
             for figure in figures_in("\n".join(self.requests))
             for size in (
-                float(figure.readings[0].size),
+                float(figure.meanings[0].size),
                 *_as_rates(figure.percent, float(figure.value)),
             )
         }
@@ -132,7 +131,7 @@ class Working:
             yield f"It comes out in {value.unit or value.scale + 's'}, not as a percentage."
         # Whatever the unit's words, what is shown must read back as the value.
         for figure in figures_in(calculation["shown"], "point")[: value.kind == "number"]:
-            size = float(figure.readings[0].size)
+            size = float(figure.meanings[0].size)
             if not math.isclose(size, abs(float(calculation["value"])), rel_tol=0.01, abs_tol=1e-9):
                 yield "Its unit changes how its value reads."
 

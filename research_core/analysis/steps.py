@@ -7,8 +7,8 @@ from research_core.analysis.formulas import names_in
 from research_core.analysis.inputs import REQUEST, inputs_for, request_finding
 from research_core.analysis.pad import Check, Formula, Proposal, ScratchPad, faults_of, formulas_of
 from research_core.analysis.points import data_point, result_as_point
-from research_core.analysis.results import Working
-from research_core.analysis.units import Refused
+from research_core.analysis.results import Evaluation
+from research_core.analysis.values import Refused
 from research_core.document.queries import grounds
 from research_core.document.records import Document, Finding
 from research_core.document.rules import question_faults
@@ -95,7 +95,7 @@ def organize(pad: ScratchPad) -> ScratchPad:
 def calculate(pad: ScratchPad, document: Document, name: str) -> ScratchPad:
     try:
         return pad | {
-            "results": pad["results"] | {name: _working(pad, document, name).calculation()}
+            "results": pad["results"] | {name: _evaluation(pad, document, name).calculation()}
         }
     except Refused as refused:
         return pad | {"checks": [*pad["checks"], Check(name=name, fault=str(refused))]}
@@ -106,7 +106,7 @@ def verify(pad: ScratchPad, document: Document) -> ScratchPad:
     for name, calculation in pad["results"].items():
         failed = [p["name"] for p in calculation["points"] if p["name"] in faults_of(pad)]
         evidence = list(_evidence(pad, document, name))
-        faults = _working(pad, document, name).faults(calculation, evidence)
+        faults = _evaluation(pad, document, name).faults(calculation, evidence)
         fault = f"It rests on {failed[0]}." if failed else next(faults, "")
         pad = pad | {"checks": [*pad["checks"], Check(name=name, fault=fault)]}
     return pad
@@ -121,10 +121,10 @@ def lineage(pad: ScratchPad, name: str) -> list[str]:
     return [earlier for earlier in pad["results"] if earlier in needed]
 
 
-def _working(pad: ScratchPad, document: Document, name: str) -> Working:
+def _evaluation(pad: ScratchPad, document: Document, name: str) -> Evaluation:
     known = {point["name"]: point for point in pad["points"]}
     known |= {earlier: result_as_point(earlier, "", c) for earlier, c in pad["results"].items()}
-    return Working.of(formulas_of(pad)[name], known, document["requests"], pad["today"])
+    return Evaluation.of(formulas_of(pad)[name], known, document["requests"], pad["today"])
 
 
 def _evidence(pad: ScratchPad, document: Document, name: str) -> Iterator[Finding]:

@@ -5,13 +5,17 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from research_core.analysis.periods import ISO_DATE, years_apart
-from research_core.analysis.units import Refused, agree, is_currency, is_percent
 from research_core.document.records import DataPoint
 from research_core.quantities.figures import SCALES
+from research_core.quantities.periods import ISO_DATE, years_apart
+from research_core.quantities.units import agree, is_currency, is_percent
 
 LARGEST = 1e30
 _MAY_BE_ADDED = (0, 1, 32, 100, 273.15)  # to a rate, a percentage or a temperature
+
+
+class Refused(Exception):
+    """Why a data point or formula cannot be used, written for the model to act on."""
 
 
 @dataclass(frozen=True)

@@ -26,13 +26,13 @@ from research_core.quantities.numerals import (
 )
 from research_core.quantities.scales import SCALES, stated_scale
 
-__all__ = ["SCALES", "Figure", "Kind", "Reading", "figures_in", "stated_scale"]
+__all__ = ["SCALES", "Figure", "Kind", "Meaning", "figures_in", "stated_scale"]
 
 # Only a "quantity" can be rounded. A "date" is the day or month of a date written in digits.
 Kind = Literal["quantity", "year", "date", "ordinal", "name"]
 
 
-class Reading(NamedTuple):
+class Meaning(NamedTuple):
     """One thing that a figure may mean."""
 
     size: Decimal  # unsigned and scaled; its exponent is the precision shown
@@ -46,7 +46,7 @@ class Figure:
     start: int
     end: int
     value: Decimal  # signed, before the scale
-    readings: tuple[Reading, ...]  # the likeliest first
+    meanings: tuple[Meaning, ...]  # the likeliest first
     scale: str = ""
     percent: bool = False
     currency: str = ""  # one sign for each: "$" also stands for "USD" and "dollars"
@@ -149,7 +149,7 @@ def _read(match: re.Match[str], notation: Notation, floor: int) -> Iterator[Figu
                 start=match.start() + part.start(),
                 end=match.start() + part.end(),
                 value=number,
-                readings=(Reading(number),),
+                meanings=(Meaning(number),),
                 kind="year" if _is_year(part[0]) else kind,
             )
 
@@ -171,13 +171,13 @@ def _with_affixes(match: re.Match[str], numbers: list[Decimal], floor: int) -> F
         negative, start = False, match.start()
     value, scale = _in_named_scale(numbers[0], powers[0])
     percent = bool(before["percent"] or after["percent"])
-    readings = [Reading(n.scaleb(p), percent, n != numbers[0]) for p in powers for n in numbers]
+    meanings = [Meaning(n.scaleb(p), percent, n != numbers[0]) for p in powers for n in numbers]
     figure = Figure(
         written=text[start:end],
         start=start,
         end=end,
         value=-value if negative else value,
-        readings=tuple(readings),
+        meanings=tuple(meanings),
         scale=scale,
         percent=percent,
         currency=currency,
@@ -250,8 +250,8 @@ def _with_kind(figure: Figure, text: str) -> Figure:
     if _is_year(figure.written):
         return replace(figure, kind="year")
     if len(figure.written) == 2 and re.search(r"(?:\bFY ?|FY'|\s')\Z", before):
-        years = (Reading(figure.value + 2000), Reading(figure.value + 1900))
-        return replace(figure, kind="name", readings=figure.readings + years)
+        years = (Meaning(figure.value + 2000), Meaning(figure.value + 1900))
+        return replace(figure, kind="name", meanings=figure.meanings + years)
     if _NAME_BEFORE.search(before):
         return replace(figure, kind="name")
     if before.lower().endswith("tháng ") or text.startswith(("月", "월"), figure.end):
@@ -262,7 +262,7 @@ def _with_kind(figure: Figure, text: str) -> Figure:
 def _in_sequence(first: Figure, second: Figure, text: str) -> list[Figure]:
     """Read the 07 of "1806–07" as a year, and "1亿2000万" as one figure."""
     between = text[first.end : second.start]
-    size, rest = first.readings[0].size, second.readings[0].size
+    size, rest = first.meanings[0].size, second.meanings[0].size
     if (
         first.kind == "year"
         and between in ("-", "–", "/")
@@ -270,13 +270,13 @@ def _in_sequence(first: Figure, second: Figure, text: str) -> list[Figure]:
     ):
         year = size - size % 100 + rest + (100 if rest <= size % 100 else 0)
         if year - size < 50:
-            readings = (*second.readings, Reading(year))
-            return [first, replace(second, kind="date", readings=readings)]
+            meanings = (*second.meanings, Meaning(year))
+            return [first, replace(second, kind="date", meanings=meanings)]
     continues = not between and text[first.end - 1] in words.POWERS and not second.spelled
     if continues and 0 < rest < size and second.end - first.start < _LONGEST_COMPOUND:
         total = size + rest
         whole = replace(second, start=first.start, value=total.copy_sign(first.value), scale="")
-        return [replace(whole, kind="quantity", readings=(Reading(total),))]
+        return [replace(whole, kind="quantity", meanings=(Meaning(total),))]
     return [first, second]
 
 
@@ -295,7 +295,7 @@ def _as_range_start(first: Figure, last: Figure, text: str) -> Figure:
         return first
     power = len(str(SCALES[last.scale])) - 1 + _unnamed_power(last)
     shared = tuple(
-        r._replace(size=r.size.scaleb(power), percent=last.percent) for r in first.readings
+        r._replace(size=r.size.scaleb(power), percent=last.percent) for r in first.meanings
     )
     return replace(
         first,
@@ -304,7 +304,7 @@ def _as_range_start(first: Figure, last: Figure, text: str) -> Figure:
         percent=last.percent,
         currency=first.currency or last.currency,
         # After a word the figure may also stand alone: "rose by 3 to 5 million".
-        readings=shared if dash else shared + first.readings,
+        meanings=shared if dash else shared + first.meanings,
     )
 
 

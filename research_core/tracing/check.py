@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from decimal import Decimal
 
 from research_core.document.records import Finding
-from research_core.quantities.figures import Figure, Reading, figures_in
+from research_core.quantities.figures import Figure, Meaning, figures_in
 from research_core.quantities.number_words import ROUGHLY
 from research_core.quantities.scales import stated_powers
 from research_core.tracing.addresses import stray_references
@@ -133,9 +133,9 @@ class _Check:
             if figure.written == digits[0]:
                 return ""
         faults = [
-            self._mismatch(figure, reading, traits)
-            for reading in self._readings(figure)
-            for traits in self._near(figure, reading.size)
+            self._mismatch(figure, meaning, traits)
+            for meaning in self._meanings(figure)
+            for traits in self._near(figure, meaning.size)
         ]
         if faults:
             return min(faults)  # the empty one, if any ground fits
@@ -144,11 +144,11 @@ class _Check:
             return "has another scale in the cited findings: keep theirs"
         return "is not in the cited findings: use their figure, cite one that has it, or drop it"
 
-    def _readings(self, figure: Figure) -> Sequence[Reading]:
+    def _meanings(self, figure: Figure) -> Sequence[Meaning]:
         if figure.kind != "quantity" or figure.scale or figure.percent or not self.own_powers:
-            return figure.readings
-        scaled = [Reading(reading.size.scaleb(self.own_powers[0])) for reading in figure.readings]
-        return [*figure.readings, *scaled]
+            return figure.meanings
+        scaled = [Meaning(meaning.size.scaleb(self.own_powers[0])) for meaning in figure.meanings]
+        return [*figure.meanings, *scaled]
 
     def _near(self, figure: Figure, size: Decimal) -> Iterator[Traits]:
         """The grounds that equal the size, or that round to it at the precision shown."""
@@ -163,12 +163,12 @@ class _Check:
         if size:
             yield from (t for t in self.grounds.between(low, size + slack) if t.kind == "quantity")
 
-    def _mismatch(self, figure: Figure, reading: Reading, ground: Traits) -> str:
-        if ground.kind != "quantity" and not self._may_be_label(figure, reading, ground):
+    def _mismatch(self, figure: Figure, meaning: Meaning, ground: Traits) -> str:
+        if ground.kind != "quantity" and not self._may_be_label(figure, meaning, ground):
             return "is a date or part of a name in the cited findings, not an amount"
-        if reading.percent and not ground.percent:
+        if meaning.percent and not ground.percent:
             return "is not a percentage in the cited findings"
-        if ground.percent and not reading.percent and not figure.bare:
+        if ground.percent and not meaning.percent and not figure.bare:
             return "is a percentage in the cited findings"
         if figure.currency and ground.currency and not _same(figure.currency, ground.currency):
             return f"is in {ground.currency} in the cited findings"
@@ -181,16 +181,16 @@ class _Check:
             return "is negative in the cited findings, not a rise"
         return ""
 
-    def _may_be_label(self, figure: Figure, reading: Reading, ground: Traits) -> bool:
+    def _may_be_label(self, figure: Figure, meaning: Meaning, ground: Traits) -> bool:
         """Whether a year, a day or the digits of a name can ground this figure."""
-        if reading.size != abs(figure.value) and figure.scale:
+        if meaning.size != abs(figure.value) and figure.scale:
             return False
         if ground.kind == "year":  # or a count that looks like one: "2000 staff"
             return True
         if ground.kind == "name" and figure.kind == "quantity":  # "Covid 19", or "quarter 3" for Q3
             stem = "".join(self._before(figure).lower().split()[-1:])
             return (stem, figure.written) in self.names or figure.written in ("1", "2", "3", "4")
-        return not (reading.percent or figure.currency)
+        return not (meaning.percent or figure.currency)
 
 
 def _half_step(size: Decimal) -> Decimal:

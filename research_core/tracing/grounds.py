@@ -118,9 +118,9 @@ def _in_figure(figure: Figure, labels: Labels) -> Iterator[Ground]:
         figure.kind, figure.percent, figure.currency, figure.value < 0, figure.bracketed
     )
     takes_labels = traits.kind == "quantity" and not (figure.scale or figure.percent)
-    likeliest = figure.readings[0].size
+    likeliest = figure.meanings[0].size
     lacks_scale = takes_labels and labels.certain
-    for size, percent, other_notation in figure.readings:
+    for size, percent, other_notation in figure.meanings:
         if not other_notation:  # or a source's "1,234" would also ground "1.2"
             yield traits._replace(percent=percent, lacks_scale=lacks_scale), size
     if takes_labels:
@@ -201,5 +201,5 @@ def _in_result(calculation: Calculation) -> Iterator[Ground]:
     sizes = (
         abs(value) * factor for factor in (1, SCALES[figure.scale], 100 if figure.percent else 1)
     )
-    size = min(sizes, key=lambda size: abs(size - figure.readings[0].size))
+    size = min(sizes, key=lambda size: abs(size - figure.meanings[0].size))
     yield Traits("quantity", figure.percent, figure.currency, value < 0), size

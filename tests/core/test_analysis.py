@@ -194,3 +194,25 @@ def test_currencies_and_unstated_scales_do_not_mix():
 def test_a_table_takes_the_one_scale_that_its_page_states(notes, shown):
     page = f"| | 2020 | 2019 |\n| Sales | 900 | 800 |\n\n{notes}"
     assert answer(analysed(researched(page), "x1 - x2")) == shown
+
+
+@pytest.mark.parametrize(
+    "day", ["03/15/2021", "15/03/2021", "15-Mar-2021", "15. März 2021", "2021年3月15日"]
+)
+def test_dates_are_read_as_people_write_them(day):
+    document = researched(f"Start: {day} .", "It ended on 20 March 2021.")
+    assert answer(analysed(document, "days(x1, x2)")) == "5 days"
+
+
+def test_a_date_that_can_be_read_two_ways_gets_no_tag():
+    (line,) = inputs_for(researched("On 03/04/2021 it had 7 sites."), ["Q2"])
+    assert line.tagged() == "On 03/04/2021 it had 7[x1] sites."
+
+
+def test_units_agree_by_what_they_mean():
+    document = researched("Vell is 5 km long.", "The other is 7 kilometres long.")
+    points = [{"unit": "km"}, {"unit": "kilometres"}]
+    assert answer(analysed(document, "x1 + x2", points=points)) == "12 km"
+    document = researched("Vell draws 5 mW.", "The other draws 7 MW.")
+    points = [{"unit": "mW"}, {"unit": "MW"}]
+    assert "mixes units" in refusal(analysed(document, "x1 + x2", points=points))

@@ -15,6 +15,7 @@ from research_core.text.sentences import LONGEST_SENTENCE, cut, sentences
         ["George W. Bush spoke on Dec. 10 about No. 5.", "2001 was over."],
         ["Acme Inc. (Ohio) sells tools, e.g. Hammers.", "Really?", "Yes!"],
         ['He said "Stop."', "She did.[1][2]", "Then it rained."],
+        ["Он пришёл.", "¿Qué pasó?", "Nada."],
         ["1. Open the lid.", "Pour."],
         ["東京は首都です。", "「人口は？」", "多い！"],
         ["यह घर है।", "वह बड़ा है।"],

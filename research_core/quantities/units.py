@@ -2,6 +2,8 @@
 
 import math
 import re
+from functools import cache, lru_cache
+from typing import Any
 
 from research_core.quantities.figures import SCALES, stated_scale
 from research_core.quantities.number_words import (
@@ -20,10 +22,6 @@ _SCALE = re.compile(
 )
 SAYS_PERCENT = re.compile(rf"(?<!\d)(?<!\d ){WORD_START}{PERCENT}s?{WORD_END}", re.IGNORECASE)
 _LONGEST_UNIT = 40
-
-
-class Refused(Exception):
-    """Why a data point or formula cannot be used, written for the model to act on."""
 
 
 def currencies_in(text: str) -> list[str]:
@@ -55,7 +53,32 @@ def agree(unit: str, other: str) -> bool:
         return True
     if "$" in (unit, other):
         return unit.endswith("$") and other.endswith("$")
-    return unit.lower().removesuffix("s") == other.lower().removesuffix("s")
+    if unit.removesuffix("s") == other.removesuffix("s"):
+        return True
+    return _standard(unit) == _standard(other)
+
+
+def _standard(unit: str) -> str:
+    return physical_unit(unit) or unit.lower().removesuffix("s")
+
+
+@lru_cache(maxsize=4096)
+def physical_unit(written: str) -> str:
+    """One name for "km" and "kilometres", two for "mW" and "MW", and none for "people"."""
+    name = written.lower() if len(written) > 4 and written.istitle() else written
+    if not re.fullmatch(r"°?[^\W\d]+(?:[ /][^\W\d]+){0,3}", name):
+        return ""
+    try:
+        return str(_registry().parse_units(name))
+    except Exception:  # pint evaluates the text, and fails in as many ways as Python does
+        return ""
+
+
+@cache
+def _registry() -> Any:
+    from pint import UnitRegistry  # slow to load, and needed only where two units differ
+
+    return UnitRegistry()
 
 
 def shown(value: float, unit: str, scale: str) -> str:
