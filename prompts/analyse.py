@@ -6,35 +6,14 @@ from dataclasses import dataclass
 from prompts.request import Reply, Request
 from prompts.views import clip
 from research_core.analysis.inputs import Input
+from research_core.analysis.pad import Description, Formula, Missing
 from research_core.document.records import Question
 from research_core.limits import estimate_tokens
 
 
-class Point(Reply):
-    tag: str
-    label: str
-    period: str
-    unit: str
-
-
-class Result(Reply):
-    id: str
-    question: str | None
-    label: str
-    series: str
-    period: str
-    formula: str
-    unit: str
-
-
-class Missing(Reply):
-    question: str
-    ask: str
-
-
 class Analysis(Reply):
-    points: list[Point]
-    results: list[Result]
+    points: list[Description]
+    results: list[Formula]
     missing: list[Missing]
 
 

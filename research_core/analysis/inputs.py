@@ -17,6 +17,7 @@ from research_core.document.queries import (
 )
 from research_core.document.records import Document, Finding, Question
 from research_core.pages import Citation
+from research_core.pages.tables import is_row, placed_cells
 from research_core.quantities.figures import Figure, figures_in
 from research_core.quantities.numerals import notation_of
 from research_core.quantities.periods import dates_in
@@ -26,7 +27,6 @@ REQUEST = "request"  # stands for a finding's id until the user's words are file
 MOST_OTHERS = 6  # findings besides those of the questions that a calculation names
 MOST_OTHERS_IF_NONE_NAMED = 30
 
-_CELL = re.compile(r"(?<=\|)(?:\\\||[^|])*")
 _FOOTNOTE = re.compile(r"\[\d{1,3}\]")
 _BEFORE_CHRIST = re.compile(r" BCE?\b")
 _NIL = re.compile(r"[$€£ ]*[-–—][ %]*")
@@ -94,10 +94,6 @@ def request_finding(document: Document) -> Finding:
     )
 
 
-def cells(row: str) -> list[str]:
-    return [cell.strip() for cell in _CELL.findall(row.removesuffix("|"))]
-
-
 def _findings(document: Document, questions: list[Question]) -> list[Finding]:
     ancestors = with_ancestors(document, [question["id"] for question in questions])
     nearby = [finding["id"] for finding in findings_about(document, ancestors)]
@@ -146,12 +142,10 @@ def _input(finding: Finding) -> Input:
         return Input("", text, [Mention(finding, calculation["shown"], len(text), "")])
     quote = finding["quote"]
     plain = _FOOTNOTE.sub(lambda mark: " " * len(mark[0]), quote)
-    if not quote.startswith("|"):
+    if not is_row(quote):
         return Input(finding["context"], quote, _mentions(finding, plain, 0, None))
     mentions = []
-    for column, cell in enumerate(_CELL.finditer(plain.removesuffix("|"))):
-        text = cell[0].strip()
-        start = cell.start() + cell[0].index(text)
+    for column, (start, text) in enumerate(placed_cells(plain)):
         if column and _NIL.fullmatch(text):  # a dash in accounts is zero
             mentions.append(Mention(finding, text, start + len(text), 0.0, None, column))
         else:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from typing_extensions import TypedDict
 
-from research_core.document.records import Calculation, DataPoint
+from research_core.tracing.evidence import Calculation, DataPoint
 
 
 class Description(TypedDict):

@@ -4,10 +4,12 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from research_core.analysis.inputs import Mention, cells
+from research_core.analysis.inputs import Mention
 from research_core.analysis.pad import Description
 from research_core.analysis.values import Refused
-from research_core.document.records import Calculation, DataPoint, Finding
+from research_core.document.records import Finding
+from research_core.pages import Table
+from research_core.pages.tables import write_row
 from research_core.quantities.figures import SCALES, figures_in, stated_scale
 from research_core.quantities.periods import years_in
 from research_core.quantities.units import (
@@ -18,6 +20,7 @@ from research_core.quantities.units import (
     read_unit,
 )
 from research_core.tracing import untraced
+from research_core.tracing.evidence import Calculation, DataPoint
 
 LONGEST_LABEL = 120
 # What a caption's "in millions" does not cover.
@@ -79,24 +82,20 @@ def result_as_point(name: str, finding_id: str, calculation: Calculation) -> Dat
 
 def _headings(mention: Mention) -> _Headings:
     context, quote, at = mention.finding["context"], mention.finding["quote"], mention.column
-    if at is None:
+    table = Table.quoted(quote, context)
+    if at is None or not table:
         return _Headings("", [], "", f"{context}\n{quote}")
-    caption: list[str] = []
-    column: list[str] = []
-    spanning: list[str] = []
-    when = ""
-    for line in context.splitlines():
-        row = cells(line) if line.startswith("|") else []
-        if sum(map(bool, row)) < 2:
-            caption.append(line)
-        else:
-            caption.append(f"| {row[0]} |")
-            for place, (name, cell) in enumerate(zip(row, cells(quote), strict=False)):
-                when = cell if place != at and _NAMES_A_PERIOD.fullmatch(name) else when
-            column += filter(None, row[at : at + 1])
-            spanning += [*filter(None, row[1 : at + 1])][-1:]
-    label = cells(quote)[0] if at else ""
-    return _Headings(label, column, f"| {' | '.join(spanning)} |", "\n".join(caption), when)
+    cells, header = table.rows[0], [row for row in table.header if sum(map(bool, row)) > 1]
+    when = [
+        cell
+        for row in header
+        for place, (name, cell) in enumerate(zip(row, cells, strict=True))
+        if place != at and _NAMES_A_PERIOD.fullmatch(name)
+    ]
+    column = [row[at] for row in header if row[at]]
+    return _Headings(
+        cells[0] if at else "", column, write_row(table.over(at)), table.about, *when[-1:]
+    )
 
 
 def _own_label(mention: Mention, headings: _Headings) -> str:

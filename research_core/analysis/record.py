@@ -15,7 +15,8 @@ from research_core.document.queries import (
     twin_of,
     with_ancestors,
 )
-from research_core.document.records import Calculation, Document, Item, Question
+from research_core.document.records import Document, Item, Question
+from research_core.tracing.evidence import Calculation
 
 MOST_MISSING = 20
 NOT_CALCULATED = "It could not be calculated from what was found."

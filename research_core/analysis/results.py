@@ -10,7 +10,7 @@ from research_core.analysis.formulas import evaluate, names_in, nudged
 from research_core.analysis.pad import Formula
 from research_core.analysis.points import LONGEST_LABEL
 from research_core.analysis.values import Refused, Value, span_fault, value_of
-from research_core.document.records import Calculation, DataPoint, Finding
+from research_core.document.records import Finding
 from research_core.quantities.figures import SCALES, figures_in
 from research_core.quantities.periods import lengths_in, years_in
 from research_core.quantities.units import (
@@ -22,6 +22,7 @@ from research_core.quantities.units import (
     shown,
 )
 from research_core.tracing import untraced
+from research_core.tracing.evidence import Calculation, DataPoint
 
 _COUNTS_OR_DATES = re.compile(r"\b(?:count|days|years)\s*\(")
 

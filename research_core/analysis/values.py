@@ -5,10 +5,10 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from research_core.document.records import DataPoint
 from research_core.quantities.figures import SCALES
 from research_core.quantities.periods import ISO_DATE, years_apart
 from research_core.quantities.units import agree, is_currency, is_percent
+from research_core.tracing.evidence import DataPoint
 
 LARGEST = 1e30
 _MAY_BE_ADDED = (0, 1, 32, 100, 273.15)  # to a rate, a percentage or a temperature

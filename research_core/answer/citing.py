@@ -6,10 +6,11 @@ from dataclasses import replace
 
 from research_core.answer.parts import Mark, Quote, Reference, Statement, Working
 from research_core.document.names import name_of
-from research_core.document.queries import findings_by_id
-from research_core.document.records import DataPoint, Document, Finding
+from research_core.document.queries import findings_by_id, lineage
+from research_core.document.records import Document, Finding
 from research_core.pages import Citation, Table
 from research_core.text.plain import plain_text
+from research_core.tracing.evidence import DataPoint
 
 # Past this many, a calculation's sources are cited beside its inputs only.
 MOST_SOURCES_BESIDE_A_CALCULATION = 4
@@ -40,16 +41,7 @@ class Citer:
         return Mark(labels.setdefault(finding["id"], f"C{len(labels) + 1}"))
 
     def lineage(self, ids: Iterable[str], *, through_calculations: bool = True) -> list[Finding]:
-        """These findings and all that they rest on, each once."""
-        reached: dict[str, Finding] = {}
-        waiting = list(ids)
-        for finding_id in waiting:
-            finding = self.findings.get(finding_id)
-            if finding and finding_id not in reached:
-                reached[finding_id] = finding
-                if through_calculations or "calculation" not in finding:
-                    waiting += finding["inputs"]
-        return list(reached.values())
+        return lineage(self.findings, ids, through_calculations=through_calculations)
 
     def workings(self) -> list[Working]:
         """Every calculation cited so far and those under it. Their inputs cite more sources."""

@@ -21,7 +21,6 @@ from research_core.document.queries import (
 )
 from research_core.document.questions import fill, listed, query_of, references
 from research_core.document.records import (
-    Calculation,
     Confidence,
     Document,
     Finding,
@@ -32,6 +31,7 @@ from research_core.document.records import (
 )
 from research_core.document.rules import statement_faults
 from research_core.pages import Citation, Line
+from research_core.tracing.evidence import Calculation
 
 RESTS_ON_PARTIAL = "It rests on an earlier question that was not answered in full."
 UNSETTLED = "The sources disagree."

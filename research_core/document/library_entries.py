@@ -4,7 +4,7 @@ from typing import Literal
 
 from typing_extensions import TypedDict
 
-from research_core.document.queries import findings_by_id
+from research_core.document.queries import findings_by_id, lineage
 from research_core.document.records import Confidence, Document, Finding, Item
 
 EntryKind = Literal["answer", "unhelpful", "note"]
@@ -73,10 +73,7 @@ def is_from_web(finding: Finding) -> bool:
 
 def _quotes_under(evidence: list[str], findings: dict[str, Finding]) -> list[Finding]:
     """The quotes behind the evidence; none if any of it was calculated or withdrawn."""
-    reached = list(dict.fromkeys(evidence))
-    for finding_id in reached:  # grows as merged findings are opened
-        finding = findings.get(finding_id)
-        if not finding or finding["kind"] == "calculated" or finding["status"] == "withdrawn":
-            return []
-        reached += [each for each in finding["inputs"] if each not in reached]
-    return [findings[each] for each in reached if findings[each]["kind"] == "quoted"]
+    reached = lineage(findings, evidence)
+    if any(f["kind"] == "calculated" or f["status"] == "withdrawn" for f in reached):
+        return []
+    return [finding for finding in reached if finding["kind"] == "quoted"]

@@ -2,7 +2,7 @@
 
 import re
 
-from research_core.document.records import Calculation
+from research_core.tracing.evidence import Calculation
 
 
 def name_of(calculation: Calculation) -> str:

@@ -1,6 +1,6 @@
 """Looking things up in the research document."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from datetime import UTC, datetime
 
 from research_core.document.questions import same_wording_key
@@ -124,24 +124,27 @@ def with_ancestors(document: Document, question_ids: Iterable[str]) -> list[str]
 
 def grounds(document: Document, finding_ids: Iterable[str]) -> list[Finding]:
     """The findings that figures are checked against: a merged one stands for its inputs."""
-    return _lineage(document, finding_ids, through={"merged"})
+    reached = lineage(findings_by_id(document), finding_ids, through_calculations=False)
+    return [finding for finding in reached if finding["kind"] != "merged"]
 
 
 def quoted_roots(document: Document, finding_ids: Iterable[str]) -> list[Finding]:
     """The quotes that these findings rest on, through any calculation or merge."""
-    return _lineage(document, finding_ids, through={"merged", "calculated"})
+    return [f for f in lineage(findings_by_id(document), finding_ids) if f["kind"] == "quoted"]
 
 
-def _lineage(document: Document, finding_ids: Iterable[str], through: set[str]) -> list[Finding]:
-    findings = findings_by_id(document)
-    seen: dict[str, Finding] = {}
-    waiting = list(finding_ids)[::-1]
-    while waiting:
-        if (finding := findings.get(waiting.pop())) and finding["id"] not in seen:
-            seen[finding["id"]] = finding
-            if finding["kind"] in through:
-                waiting += finding["inputs"][::-1]
-    return [finding for finding in seen.values() if finding["kind"] not in through]
+def lineage(
+    findings: Mapping[str, Finding], ids: Iterable[str], *, through_calculations: bool = True
+) -> list[Finding]:
+    """These findings and then all that they rest on, each once."""
+    reached: dict[str, Finding] = {}
+    waiting = list(ids)
+    for finding_id in waiting:
+        if (finding := findings.get(finding_id)) and finding_id not in reached:
+            reached[finding_id] = finding
+            if through_calculations or finding["kind"] != "calculated":
+                waiting += finding["inputs"]
+    return list(reached.values())
 
 
 def weakest_confidence(document: Document, finding_ids: Iterable[str]) -> Confidence:

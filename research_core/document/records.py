@@ -4,7 +4,7 @@ from typing import Literal, NotRequired
 
 from typing_extensions import TypedDict
 
-from research_core.pages import Citation
+from research_core.tracing.evidence import Evidence
 
 FORMAT_VERSION = 1
 
@@ -13,43 +13,15 @@ Confidence = Literal["high", "medium", "low"]
 QuestionKind = Literal["lookup", "latest", "calculation"]
 
 
-class DataPoint(TypedDict):
-    """A value that code took from a finding, for use in a formula."""
-
-    name: str  # the variable in formulas
-    label: str
-    finding: str
-    written: str  # as it stands in the quote
-    value: float | str  # as written, before the scale; a date is YYYY-MM-DD
-    period: str
-    unit: str
-    scale: str  # "", "thousand", "million", "billion" or "trillion"
-
-
-class Calculation(TypedDict):
-    label: str
-    formula: str
-    points: list[DataPoint]
-    value: float | str  # text for a ranking
-    shown: str  # the value rounded, with its scale and unit: "12.4%"
-    unit: str
-    series: str  # results that share a series are one line of a chart; empty for none
-    period: str
-
-
-class Finding(TypedDict):
+class Finding(Evidence):
     id: str
     kind: Literal["quoted", "calculated", "merged"]
     content: str
-    quote: str  # empty unless quoted
-    context: str
-    source: Citation | None
     inputs: list[str]  # the findings that a calculated or merged one rests on
     confidence: Confidence
     related_questions: list[str]
     status: Literal["active", "superseded", "withdrawn"]
     timestamp: str
-    calculation: NotRequired[Calculation]
     remembered: NotRequired[str]  # the day it was first found, if it came from the library
 
 

@@ -4,11 +4,11 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from decimal import Decimal
 
-from research_core.document.records import Finding
 from research_core.quantities.figures import Figure, Meaning, figures_in
 from research_core.quantities.number_words import ROUGHLY
 from research_core.quantities.scales import stated_powers
 from research_core.tracing.addresses import stray_references
+from research_core.tracing.evidence import Evidence
 from research_core.tracing.grounds import (
     MONTH,
     Grounds,
@@ -37,13 +37,13 @@ _STEM = re.compile(r"(?<![A-Za-z])(?!(?:[QHT]|FY)\Z)([A-Z][A-Za-z]*)-?\Z")
 _DATED_MONTH = re.compile(rf"(?<=\d ){MONTH.pattern}|{MONTH.pattern}(?=\.? \d)")
 
 
-def untraced(text: str, evidence: Sequence[Finding], given: Sequence[str] = ()) -> list[str]:
+def untraced(text: str, evidence: Sequence[Evidence], given: Sequence[str] = ()) -> list[str]:
     """Why the text does not follow from the cited findings and the user's words, if it does not."""
     return _reasons(text, evidence, given, lambda figure: False)
 
 
 def untraced_in_question(
-    text: str, evidence: Sequence[Finding], given: Sequence[str], this_year: int
+    text: str, evidence: Sequence[Evidence], given: Sequence[str], this_year: int
 ) -> list[str]:
     """The same for a sub-question or heading, which may name a year or "the top 10" freely."""
 
@@ -58,7 +58,7 @@ def untraced_in_question(
 
 def _reasons(
     text: str,
-    evidence: Sequence[Finding],
+    evidence: Sequence[Evidence],
     given: Sequence[str],
     is_free: Callable[[Figure], bool],
     check_months: bool = True,
@@ -85,7 +85,7 @@ def _reasons(
 class _Check:
     """One text against its grounds."""
 
-    def __init__(self, text: str, evidence: Sequence[Finding], given: Sequence[str]) -> None:
+    def __init__(self, text: str, evidence: Sequence[Evidence], given: Sequence[str]) -> None:
         self.text = text
         self.grounds = Grounds(evidence, given)
         self.cited = len(evidence)

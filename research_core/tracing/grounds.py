@@ -10,11 +10,11 @@ from decimal import Decimal
 from functools import lru_cache
 from typing import NamedTuple
 
-from research_core.document.records import Calculation, Finding
 from research_core.quantities.figures import SCALES, Figure, Kind, figures_in
 from research_core.quantities.number_words import MONTHS, PERCENT
 from research_core.quantities.numerals import notation_of
 from research_core.quantities.scales import stated_powers
+from research_core.tracing.evidence import Calculation, Evidence
 
 MONTH = re.compile(r"\b(?:" + "|".join(f"{m[:3]}(?:{m[3:]})?" for m in MONTHS) + r"|Sept)\b")
 _SAYS_PERCENT = re.compile(rf"(?<!\d)(?<!\d ){PERCENT}s?(?![a-z])(?<!pp)", re.IGNORECASE)
@@ -48,7 +48,7 @@ class Labels(NamedTuple):
 class Grounds:
     """The figures that may be stated, sorted so that each look-up is a bisection."""
 
-    def __init__(self, evidence: Sequence[Finding], given: Sequence[str]) -> None:
+    def __init__(self, evidence: Sequence[Evidence], given: Sequence[str]) -> None:
         found = [ground for text in given for ground in _in_quote(text, "")]
         for finding in evidence:
             quote = _FOOTNOTE.sub(" ", finding["quote"])
@@ -78,7 +78,7 @@ def as_seen(text: str) -> str:
     return re.sub(r"`|\*\*|(?<![\d)])\*|\*(?![\d(])|(?<![^\W_])_|_(?![^\W_])", "", text)
 
 
-def source_texts(evidence: Sequence[Finding], given: Sequence[str]) -> list[str]:
+def source_texts(evidence: Sequence[Evidence], given: Sequence[str]) -> list[str]:
     texts = list(given)
     for finding in evidence:
         texts += [as_seen(finding["quote"]), as_seen(finding["context"])]

@@ -1,0 +1,38 @@
+"""What a statement is traced to: a quote in its context, or a calculation on quoted values."""
+
+from typing import NotRequired
+
+from typing_extensions import TypedDict
+
+from research_core.pages import Citation
+
+
+class DataPoint(TypedDict):
+    """A value that code took from a finding, for use in a formula."""
+
+    name: str  # the variable in formulas
+    label: str
+    finding: str
+    written: str  # as it stands in the quote
+    value: float | str  # as written, before the scale; a date is YYYY-MM-DD
+    period: str
+    unit: str
+    scale: str  # "", "thousand", "million", "billion" or "trillion"
+
+
+class Calculation(TypedDict):
+    label: str
+    formula: str
+    points: list[DataPoint]
+    value: float | str  # text for a ranking
+    shown: str  # the value rounded, with its scale and unit: "12.4%"
+    unit: str
+    series: str  # results that share a series are one line of a chart; empty for none
+    period: str
+
+
+class Evidence(TypedDict):
+    quote: str  # empty unless quoted
+    context: str
+    source: Citation | None
+    calculation: NotRequired[Calculation]
