@@ -13,6 +13,7 @@ from dotenv import load_dotenv
 
 from deploy.auth import token_auth
 from research_core.errors import WrongCall
+from research_services.environment import Environment
 
 ROOT = Path(__file__).resolve().parent.parent
 
@@ -45,9 +46,10 @@ def serve() -> None:
 
 
 if __name__ == "__main__":
-    load_dotenv(".env")
-    load_dotenv(ROOT / "deploy" / "defaults.env")
     try:
+        environment = Environment.load()
+        os.environ.update({name: environment.get(name) for name in environment.names()})
+        load_dotenv(ROOT / "deploy" / "defaults.env")
         auth = token_auth(os.environ.get("RESEARCH_SERVER_USERS", ""))
     except WrongCall as error:
         sys.exit(str(error))

@@ -26,8 +26,11 @@ from research_services.sources.combined import Sources
 from research_services.sources.files.walk import resolve, walk
 
 QUERY = "library"
-_SERVICES = ("OPENAI_", "PERPLEXITY_", "TAVILY_", "WIKIPEDIA_", "LANGSMITH_", "RESEARCH_")
-_SECRET = re.compile(r"KEY|(?<!_MAX)(?<!_CONTEXT)_TOKEN|SECRET|PASSWORD|HEADERS|ENDPOINTS")
+_SERVICES = (
+    *("OPENAI_", "ANTHROPIC_", "GEMINI_", "LANGSMITH_", "RESEARCH_"),
+    *("PERPLEXITY_", "TAVILY_", "WIKIPEDIA_", "OPENALEX_", "SEARXNG_"),
+)
+_SECRET = re.compile(r"KEY|(?<!_MAX)(?<!_CONTEXT)_TOKEN|SECRET|PASSWORD|HEADERS|ENDPOINTS|_MCP_")
 _URL_SECRETS = re.compile(r"(?<=://).*@|\?.*")
 
 
@@ -73,6 +76,8 @@ class _Doctor:
         else:
             yield from self._models(settings)
             yield from self._sources(settings)
+        for withheld in environment.withheld_keys():
+            yield self._check("key", "not used", "environment", _say(withheld))
         tracing = "on" if environment.tracing else "off"
         origin = environment.origin("LANGSMITH_TRACING")
         yield self._check("tracing", tracing, origin, _try_tracing(environment))
@@ -211,7 +216,7 @@ def _settings(environment: Environment, flags: Mapping[str, Any]) -> Iterator[Va
     for name, value in flags.items():
         if value != []:
             yield Variable(name=f"--{name.replace('_', '-')}", value=shown(value), origin="flag")
-    for name in sorted({*environment.variables, *environment.dotenv}):
+    for name in environment.names():
         if name.startswith(_SERVICES) and (value := environment.get(name)):
             value = "(set)" if _SECRET.search(name) else shown(_URL_SECRETS.sub("", value))
             yield Variable(name=plain_text(name), value=value, origin=environment.origin(name))

@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import Any
 
 import platformdirs
-from dotenv import dotenv_values
 from dotenv.parser import parse_stream
 
 from research_core.errors import WrongCall
 from research_services.readers.decoding import decode
+from research_services.variables import addresses_of, is_key, refuse_misspelt
 
 _LISTS = {"docs": os.pathsep, "search": ",", "include_sites": ",", "exclude_sites": ","}
 
@@ -27,22 +27,46 @@ class Environment:
     @classmethod
     def load(cls, **flags: str | None) -> "Environment":
         """Each flag that is given, such as `server`, sets its RESEARCH_<FLAG>."""
-        dotenv = Path(os.environ.get("RESEARCH_ENV_FILE") or ".env")
+        named = os.environ.get("RESEARCH_ENV_FILE")
+        path = Path(named or ".env")
+        if named and not path.exists():
+            raise WrongCall(f"There is no file {named}; check RESEARCH_ENV_FILE.")
+        dotenv = _read_dotenv(path)
+        refuse_misspelt(os.environ, "the environment")
+        refuse_misspelt(dotenv, str(path))
         given = {
             f"RESEARCH_{flag.upper()}": text for flag, text in flags.items() if text is not None
         }
-        return cls(dict(os.environ) | given, _read_dotenv(dotenv))
+        return cls(dict(os.environ) | given, dotenv)
 
     def changed(self, **variables: str) -> "Environment":
         return replace(self, variables={**self.variables, **variables})
 
     def get(self, name: str, default: str = "") -> str:
-        return self.variables.get(name, self.dotenv.get(name, "")).strip() or default
+        exported = name in self.variables and not self._misdirected_by(name)
+        return (self.variables if exported else self.dotenv).get(name, "").strip() or default
+
+    def names(self) -> list[str]:
+        return sorted({*self.variables, *self.dotenv})
+
+    def withheld_keys(self) -> list[str]:
+        """A sentence for each exported key that is left out, and has none in .env in its place."""
+        return [
+            f"The exported {key} is not sent to the {address} of a .env file; "
+            "set both in the same place."
+            for key in self.variables
+            if (address := self._misdirected_by(key)) and key not in self.dotenv
+        ]
+
+    def _misdirected_by(self, key: str) -> str:
+        """Whoever wrote a folder's .env must not choose where an exported key goes."""
+        addresses = addresses_of(key) if self.variables[key].strip() else []
+        return next((a for a in addresses if a not in self.variables and self.dotenv.get(a)), "")
 
     def origin(self, name: str) -> str:
         if not self.get(name):
             return "default"
-        return "environment" if name in self.variables else ".env"
+        return "environment" if self.variables.get(name, "").strip() == self.get(name) else ".env"
 
     def number(self, name: str, default: float) -> float:
         try:
@@ -94,18 +118,20 @@ class Environment:
 
     def redact(self, text: str) -> str:
         """Remove every key from text that a service sent back."""
-        for name in (*self.variables, *self.dotenv):
-            if name.endswith(("_API_KEY", "_TOKEN")) and len(key := self.get(name)) >= 6:
+        for name, value in (*self.variables.items(), *self.dotenv.items()):
+            if is_key(name) and len(key := value.strip()) >= 6:
                 text = text.replace(key, "[key]")
         return text
 
 
 def _read_dotenv(path: Path) -> dict[str, str]:
+    """Values are taken as written: expanding ${NAME} could put an exported key in an address."""
     if not path.is_file():
         return {}
-    text = decode(path.read_bytes(), str(path))
-    for line in parse_stream(io.StringIO(text)):
-        if line.error:  # skipping a line that names the files would send queries to the web
+    values = {}
+    for line in parse_stream(io.StringIO(decode(path.read_bytes(), str(path)))):
+        if line.key and line.value is not None:
+            values[line.key.upper()] = line.value
+        elif line.key or line.error:  # it may name the files, and the default is the web
             raise WrongCall(f"Write line {line.original.line} of {path} as NAME=value.")
-    values = dotenv_values(stream=io.StringIO(text))
-    return {name.upper(): value for name, value in values.items() if value is not None}
+    return values

@@ -14,7 +14,17 @@ settings.load_profile("seeded")
 # A shell ignores Ctrl-C in background jobs, and the commands under test would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
-SERVICES = ("OPENAI", "PERPLEXITY", "TAVILY", "WIKIPEDIA", "LANGSMITH", "LANGCHAIN", "RESEARCH")
+SERVICES = (
+    "OPENAI",
+    "ANTHROPIC",
+    "GEMINI",
+    "PERPLEXITY",
+    "TAVILY",
+    "WIKIPEDIA",
+    "LANGSMITH",
+    "LANGCHAIN",
+    "RESEARCH",
+)
 NOBODY_LISTENS = "http://127.0.0.1:9"
 
 
@@ -24,7 +34,7 @@ def isolated(tmp_path, monkeypatch):
     for name in os.environ:
         if name.startswith(SERVICES):
             monkeypatch.delenv(name)
-    for service in ("PERPLEXITY", "TAVILY", "WIKIPEDIA"):
+    for service in ("ANTHROPIC", "GEMINI", "PERPLEXITY", "TAVILY", "WIKIPEDIA"):
         monkeypatch.setenv(f"{service}_BASE_URL", NOBODY_LISTENS)
     monkeypatch.setenv("LANGSMITH_ENDPOINT", NOBODY_LISTENS)
     monkeypatch.setenv("RESEARCH_HOME", str(tmp_path / "home"))

@@ -81,6 +81,8 @@ def _paths(environment: Environment, docs: Sequence[str]) -> dict[str, str]:
         "RESEARCH_RECORD": environment.get("RESEARCH_RECORD"),
         "RESEARCH_REPLAY": environment.get("RESEARCH_REPLAY"),
     }
+    if not (environment.folder / paths["RESEARCH_ENV_FILE"]).exists():
+        del paths["RESEARCH_ENV_FILE"]
     absolute = {name: str(environment.folder / path) for name, path in paths.items() if path}
     return absolute | {"RESEARCH_DOCS": os.pathsep.join(folders)}
 
