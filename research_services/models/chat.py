@@ -14,8 +14,8 @@ from research_services.environment import Environment
 from research_services.models.dialect import Dialect
 from research_services.models.faults import Rejected, filtered
 from research_services.models.parsing import Unusable, parse_reply
-from research_services.models.prices import Tariff
-from research_services.models.server import Chat, ChatServer, Completion
+from research_services.models.prices import Tariff, Tokens
+from research_services.models.server import Chat, ChatServer, Completion, LostReply
 from research_services.notices import notify
 from research_services.retries import with_retries
 
@@ -134,16 +134,14 @@ class _Call(Generic[R]):
         fields = self.dialect.fields(reply_type, cap)
         if self.environment.get("RESEARCH_TEMPERATURE"):  # reasoning models refuse one
             fields["temperature"] = self.environment.number("RESEARCH_TEMPERATURE", 0)
-        completion = await self.model.chat.complete(reply_type.__name__, system, user, fields)
-        tokens = completion.tokens
-        self.allowance.spend(
-            usage(
-                model_calls=1,
-                input_tokens=tokens.input,
-                output_tokens=tokens.output,
-                cost_usd=self.model.tariff.cost(tokens),
-            )
-        )
+        try:
+            completion = await self.model.chat.complete(reply_type.__name__, system, user, fields)
+        except (LostReply, asyncio.CancelledError) as error:  # cancelled by the turn's time limit
+            self._charge(Tokens(prompt_tokens))
+            if isinstance(error, LostReply):
+                notify(str(error))
+            raise
+        self._charge(tokens := completion.tokens)
         if completion.refused:
             raise BadReply(f"{self.model.name} refused; reword the question or change --model.")
         if completion.finish_reason == "content_filter":
@@ -154,6 +152,14 @@ class _Call(Generic[R]):
         if when_used_up and completion.finish_reason == "length" and tokens.output >= cap / 2:
             raise when_used_up
         return completion
+
+    def _charge(self, tokens: Tokens) -> None:
+        cost = self.model.tariff.cost(tokens)
+        self.allowance.spend(
+            usage(
+                model_calls=1, input_tokens=tokens.input, output_tokens=tokens.output, cost_usd=cost
+            )
+        )
 
     def _prompt(self) -> tuple[str, str, int]:
         schema = schema_text(self.request.reply_type)

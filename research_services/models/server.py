@@ -27,6 +27,10 @@ OPENAI_URL = "https://api.openai.com/v1"
 CONNECT_SECONDS = 10
 
 
+class LostReply(Outage):
+    """The request went out and no whole reply came, so it may be billed."""
+
+
 @dataclass(frozen=True)
 class Completion:
     text: str
@@ -46,7 +50,7 @@ class ChatServer:
         self._client = openai.AsyncOpenAI(
             base_url=self.base_url,
             api_key=key,
-            default_headers={"Authorization": f"Bearer {key}"},  # over OPENAI_CUSTOM_HEADERS
+            default_headers=_headers(key, environment),
             timeout=openai.Timeout(None, connect=CONNECT_SECONDS),
             max_retries=0,
         )
@@ -79,9 +83,11 @@ class ChatServer:
     def _explain(self, error: Exception, model: str) -> ResearchError:
         server = f"The model server at {self.host}"
         if isinstance(error, TimeoutError):
-            return Outage(
+            return LostReply(
                 f"{server} sent no reply in {self._timeout:g} s; raise RESEARCH_MODEL_TIMEOUT."
             )
+        if type(error.__cause__).__name__ in ("ReadError", "RemoteProtocolError"):
+            return LostReply(f"{server} broke the connection off; check the network, and resume.")
         if isinstance(error, openai.APIConnectionError):
             return Outage(f"{server} cannot be reached; check the network and OPENAI_BASE_URL.")
         if isinstance(error, openai.APIStatusError):
@@ -172,6 +178,14 @@ def _key(environment: Environment) -> str:
     if not (key.isascii() and key.isprintable()):
         raise WrongCall("OPENAI_API_KEY holds a character that no key has; paste it again.")
     return key or "none"  # the SDK insists on a key, and local servers ignore it
+
+
+def _headers(key: str, environment: Environment) -> dict[str, Any]:
+    """The SDK adds headers from exported variables, which can hold secrets as a key does."""
+    custom = environment.variables.get("OPENAI_CUSTOM_HEADERS", "").splitlines()
+    exported = ["OpenAI-Organization", "OpenAI-Project", *(h.split(":")[0].strip() for h in custom)]
+    withheld = exported if environment.origin("OPENAI_BASE_URL") == ".env" else []
+    return dict.fromkeys(withheld, openai.omit) | {"Authorization": f"Bearer {key}"}
 
 
 def _positive(environment: Environment, name: str, default: float) -> float:
