@@ -63,9 +63,9 @@ def ask(question: str, *, thread: str | None = None, **options: Unpack[Options])
 
 def stream(question: str, *, thread: str | None = None, **options: Unpack[Options]) -> "Stream":
     """Like `ask`, one event at a time. The last event holds the result."""
-    name, message = thread or new_thread_name(), checked_question(question)
-    choices = _choices(options)
-    return Stream(name, lambda driver: driver.ask(name, message, choices))
+    name, typed = (new_thread_name(), False) if thread is None else (thread, True)
+    message, choices = checked_question(question), _choices(options)
+    return Stream(name, lambda driver: driver.ask(name, message, choices, typed_name=typed))
 
 
 def resume(thread: str, reply: str | None = None, **options: Unpack[Options]) -> Result:

@@ -16,21 +16,22 @@ from langgraph.types import Command, StateSnapshot
 import phase3_agent
 from nodes.runtime.context import LOCAL_USER, Context
 from research_app.events import Event, events_in
+from research_app.first_question import may_start, names_sources, no_such_thread, refuse_path_in
 from research_app.langsmith.runs import Tracing
 from research_app.protocols import Choices, refuse_stray_reply
 from research_app.results import is_finished, result_of
 from research_app.threads.history import checkpoint_of
 from research_app.threads.storage import checkpointer, copy_checkpoints, library_store, savepoint
-from research_app.threads.thread import Summary, Thread, Unfinished
+from research_app.threads.thread import Summary, Thread, Unfinished, all_threads
 from research_core.document.conclusion import Result
 from research_core.document.queries import empty_document
 from research_core.document.questions import checked_question
 from research_core.document.user_edits import RESUME, is_command
-from research_core.errors import WrongCall
+from research_core.errors import ResearchError, WrongCall
 from research_core.settings import ONE_TURN_ONLY, Settings, layered, parse_settings
 from research_services.environment import Environment
 from research_services.factory import Services
-from research_services.library import Library
+from research_services.library import DamagedLibrary, Library
 
 Graph = CompiledStateGraph[Any, Any, Any, Any]
 
@@ -97,11 +98,21 @@ class Driver:
 
     async def delete(self, thread: Thread) -> None:
         """Also what it put in the library. A damaged thread can be deleted too."""
-        if not thread.folder.exists():
-            thread.summary()  # refuses a thread that does not exist
+        try:
+            thread.summary()
+        except ResearchError as error:
+            if isinstance(error, WrongCall) and (thread.exists() or not thread.folder.exists()):
+                raise
         with thread.locked():
             await self.library.forget_thread(thread.name)
             thread.delete()
+
+    async def forget_all(self) -> None:
+        try:
+            await self.library.forget_all()
+        except DamagedLibrary:
+            for file in self.environment.home.glob("library.sqlite*"):
+                file.unlink()
 
     async def result(self, name: str) -> Result:
         """A thread as it stands, also in mid-run or after a crash."""
@@ -111,9 +122,16 @@ class Driver:
         result = _result(thread, await self.state(thread))
         return result | {"question": thread.summary()["question"]}
 
-    def ask(self, name: str, message: str, choices: Choices) -> AsyncGenerator[Event, None]:
+    def ask(
+        self, name: str, message: str, choices: Choices, *, typed_name: bool = False
+    ) -> AsyncGenerator[Event, None]:
         """A question, a follow-up, or an edit such as `/reject F3`."""
-        return self._run(self.thread(name), choices, message=checked_question(message))
+        thread, message = self.thread(name), checked_question(message)
+        if not thread.exists():
+            if typed_name and not may_start(choices, self.environment):
+                raise no_such_thread(name, (other.name for other in all_threads(thread.home)))
+            refuse_path_in(message, choices, self.environment)
+        return self._run(thread, choices, message=message)
 
     def resume(
         self, name: str, choices: Choices, reply: str | None = None
@@ -156,6 +174,8 @@ class Driver:
             _require_sources(thread, state, order, given)
             document = state.values.get("research_document") or empty_document()
             yield {"type": "opened", "thread": thread.name, "document": document}
+            for withheld in self.environment.withheld_keys():
+                yield {"type": "notice", "notice": withheld}
             if given is not _NOTHING:
                 async with aclosing(self._stream(graph, thread, given, order)) as events:
                     async for event in events:
@@ -237,8 +257,11 @@ def _input(state: StateSnapshot, order: Unfinished, reply: str | None) -> Any:
 def _require_sources(thread: Thread, state: StateSnapshot, order: Unfinished, given: Any) -> None:
     """The default source is the web, where queries would reveal what the files said."""
     researches = isinstance(given, dict) and not is_command(order["message"] or "")
-    named = any(order["choices"].get(source) for source in _SOURCES)
-    if researches and not named and state.values.get("settings", {}).get(AWAITS_SOURCES):
+    if (
+        researches
+        and not names_sources(order["choices"])
+        and state.values.get("settings", {}).get(AWAITS_SOURCES)
+    ):
         raise WrongCall(
             f"Thread {thread.name} searched files before it was imported; name its sources with "
             f"`research ask --thread {shlex.quote(thread.name)} --docs PATH` and a question "

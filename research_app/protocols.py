@@ -13,7 +13,10 @@ Choices = Mapping[str, Any]  # fields of `Settings`
 class AnyDriver(Protocol):
     """What both drivers do. Each run yields events, and the last one holds its result."""
 
-    def ask(self, name: str, message: str, choices: Choices) -> AsyncGenerator[Event, None]: ...
+    def ask(
+        self, name: str, message: str, choices: Choices, *, typed_name: bool = False
+    ) -> AsyncGenerator[Event, None]:
+        """A name that the user typed may be mistyped, so it starts no thread without sources."""
 
     def resume(
         self, name: str, choices: Choices, reply: str | None = None

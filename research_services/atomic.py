@@ -14,7 +14,7 @@ from research_core.errors import ResearchError, WrongCall
 def check_writable(path: str | Path) -> None:
     """Refuse before any research is paid for."""
     try:
-        target = _target(path)
+        target = real_path(path)
         if not target.parent.is_dir():
             raise WrongCall(f"The folder {target.parent} does not exist; create it first.")
         if target.exists() and not (target.is_file() and os.access(target, os.W_OK)):
@@ -29,7 +29,7 @@ def check_writable(path: str | Path) -> None:
 @contextmanager
 def replacing(path: str | Path, *, flush: bool = False) -> Iterator[BinaryIO]:
     """`flush` waits for the disk, so that the file also survives a power cut."""
-    target = _target(path)
+    target = real_path(path)
     draft = _draft_beside(target)
     try:
         with draft.open("xb") as file:
@@ -47,7 +47,7 @@ def replacing(path: str | Path, *, flush: bool = False) -> Iterator[BinaryIO]:
             draft.unlink()
 
 
-def _target(path: str | Path) -> Path:
+def real_path(path: str | Path) -> Path:
     # A link is written through, not replaced. Unlike Path's, these two never raise.
     return Path(os.path.realpath(os.path.expanduser(path)))  # noqa: PTH111
 

@@ -69,7 +69,16 @@ def measure(count):
 
 def _start(name):
     """Returns once the thread exists. --fresh keeps the library and the page cache out of it."""
-    command = Command("ask", "Vell Bridge and three towns?", "--thread", name, "--fresh", "--json")
+    command = Command(
+        "ask",
+        "Vell Bridge and three towns?",
+        "--thread",
+        name,
+        "--search",
+        "perplexity",
+        "--fresh",
+        "--json",
+    )
     wait_until(Thread(Environment.load().home, name).exists)
     return command
 

@@ -10,7 +10,6 @@ from collections import Counter
 from collections.abc import Mapping
 from typing import Any
 
-from research_core.errors import LimitReached
 from research_core.limits import Limits, Usage, usage
 from research_core.settings import Settings
 
@@ -54,6 +53,10 @@ def as_choices(amounts: Mapping[str, int]) -> dict[str, Any]:
     return {name: n / DOLLAR if name == "max_cost" else n for name, n in amounts.items()}
 
 
+class BudgetClosed(Exception):
+    """No more rows may start."""
+
+
 class Budget:
     def __init__(self, settings: Settings, spent: Amounts, at_once: int) -> None:
         """The limits in `settings` are the totals. `spent` is what earlier runs used of them."""
@@ -70,7 +73,8 @@ class Budget:
             for name in SMALLEST_SHARE
             if (total := getattr(settings, name)) is not None
         }
-        self.usual_seconds = usual.seconds
+        self.has_deadline = settings.max_seconds is not None
+        self._longest = settings.max_seconds or usual.seconds
         self._deadline = time.monotonic() + (settings.max_seconds or NO_LIMIT)
         self._at_once = at_once
         self._shares: dict[int, Amounts] = {}  # by the row's place in the queue
@@ -80,7 +84,7 @@ class Budget:
 
     def seconds(self) -> float:
         """The time that a row may take if it starts now."""
-        return max(0.001, min(self.usual_seconds, self._deadline - time.monotonic()))
+        return max(0.001, min(self._longest, self._deadline - time.monotonic()))
 
     async def reserve(self, place: int, at_least: Amounts) -> Amounts:
         """Wait for a share. Earlier rows go first, so that begun work is finished first."""
@@ -103,7 +107,7 @@ class Budget:
                 empty.append("max_seconds")
             if empty or self.closed_by:
                 self.closed_by = self.closed_by or empty[0]
-                raise LimitReached(self.closed_by)
+                raise BudgetClosed
             self._shares[place] = share
             return share
 

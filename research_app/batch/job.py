@@ -13,13 +13,16 @@ import click
 
 from research_app.batch.budget import LIMITS, Budget, usage_of
 from research_app.batch.ledger import Ledger, State, open_ledger
-from research_app.batch.output import Outcome, check_output, write_output
+from research_app.batch.output import Outcome, answers_lost, check_output, write_output
 from research_app.batch.progress import Progress, tally
 from research_app.batch.rows import Row, read_rows
 from research_app.batch.runner import Runner
 from research_app.connect import open_driver
+from research_app.destination import Destination
+from research_app.first_question import refuse_path_in
 from research_app.results import without_answer
 from research_core.document.conclusion import Result
+from research_core.errors import flag_of
 from research_core.limits import usage
 from research_core.settings import layered, parse_settings
 from research_core.text.plain import plain_text
@@ -38,7 +41,7 @@ MOST_PROBLEMS_SHOWN = 20
 class Job:
     environment: Environment
     file: Path
-    out: Path
+    out: Destination
     flags: dict[str, Any]
     concurrency: int
     retries: int
@@ -53,6 +56,8 @@ class Job:
         """Returns the exit status."""
         rows = read_rows(self.file)
         check_output(self.out, self.file)
+        for row in rows:  # before any is asked: the others are about the same files
+            refuse_path_in(row.question, self._choices, self.environment)
         for row in [row for row in rows if row.problem][:MOST_PROBLEMS_SHOWN]:
             _say(f"Line {row.line}: {row.problem}")
         home, conditions = self.environment.home, self._conditions()
@@ -64,13 +69,22 @@ class Job:
             except (KeyboardInterrupt, asyncio.CancelledError):
                 _say("Stopped; run the same command to go on.")
             counts: Counter[State] = Counter()
+            if lost := self._answers_lost(rows, ledger):
+                _say(
+                    f"Left {self.out.path} as it is: this run has not finished, and lacks {lost:,} "
+                    "of its answers. Run it again, give --out another name, or add --force."
+                )
+                return 1
             write_output(self.out, rows, self._outcomes(rows, ledger, counts))
-            _say(f"Wrote {self.out}: {tally(counts, ledger.spent())}.")
+            _say(f"Wrote {self.out.path}: {tally(counts, ledger.spent())}.")
         return 1 if counts["failed"] or counts["pending"] else 3 if counts["waiting"] else 0
 
     async def _research(self, rows: Sequence[Row], ledger: Ledger) -> None:
         states = {row.question: ledger.entry(row.question).state for row in rows if not row.problem}
         to_do = [question for first in _ORDER for question in states if states[question] == first]
+        # Their answers say to raise a limit, so naming that limit takes them further.
+        if named := [name for name in LIMITS if getattr(self._settings, name) is not None]:
+            to_do += [question for question in ledger.stopped_by(named) if question in states]
         if done := len(states) - len(to_do):
             _say(f"Keeping {done:,} of {len(states):,} answers; --restart researches them anew.")
         if not to_do:
@@ -87,8 +101,17 @@ class Job:
         if runner.fault:
             _say(f"Stopped early, since one row after another failed. {runner.fault}")
         elif budget.closed_by:
-            flag = "--" + budget.closed_by.replace("_", "-")
+            flag = flag_of(budget.closed_by)
             _say(f"The batch has used up {flag}; raise it and run the command again.")
+
+    def _answers_lost(self, rows: Sequence[Row], ledger: Ledger) -> int:
+        """By writing an unfinished run over an earlier batch's output."""
+        asked = {row.question for row in rows if not row.problem}
+        done = {question for question in asked if ledger.entry(question).state == "done"}
+        if self.out.force or done == asked:
+            return 0
+        self.out.check()  # only our own output can be read back
+        return answers_lost(self.out.path, done)
 
     def _conditions(self) -> object:
         """All that decides an answer, apart from the question. Limits only decide how many."""
@@ -104,9 +127,7 @@ class Job:
 
     def _documents(self) -> list[tuple[str, str]]:
         roots = [resolve(path) for path in self._settings.docs]
-        own = [path.resolve() for path in (self.file, self.out, self.environment.home)]
-        if self.out.suffix.lower() == ".csv" and any(map(own[1].is_relative_to, roots)):
-            _say(f"{self.out} lies among the documents, so later research can quote it.")
+        own = [path.resolve() for path in (self.file, self.out.path, self.environment.home)]
         files = walk(roots).files.values()
         return sorted(
             (file.path, file.version)

@@ -8,7 +8,7 @@ import json
 import secrets
 import sqlite3
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -64,6 +64,12 @@ class Ledger:
         query = "SELECT result FROM results WHERE thread = ?"
         saved = self._database.execute(query, [entry.thread]).fetchone()
         return cast(Result, json.loads(saved[0])) if saved else None
+
+    def stopped_by(self, limits: Collection[str]) -> list[str]:
+        """The questions that are done only because they met one of these limits."""
+        query = """SELECT question, json_extract(result, '$.stop_reason')
+            FROM entries JOIN results USING (thread) WHERE state = 'done'"""
+        return [asked for asked, reason in self._database.execute(query) if reason in limits]
 
     def spent(self) -> Amounts:
         """By every row, also those that have since left the file."""

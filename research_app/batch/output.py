@@ -10,12 +10,12 @@ from typing import Any
 
 from research_app.batch.ledger import State
 from research_app.batch.rows import Row
+from research_app.destination import Destination
 from research_core.document.conclusion import Result
 from research_core.document.queries import quoted_roots
 from research_core.errors import WrongCall
 from research_core.limits import Usage
 from research_core.text.plain import plain_text
-from research_services.atomic import check_writable, replacing
 
 Outcome = tuple[Row, State, Result]
 
@@ -26,19 +26,30 @@ COLUMNS = (*_OF_THE_RESULT, "sources", "state", "stop_reason", "thread", *Usage.
 _FORMULA = re.compile(r"""(^|;)(?=[ "]{0,8}[-+=@＝＋－＠])(?!-\d[\d.,]*%?\Z)""")
 
 
-def check_output(out: Path, file: Path) -> None:
+def check_output(destination: Destination, file: Path) -> None:
     """Refuse before any research is paid for."""
+    out = destination.path
     if out.exists() and out.samefile(file):
         raise WrongCall("--out names the file of questions; choose another name.")
     if out.suffix.lower() not in (".jsonl", ".ndjson", ".csv"):
         raise WrongCall("End the name after --out with .jsonl or .csv.")
-    check_writable(out)
+    destination.check()
 
 
-def write_output(out: Path, rows: Sequence[Row], outcomes: Iterable[Outcome]) -> None:
-    with replacing(out, flush=True) as raw:
+def answers_lost(out: Path, done: Iterable[str]) -> int:
+    """How many questions an earlier output has finished that are not among these."""
+    if not out.exists():
+        return 0
+    with out.open(encoding="utf-8-sig", newline="") as file:
+        rows = csv.DictReader(file) if out.suffix.lower() == ".csv" else map(json.loads, file)
+        had = {_cell(row["question"]) for row in rows if row["state"] == "done"}
+    return len(had - set(map(_cell, done)))
+
+
+def write_output(out: Destination, rows: Sequence[Row], outcomes: Iterable[Outcome]) -> None:
+    with out.opened() as raw:
         file = codecs.getwriter("utf-8")(raw)
-        if out.suffix.lower() == ".csv":
+        if out.path.suffix.lower() == ".csv":
             _write_table(file, rows, outcomes)
             return
         for row, state, result in outcomes:

@@ -7,14 +7,14 @@ from contextlib import aclosing, suppress
 from dataclasses import dataclass
 from typing import Any
 
-from research_app.batch.budget import Amounts, Budget, amounts_of, as_choices
+from research_app.batch.budget import Amounts, Budget, BudgetClosed, amounts_of, as_choices
 from research_app.batch.ledger import Entry, Ledger, State
 from research_app.batch.progress import Progress
 from research_app.events import Event
 from research_app.protocols import AnyDriver
 from research_app.results import NOTHING_TO_RESUME, without_answer
 from research_core.document.conclusion import Result
-from research_core.errors import LimitReached, Outage, ResearchError, WrongCall, is_lasting
+from research_core.errors import Outage, ResearchError, WrongCall, is_lasting
 
 # Failed rows, one after another, that end a batch. One alone may be that question's own fault.
 LASTING_FAULTS_TO_STOP = 3
@@ -37,7 +37,7 @@ class Runner:
         queue = enumerate(questions)
 
         async def work() -> None:
-            with suppress(LimitReached):
+            with suppress(BudgetClosed):
                 for place, question in queue:
                     await self._finish(place, self.ledger.entry(question))
 
@@ -54,7 +54,7 @@ class Runner:
             share = await self.budget.reserve(place, at_least)
             seconds, before = self.budget.seconds(), entry.spent.copy()
             result = await self._attempt(entry, share, seconds)
-            state, reason = self._state(result, share, seconds), result["stop_reason"]
+            state, reason = self._state(result, share), result["stop_reason"]
             failures += state == "failed"
             retry = state == "failed" and failures <= self.retries and not _lasts(result)
             entry.state, entry.share = "pending" if retry else state, Counter()
@@ -71,7 +71,7 @@ class Runner:
             else:
                 return
 
-    def _state(self, result: Result, share: Amounts, seconds: float) -> State:
+    def _state(self, result: Result, share: Amounts) -> State:
         """A row that was stopped by its share, and not by a question's usual limit, can go on."""
         reason = result["stop_reason"]
         if result["status"] == "waiting":
@@ -79,7 +79,7 @@ class Runner:
         if result["status"] == "failed" or reason == "fault":
             return "failed"
         if reason == "max_seconds":
-            return "pending" if seconds < self.budget.usual_seconds else "done"
+            return "pending" if self.budget.has_deadline else "done"
         cut_short = reason in share and share[reason] < self.budget.one_question[reason]
         return "pending" if cut_short else "done"
 

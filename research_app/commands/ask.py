@@ -1,7 +1,5 @@
 """`research ask` and `research resume`."""
 
-import os
-from pathlib import Path
 from typing import Any
 
 import click
@@ -9,14 +7,15 @@ import click
 from research_app.commands import options
 from research_app.terminal.conversation import converse
 from research_app.terminal.session import Session
-from research_app.threads import new_thread_name
 from research_core.document.questions import checked_question
 from research_core.errors import WrongCall
 
 
 @click.command()
 @click.argument("question", nargs=-1)
-@click.option("--thread", metavar="ID", help="Continue this thread, or start one by this name.")
+@click.option(
+    "--thread", metavar="ID", help="Continue this thread. A new one needs --docs or --search."
+)
 @options.research
 @options.server
 @options.out
@@ -24,10 +23,14 @@ from research_core.errors import WrongCall
 @options.recording
 def ask(question: tuple[str, ...], thread: str | None, **flags: Any) -> int:
     """Research a question. With no question, in a terminal, hold a conversation."""
-    strays = [word for word in question if Path(word).suffix and os.path.isfile(word)]  # noqa: PTH113
-    if flags["docs"] and len(question) > 1 and strays:  # as from `--docs *.pdf`
-        raise WrongCall(f"Put --docs before {strays[0]} too, or give --docs its folder.")
-    session = Session.from_flags(thread or new_thread_name(), **flags)
+    from research_app.first_question import is_path
+
+    # As from `--docs *.pdf`, or a forgotten --docs, which would send the question to the web.
+    for stray in filter(is_path, question):
+        raise WrongCall(
+            f"Put --docs before {stray}, or put the whole question in quotes if it is a word of it."
+        )
+    session = Session.from_flags(thread, **flags)
     if not question and session.interactive:
         return converse(session)
     return session.ask(checked_question(" ".join(question)))

@@ -20,6 +20,7 @@ MOST_AT_ONCE = 100
     metavar="FILE",
     help="Write the answers to this .jsonl or .csv file.",
 )
+@options.force
 @click.option(
     "--concurrency",
     type=click.IntRange(1, MOST_AT_ONCE),
@@ -42,6 +43,7 @@ def batch(context: click.Context, /, file: Path, out: Path, restart: bool, **fla
     defaults shown hold for each question.
     """
     from research_app.batch.job import Job
+    from research_app.destination import Destination
 
     places = {name: flags.pop(name) for name in ("server", "record", "replay")}
     environment = Environment.load(**places)
@@ -53,7 +55,8 @@ def batch(context: click.Context, /, file: Path, out: Path, restart: bool, **fla
         return int(option.type.convert(chosen, option, context))
 
     concurrency, retries = number("concurrency", 8), number("retries", 2)
-    return Job(environment, file, out.expanduser(), flags, concurrency, retries, restart).run()
+    destination = Destination(out.expanduser(), flags.pop("force"))
+    return Job(environment, file, destination, flags, concurrency, retries, restart).run()
 
 
 COMMANDS = [batch]

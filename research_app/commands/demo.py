@@ -26,6 +26,7 @@ def demo(
     pace: float,
     langsmith: bool,
     out: Path | None,
+    force: bool,
     as_json: bool,
 ) -> int:
     """Play a scripted case, with no key and no network. With no CASE, list them."""
@@ -37,7 +38,7 @@ def demo(
 
     if not case and not check:
         return list_cases(as_json=as_json)
-    session = DemoSession(Environment.load(), live, pace, as_json, out)
+    session = DemoSession(Environment.load(), live, pace, as_json, out, force)
     return session.check(case, langsmith=langsmith) if check else session.show(case or "")
 
 

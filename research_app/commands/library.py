@@ -44,7 +44,7 @@ def forget(ids: tuple[str, ...], everything: bool) -> int:
 
     async def forget_each(driver: "Driver") -> list[str]:
         if everything:
-            await driver.library.forget_all()
+            await driver.forget_all()
         return [id for id in dict.fromkeys(ids) if not await driver.library.forget(id.lower())]
 
     if unknown := with_driver(forget_each):

@@ -68,11 +68,18 @@ server = click.option(
 as_json = json_flag("Print one JSON object.")
 as_json_list = json_flag("Print one JSON list.")
 
-out = click.option(
-    "--out",
-    type=click.Path(path_type=Path),
-    metavar="FILE",
-    help="Also write the answer to a .md, .html, .docx or .json file.",
+force = click.option(
+    "--force", is_flag=True, help="Let --out replace a file of yours, or one that you have edited."
+)
+
+out = _together(
+    click.option(
+        "--out",
+        type=click.Path(path_type=Path),
+        metavar="FILE",
+        help="Also write the answer to a .md, .html, .docx or .json file.",
+    ),
+    force,
 )
 
 docs = click.option(

@@ -12,7 +12,6 @@ from research_app.commands.local import stored_thread, with_driver
 from research_app.threads import Thread, new_thread_name
 from research_core.errors import WrongCall
 from research_core.text.plain import plain_text
-from research_services.atomic import replacing
 from research_services.environment import Environment
 
 if TYPE_CHECKING:
@@ -50,7 +49,7 @@ def threads(words: tuple[str, ...], as_json: bool) -> int:
 @click.argument("thread")
 @options.out
 @options.as_json
-def show(thread: str, out: Path | None, as_json: bool) -> int:
+def show(thread: str, out: Path | None, force: bool, as_json: bool) -> int:
     """Print a thread's answer, and its questions and findings with their ids."""
     from research_app.terminal.answer import print_markdown
     from research_app.threads.document_view import document_markdown
@@ -61,7 +60,7 @@ def show(thread: str, out: Path | None, as_json: bool) -> int:
     if result["stop_reason"] == "interrupted" and stored.is_running():
         result["answer"] = "The thread is still running."
     if out:
-        _write_answer(result, out, stored.home)
+        _write_answer(result, out, force)
     if as_json:
         click.echo(json.dumps(result))
         return 0
@@ -72,13 +71,12 @@ def show(thread: str, out: Path | None, as_json: bool) -> int:
     return 0
 
 
-def _write_answer(result: "Result", out: Path, home: Path) -> None:
-    from research_app.reports.files import check_destination, save_report
+def _write_answer(result: "Result", out: Path, force: bool) -> None:
+    from research_app.reports.files import write_report
 
     if result["status"] in ("waiting", "failed"):
         raise WrongCall(f"Thread {result['thread']} has no answer to write; resume it first.")
-    check_destination(out)
-    save_report(result, out, home)
+    write_report(result, out, force=force)
     click.echo(f"Wrote {out}", err=True)
 
 
@@ -130,20 +128,20 @@ def delete(thread: str) -> int:
     metavar="FILE",
     help="Write it here instead of printing it.",
 )
-def export(thread: str, out: str) -> int:
+@options.force
+def export(thread: str, out: str, force: bool) -> int:
     """Print a thread as one Markdown file, which `research import` takes."""
     stored = stored_thread(thread)
+    from research_app.destination import Destination
     from research_app.transfer.state import export_thread
 
     if Path(out).suffix.lower() in (".docx", ".html", ".json", ".pdf"):
         raise WrongCall("An export is Markdown; for a report use `research show THREAD --out`.")
-    if not Path(out).parent.is_dir():
-        raise WrongCall(f"The folder {Path(out).parent} does not exist; create it first.")
     text = with_driver(lambda driver: export_thread(driver, stored))
     if out == "-":
         click.echo(text.encode(), nl=False)
     else:
-        with replacing(out, flush=True) as file:
+        with Destination(Path(out), force).opened() as file:
             file.write(text.encode())
         click.echo(f"Wrote {out}", err=True)
     return 0

@@ -11,6 +11,7 @@ from typing import Any, cast
 from langgraph_sdk.schema import Run
 
 from research_app.events import Event, events_in
+from research_app.first_question import may_start, no_such_thread, refuse_path_in
 from research_app.protocols import Choices, refuse_stray_reply
 from research_app.remote.server_api import ACTIVE, ServerApi
 from research_app.results import is_finished, result_of
@@ -76,17 +77,25 @@ class RemoteDriver:
     async def result(self, name: str) -> Result:
         return _result(await self._existing(name), self.api.address)
 
-    async def ask(self, name: str, message: str, choices: Choices) -> AsyncGenerator[Event, None]:
+    async def ask(
+        self, name: str, message: str, choices: Choices, *, typed_name: bool = False
+    ) -> AsyncGenerator[Event, None]:
         message = checked_question(message)
         parse_settings(layered(choices))  # a wrong flag leaves no thread behind
         found = await self.api.find_thread(name)
-        thread = await self._read(name, found) if found else await self._create(name)
+        thread = await self._read(name, found) if found else None
+        if not (thread and thread.last_run):
+            if typed_name and not may_start(choices, self.environment):
+                raise no_such_thread(name, await self.api.thread_names())
+            refuse_path_in(message, choices, self.environment)
+        thread = thread or _Thread(name, await self.api.create_thread(name))
         if thread.running and [sent["content"] for sent in thread.sent] != [message]:
             raise ResearchError(
                 f"Thread {name} is still running; wait for it with `research resume`."
             )
         defaults = self.environment.defaults()
-        saved = thread.values.get("settings", {})
+        # A first run that was cut short may not have saved its sources in the graph.
+        saved = thread.values.get("settings") or thread.order.get("context") or {}
         kept = {field: saved[field] for field in saved.keys() - ONE_TURN_ONLY}
         order = {"input": {"messages": [_human(message)]}}
         async with aclosing(self._run(thread, order, layered(defaults, kept, choices))) as events:
@@ -129,9 +138,6 @@ class RemoteDriver:
                 await self.api.delete_thread(thread.id)
             raise WrongCall(result["faults"][0])
         yield {"type": "result", "result": result}
-
-    async def _create(self, name: str) -> _Thread:
-        return _Thread(name, await self.api.create_thread(name))
 
     async def _existing(self, name: str) -> _Thread:
         found = await self.api.find_thread(name)

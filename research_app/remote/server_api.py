@@ -29,6 +29,7 @@ class ServerApi:
         self._token = environment.get("RESEARCH_SERVER_TOKEN")
         if not re.fullmatch(r"[!-~]*", self._token):
             raise WrongCall("Set RESEARCH_SERVER_TOKEN to the token alone, without spaces.")
+        self._withheld = environment.withheld_keys()
         self._patience = environment.retry_seconds
         self._reached = False
         # Not `get_client`, which would send the user's LangSmith key and allow only 100 streams.
@@ -49,6 +50,11 @@ class ServerApi:
         threads = self._client.threads
         found = await self._call(lambda: threads.search(metadata={"name": name}, limit=1))
         return found[0]["thread_id"] if found else None
+
+    async def thread_names(self) -> list[str]:
+        """The latest, to suggest in place of a mistyped one."""
+        found = await self._call(lambda: self._client.threads.search(limit=100))
+        return [str((thread["metadata"] or {}).get("name", "")) for thread in found]
 
     async def create_thread(self, name: str) -> str:
         # The same for a retry or a racing process, and not to be guessed by another user.
@@ -137,7 +143,8 @@ class ServerApi:
         status = error.response.status_code if isinstance(error, httpx.HTTPStatusError) else 200
         if status in (401, 403):
             cause = "refused the token" if self._token else "needs a token"
-            return ServiceError(f"The {server} {cause}; set RESEARCH_SERVER_TOKEN to yours.")
+            advice = f"The {server} {cause}; set RESEARCH_SERVER_TOKEN to yours."
+            return ServiceError(" ".join([advice, *self._withheld]))
         if status == 429 or status >= 500:
             return Outage(f"The {server} failed with HTTP {status}; try again later.")
         return ServiceError(

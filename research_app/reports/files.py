@@ -1,15 +1,13 @@
 """Chooses a report's format by its extension, and writes it whole or not at all."""
 
 import json
-from collections.abc import Iterable
 from pathlib import Path
 
+from research_app.destination import Destination
 from research_core.answer.layout import lay_out
 from research_core.answer.markdown import render_markdown
 from research_core.document.conclusion import Result
 from research_core.errors import WrongCall
-from research_services.atomic import check_writable, replacing
-from research_services.sources.files import own_reports
 
 MEDIA_TYPES = {
     ".md": "text/markdown; charset=utf-8",
@@ -19,31 +17,16 @@ MEDIA_TYPES = {
 }
 
 
-def check_destination(path: str | Path) -> None:
+def check_destination(path: str | Path, *, force: bool = False) -> None:
     """Refuse a file that cannot be written, before any research is paid for."""
     _known(Path(path).suffix)
-    check_writable(path)
+    Destination(Path(path), force).check()
 
 
-def keep_sources_safe(path: Path, sources: Iterable[str], home: Path) -> None:
-    """Refuse to write over a file that is, or lies in, one of these sources."""
-    target = path.expanduser().resolve()
-    is_source = any(target.is_relative_to(Path(source).resolve()) for source in sources)
-    if is_source and target.exists() and not own_reports.among(home, [str(target)]):
-        raise WrongCall(f"{path} is among the files being researched; give --out another name.")
-
-
-def save_report(result: Result, path: Path, home: Path) -> None:
-    """Write it where it replaces no source, and see that it never becomes one."""
-    sources = (finding["source"] for finding in result["research_document"]["findings"])
-    keep_sources_safe(path, [s["address"] for s in sources if s and s["version"]], home)
-    write_report(result, path)
-    own_reports.remember(home, path.expanduser())
-
-
-def write_report(result: Result, path: str | Path) -> None:
+def write_report(result: Result, path: str | Path, *, force: bool = False) -> None:
+    """Without `force` it replaces only what the product wrote and nobody has edited."""
     content = report_bytes(result, Path(path).suffix)
-    with replacing(path, flush=True) as file:
+    with Destination(Path(path), force).opened() as file:
         file.write(content)
 
 

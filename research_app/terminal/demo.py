@@ -57,6 +57,7 @@ class DemoSession:
     pace: float
     as_json: bool
     out: Path | None
+    force: bool
     _told: set[str] = field(default_factory=set)
 
     def show(self, name: str) -> int:
@@ -91,7 +92,7 @@ class DemoSession:
     def _begin(self) -> None:
         parse_settings({"pace": self.pace})
         if self.out:
-            check_destination(self.out)
+            check_destination(self.out, force=self.force)
         model = {"model": self.environment.setting("model")}
         if self.live and uses_quotes(parse_settings(model), self.environment):
             raise WrongCall("--live needs a model; set OPENAI_API_KEY or OPENAI_BASE_URL.")
@@ -99,7 +100,7 @@ class DemoSession:
 
     def _write(self, result: Result) -> None:
         if self.out and result["status"] != "failed":
-            write_report(result, self.out)
+            write_report(result, self.out, force=self.force)
             click.echo(f"Wrote {self.out}", err=True)
 
     async def _watch(self, case: Case) -> Result:

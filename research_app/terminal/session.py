@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from research_app.threads import Thread
+from research_app.threads import Thread, new_thread_name
 from research_core.errors import ResearchError, WrongCall
 from research_services.environment import Environment
 
@@ -29,16 +29,19 @@ class Session:
     choices: dict[str, Any]
     as_json: bool = False
     out: Path | None = None
+    force: bool = False
     server_flag: str | None = None
+    typed_name: bool = True
     announced: bool = False
 
     @classmethod
     def from_flags(
         cls,
-        thread: str,
+        thread: str | None,
         *,
         as_json: bool = False,
         out: Path | None = None,
+        force: bool = False,
         server: str | None = None,
         record: str | None = None,
         replay: str | None = None,
@@ -48,21 +51,20 @@ class Session:
         if not out and (default := environment.setting("out")):
             out = Path(default)
         if out:
-            from research_app.reports.files import check_destination, keep_sources_safe
+            from research_app.reports.files import check_destination
 
-            check_destination(out)
-            keep_sources_safe(
-                out, choices.get("docs") or environment.setting("docs"), environment.home
-            )
-        return cls(environment, Thread(environment.home, thread), choices, as_json, out, server)
+            check_destination(out, force=force)
+        named = Thread(environment.home, new_thread_name() if thread is None else thread)
+        return cls(environment, named, choices, as_json, out, force, server, thread is not None)
 
     @property
     def interactive(self) -> bool:
         return sys.stdin.isatty() and sys.stdout.isatty() and not self.as_json
 
     def ask(self, message: str) -> int:
+        name, typed = self.thread.name, self.typed_name
         return self._drive(
-            lambda driver: driver.ask(self.thread.name, message, self.choices), message
+            lambda driver: driver.ask(name, message, self.choices, typed_name=typed), message
         )
 
     def resume(self, reply: str | None) -> int:
@@ -94,7 +96,7 @@ class Session:
                 return self.resume(reply or "yes")
         show_way_on(result, self.command("resume"))
         if self.out and result["status"] not in ("waiting", "failed"):
-            return _write(result, self.out, self.environment.home)
+            return _write(result, self.out, self.force)
         return exit_status(result)
 
     def _result(self, start: Start, question: str) -> "Result":
@@ -140,12 +142,12 @@ def read_line(prompt: str) -> str | None:
         return None
 
 
-def _write(result: "Result", out: Path, home: Path) -> int:
-    from research_app.reports.files import save_report
+def _write(result: "Result", out: Path, force: bool) -> int:
+    from research_app.reports.files import write_report
 
     # Not left to the command line's handler, which would print a second JSON object.
     try:
-        save_report(result, out, home)
+        write_report(result, out, force=force)
     except (ResearchError, OSError) as error:
         click.echo(f"The answer is saved in its thread, but not in {out}: {error}", err=True)
         return 1

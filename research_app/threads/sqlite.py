@@ -9,15 +9,19 @@ from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
+from filelock import FileLock
 from langgraph.checkpoint.serde.jsonplus import JsonPlusSerializer
 from langgraph.checkpoint.sqlite import SqliteSaver
 from langgraph.store.base import Op, Result
 from langgraph.store.sqlite import SqliteStore
 
 from research_core.errors import ResearchError
+from research_services.library import DamagedLibrary
 
 T = TypeVar("T")
 
+# With a write-ahead log this survives a killed process, without a disk flush a step.
+NO_FLUSH = "PRAGMA synchronous=NORMAL"
 _PACKED = "+zlib"
 _WORTH_PACKING = 512  # bytes
 
@@ -45,12 +49,12 @@ class Database:
     """
 
     def __init__(self, path: Path) -> None:
-        self._path = path
+        self.path = path
         self._worker = ThreadPoolExecutor(1)
 
     async def __aenter__(self) -> "Database":
         self.connection = await self.call(
-            sqlite3.connect, self._path, timeout=60, check_same_thread=False
+            sqlite3.connect, self.path, timeout=60, check_same_thread=False
         )
         return self
 
@@ -67,7 +71,7 @@ class Database:
             return await loop.run_in_executor(self._worker, partial(work, *arguments, **options))
         except (sqlite3.DatabaseError, zlib.error) as error:
             raise ResearchError(
-                f"Could not use {self._path} ({error}); check the disk, or restore the file."
+                f"Could not use {self.path} ({error}); check the disk, or restore the file."
             ) from error
 
 
@@ -94,10 +98,28 @@ class Saver(SqliteSaver):
 
 
 class Store(SqliteStore):
+    """Reads its file first when it is used, so that a damaged one stops nothing else."""
+
     def __init__(self, database: Database) -> None:
         database.connection.isolation_level = None  # the store begins its own transactions
         super().__init__(database.connection)
         self._database = database
+
+    def setup(self) -> None:
+        with FileLock(self._database.path.with_suffix(".lock")):  # no migration may run twice
+            self.conn.executescript(f"PRAGMA journal_mode=WAL; {NO_FLUSH}")
+            super().setup()
+
+    def batch(self, ops: Iterable[Op]) -> list[Result]:
+        try:
+            return super().batch(ops)
+        except sqlite3.DatabaseError as error:
+            if isinstance(error, sqlite3.OperationalError):  # a full disk, or a lock
+                raise
+            raise DamagedLibrary(
+                f"{self._database.path} is damaged; restore it, "
+                "or begin a new one with `research library forget --all`."
+            ) from error
 
     async def abatch(self, ops: Iterable[Op]) -> list[Result]:
         return await self._database.call(self.batch, ops)

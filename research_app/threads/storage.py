@@ -4,14 +4,9 @@ from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
 from pathlib import Path
 
-from filelock import AsyncFileLock
-
-from research_app.threads.sqlite import Database, Saver, Store
+from research_app.threads.sqlite import NO_FLUSH, Database, Saver, Store
 from research_app.threads.thread import Thread
 from research_core.errors import ResearchError
-
-# With a write-ahead log this survives a killed process, without a disk flush a step.
-_NO_FLUSH = "PRAGMA synchronous=NORMAL"
 
 
 @asynccontextmanager
@@ -19,18 +14,22 @@ async def checkpointer(thread: Thread) -> AsyncIterator[Saver]:
     async with Database(thread.checkpoints) as database:
         saver = Saver(database)
         await database.call(saver.setup)
-        await database.rows(_NO_FLUSH)
+        await database.rows(NO_FLUSH)
         yield saver
 
 
 async def savepoint(thread: Thread) -> Callable[[], Awaitable[None]]:
     """Returns a function that drops all that the thread saves from now on."""
-    if not thread.checkpoints.exists() and thread.last_result():
-        # Starting afresh would forget its sources too, and so could send a follow-up to the web.
-        raise ResearchError(f"{thread.checkpoints} is missing; restore it, or delete the thread.")
     async with checkpointer(thread) as saver:
         ((checkpoints, writes),) = await saver.database.rows(
-            "SELECT (SELECT max(rowid) FROM checkpoints), (SELECT max(rowid) FROM writes)"
+            """SELECT (SELECT max(rowid) FROM checkpoints WHERE thread_id = ?),
+                      (SELECT max(rowid) FROM writes)""",
+            [thread.name],
+        )
+    if not checkpoints and not thread.is_in_first_run():
+        # Starting afresh would forget its sources too, and so could send a follow-up to the web.
+        raise ResearchError(
+            f"{thread.checkpoints} is missing or empty; restore it, or delete the thread."
         )
 
     async def roll_back() -> None:
@@ -63,9 +62,4 @@ async def copy_checkpoints(source: Thread, copy: Thread, *, through: str) -> Non
 @asynccontextmanager
 async def library_store(home: Path) -> AsyncIterator[Store]:
     async with Database(home / "library.sqlite") as database:
-        store = Store(database)
-        async with AsyncFileLock(home / "library.lock"):  # its migrations must not run twice
-            await database.rows("PRAGMA journal_mode=WAL")
-            await database.rows(_NO_FLUSH)
-            await database.call(store.setup)
-        yield store
+        yield Store(database)

@@ -80,7 +80,15 @@ class Thread:
             raise ResearchError(f"Thread {self.name} has a newer format; upgrade research-graph.")
         if not all(isinstance(summary.get(key), str) for key in ("question", "status", "updated")):
             raise self._damaged("thread.json")
+        own = str(summary.get("thread"))
+        if own != self.name and own.casefold() == self.name.casefold():  # as macOS and Windows do
+            raise WrongCall(f"There is no thread {self.name} (did you mean {own}?).")
         return cast(Summary, summary)
+
+    def is_in_first_run(self) -> bool:
+        """If so, its summary still holds its question and its sources."""
+        unfinished = self.summary().get("unfinished")
+        return bool(unfinished and unfinished["message"]) and not self.last_result()
 
     def saved_result(self) -> "Result | None":
         """The last run's result, unless that run was cut short."""

@@ -14,6 +14,7 @@ from research_app.ui.captions import ELSEWHERE, Caption
 from research_app.ui.show import Show
 from research_core.document.user_edits import is_command, steer
 from research_core.errors import WrongCall
+from research_services.factory import settings_in_effect
 
 MOST_RUNS = 4
 THREADS_KEPT = 8  # in memory; the others are read from disk again
@@ -78,9 +79,13 @@ class Stage:
             await _cancel(run)
 
     async def _later_choices(self, name: str) -> Choices:
-        """A thread keeps its sources: one over private files must never turn to the web."""
-        kept = ("docs", "search") if await self._summary(name) else ()
-        return {flag: value for flag, value in self._choices.items() if flag not in kept}
+        """A thread keeps its sources, but a view of files alone sends nothing to the web."""
+        if not await self._summary(name):
+            return self._choices
+        saved = (await self.driver.state(self.driver.thread(name))).values.get("settings", {})
+        own = settings_in_effect(self.driver.environment, self._choices)
+        sources = {"docs": own.docs if saved.get("search") and not own.search else [], "search": []}
+        return {**self._choices, **sources}
 
     def _drive(self, name: str, show: Show, events: AsyncGenerator[Event, None]) -> None:
         if show.running:

@@ -15,6 +15,7 @@ from research_core.text.plain import plain_text
 from research_core.text.ranking import relevance
 from research_core.text.terms import terms
 from research_services.library.access import Access, age, today
+from research_services.library.damage import if_damaged
 from research_services.library.shelf import FORMAT_VERSION, Card, Record, Shelf, digest
 
 MAX_TERMS = 32  # of a question or a request
@@ -31,6 +32,7 @@ class Library:
         self._shelf = Shelf(store, user)
         self._settings = settings
 
+    @if_damaged(None)
     async def keep(self, document: Document, turn: int, thread: str) -> None:
         """Store the turn's answers and unhelpful searches. Doing so twice changes nothing."""
         access = Access(self._settings)
@@ -48,6 +50,7 @@ class Library:
         doubted = [_id("answer", question["question"], thread) for question in unsettled]
         await self._shelf.replace([*doubted, *records], list(records.values()))
 
+    @if_damaged([])
     async def recall(self, text: str, limit: int = 5) -> list[Entry]:
         """The usable entries that best match `text`, one for each wording."""
         if self._settings.fresh:
@@ -66,6 +69,7 @@ class Library:
                 break
         return list(best.values())[:limit]
 
+    @if_damaged(None)
     async def answer_to(self, question: Question) -> Entry | None:
         """The newest usable answer to a question with the same wording."""
         if self._settings.fresh or question["kind"] == "calculation":
@@ -80,6 +84,7 @@ class Library:
         ]
         return max(answers, key=_newest_and_surest, default=None)
 
+    @if_damaged(None)
     async def reject(self, finding: Finding) -> None:
         """Never reuse this quote from this address, whichever thread stored it or will."""
         if finding["source"]:
@@ -92,6 +97,7 @@ class Library:
     async def is_imported(self, thread: str) -> bool:
         return await self._shelf.is_imported(thread)
 
+    @if_damaged([])
     async def notes(self) -> list[str]:
         """The user's standing notes, oldest first."""
         records = sorted(await self._shelf.records("notes"), key=lambda record: record["kept"])
@@ -122,6 +128,7 @@ class Library:
     async def forget(self, id: str) -> bool:
         return id.isalnum() and await self._shelf.replace([id]) > 0
 
+    @if_damaged(None)
     async def forget_thread(self, thread: str) -> None:
         await self._shelf.replace(await self._shelf.ids("thread", thread))
         await self._shelf.mark_imported(thread, False)

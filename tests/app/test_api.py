@@ -48,7 +48,10 @@ def test_leaving_a_stream_stops_the_run_and_resume_finishes_it(bridge):
 
 
 def test_a_plan_is_approved_by_resume(bridge):
-    assert research_app.ask(QUESTION, thread="mine", review=True)["status"] == "waiting"
+    assert (
+        research_app.ask(QUESTION, thread="mine", search="perplexity", review=True)["status"]
+        == "waiting"
+    )
     assert research_app.resume("mine", "yes")["status"] == "answered"
 
 

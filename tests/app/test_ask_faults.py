@@ -45,7 +45,16 @@ def test_a_wrong_call(arguments, advice):
 
 def test_a_wrong_model_key(lab):
     lab.says("Plan", error(401, "Incorrect API key provided: sk-lab-0123456789."))
-    result = fails("ask", "Why?", "--thread", "keyless", status=1, advice="OPENAI_API_KEY")
+    result = fails(
+        "ask",
+        "Why?",
+        "--thread",
+        "keyless",
+        "--search",
+        "perplexity",
+        status=1,
+        advice="OPENAI_API_KEY",
+    )
     assert (result["thread"], result["question"]) == ("keyless", "Why?")
 
 

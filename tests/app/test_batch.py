@@ -12,6 +12,7 @@ from pathlib import Path
 import pytest
 
 from research_app.cli import research
+from research_app.commands.local import with_driver
 from research_core.errors import ResearchError, WrongCall
 from tests.fakes.chat import bad_key, error, no_credit
 from tests.lab import plan
@@ -204,3 +205,19 @@ def test_a_stopped_batch_repeats_no_finished_call(bridges, stop):
     assert (status, column(rows, "short_answer")) == (0, ["1910", "1911", "1912"])
     assert (bridges.schemas.count("Plan"), len(bridges.search.queries)) == (3, 3)
     assert [row["usage"]["model_calls"] for row in rows] == [2, 2, 2]
+
+
+def test_max_seconds_lifts_the_time_that_one_question_may_take(bridges):
+    write(10)
+    _, (row,) = batch("--max-seconds", 5_000)
+    saved = with_driver(lambda driver: driver.state(driver.thread(row["thread"]))).values
+    assert 4_000 < saved["settings"]["max_seconds"] <= 5_000
+
+
+def test_a_row_that_met_a_questions_limit_goes_on_when_that_limit_is_named(bridges):
+    Path("q.txt").write_text(" ".join(map(question, range(10, 42))))
+    _, (row,) = batch()
+    assert (row["stop_reason"], row["state"]) == ("max_searches", "done")
+    assert batch()[1] == [row]
+    _, (row,) = batch("--max-searches", 100)
+    assert (row["stop_reason"], row["usage"]["searches"]) == ("finished", 32)

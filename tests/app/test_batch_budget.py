@@ -5,8 +5,7 @@ from contextlib import suppress
 
 import pytest
 
-from research_app.batch.budget import SMALLEST_SHARE, Budget
-from research_core.errors import LimitReached
+from research_app.batch.budget import SMALLEST_SHARE, Budget, BudgetClosed
 from research_core.settings import Settings
 
 
@@ -18,7 +17,7 @@ async def test_rows_at_once_could_never_pass_the_total_and_use_all_of_it(total):
 
     async def work():
         nonlocal most_at_once
-        with suppress(LimitReached):
+        with suppress(BudgetClosed):
             for place in queue:
                 held[place] = share = (await budget.reserve(place, Counter()))["max_searches"]
                 assert budget.spent["max_searches"] + sum(held.values()) <= total

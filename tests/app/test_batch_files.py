@@ -8,6 +8,7 @@ import pytest
 from research_app.batch import rows as reader
 from research_app.batch.output import check_output, write_output
 from research_app.batch.rows import Row, read_rows
+from research_app.destination import Destination
 from research_app.results import without_answer
 from research_core.errors import ResearchError, WrongCall
 
@@ -87,7 +88,7 @@ def test_a_file_that_cannot_be_used_is_refused(name, content, cause, monkeypatch
 def test_a_cell_never_becomes_a_formula(text, cell):
     row = Row(1, text, {text: text, "answer": "mine"})
     result = without_answer("t", "answered", "finished", text) | {"question": text}
-    write_output(Path("out.csv"), [row], [(row, "done", result)])
+    write_output(Destination(Path("out.csv")), [row], [(row, "done", result)])
     with Path("out.csv").open(encoding="utf-8-sig", newline="") as file:
         (written,) = csv.DictReader(file)
     assert written[cell] == written["question"] == written["answer"] == cell
@@ -101,7 +102,7 @@ def test_a_write_that_breaks_off_leaves_the_old_file(tmp_path):
 
     Path("out.jsonl").write_text("old")
     with pytest.raises(ResearchError, match="Cannot write"):
-        write_output(Path("out.jsonl"), [], outcomes())
+        write_output(Destination(Path("out.jsonl"), force=True), [], outcomes())
     assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
 
 
@@ -110,4 +111,4 @@ def test_an_output_that_cannot_be_used_is_refused(out):
     Path("q.csv").write_text("question\nWhy?\n")
     Path("link.csv").symlink_to("q.csv")
     with pytest.raises(WrongCall):
-        check_output(Path(out), Path("q.csv"))
+        check_output(Destination(Path(out)), Path("q.csv"))

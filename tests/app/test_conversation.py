@@ -60,7 +60,17 @@ def test_a_conversation_in_a_terminal(lab):
             assert select.select([ours], [], [], 60)[0], seen.decode()
             seen += os.read(ours, 65536)
 
-    command = [sys.executable, "-m", "research_app", "ask", "--thread", "t", "--review"]
+    command = [
+        sys.executable,
+        "-m",
+        "research_app",
+        "ask",
+        "--thread",
+        "t",
+        "--review",
+        "--search",
+        "perplexity",
+    ]
     with subprocess.Popen(command, stdin=theirs, stdout=theirs, stderr=theirs) as process:
         try:
             say("", "Ctrl-D")

@@ -45,7 +45,18 @@ def chain(lab):
 
 
 def start(*flags, name="t", **options):
-    return Command("ask", QUESTION, "--thread", name, "--fresh", "--json", *flags, **options)
+    return Command(
+        "ask",
+        QUESTION,
+        "--thread",
+        name,
+        "--search",
+        "perplexity",
+        "--fresh",
+        "--json",
+        *flags,
+        **options,
+    )
 
 
 def logged(name="t"):

@@ -45,7 +45,7 @@ def statuses(document):
 
 
 def test_a_plan_waits_until_it_is_approved(lab):
-    assert run("ask", QUESTION, "--thread", "t", "--review").status == 3
+    assert run("ask", QUESTION, "--thread", "t", "--review", "--search", "perplexity").status == 3
     assert run("resume", "t").status == 3
     assert f"Q1 {BUILT}" in run("show", "t").out and not searched(lab)
     assert run("resume", "t", "--approve", "--json").json["short_answer"] == "48,210"

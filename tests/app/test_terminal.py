@@ -115,7 +115,7 @@ def test_the_live_view_shows_the_node_the_questions_and_the_spend(terminal, lab)
 
 def test_ctrl_c_says_how_to_go_on_and_loses_nothing(terminal, lab):
     release = held_reading(lab)
-    screen = terminal("ask", AUTHOR, "--thread", "dune", "--json")
+    screen = terminal("ask", AUTHOR, "--thread", "dune", "--search", "perplexity", "--json")
     screen.sees("memory_agent_reasoner\nSearches: 1")
     screen.types(CTRL_C)
     screen.sees("research resume dune")
@@ -127,7 +127,7 @@ def test_ctrl_c_says_how_to_go_on_and_loses_nothing(terminal, lab):
 
 
 def test_a_conversation_survives_mistakes_and_keeps_its_thread(terminal, lab):
-    screen = terminal("ask", "--thread", "chat")
+    screen = terminal("ask", "--thread", "chat", "--search", "perplexity")
     screen.replies("\n? ", "/rejct F1\n")
     screen.sees("/reject FINDING")
     screen.replies("\n? ", f"{AUTHOR}\n")
@@ -157,7 +157,7 @@ def test_a_review_takes_a_correction_and_then_an_approval(terminal, lab):
 
 
 def test_leaving_a_review_leaves_it_waiting(terminal, lab):
-    screen = terminal("ask", AUTHOR, "--review", "--thread", "my plan")
+    screen = terminal("ask", AUTHOR, "--review", "--thread", "my plan", "--search", "perplexity")
     screen.replies("Your reply", CTRL_D)
     screen.sees("research resume 'my plan' --approve")
     assert screen.status() == 3

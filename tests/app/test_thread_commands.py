@@ -67,7 +67,10 @@ def test_damaged_checkpoints_are_named(ran, damage):
 
 def test_a_killed_thread_is_unfinished_and_shows_what_it_found(lab):
     knows_the_chain(lab)
-    search, command = hang_search(lab, BASED), Command("ask", QUESTION, "--thread", "t")
+    search, command = (
+        hang_search(lab, BASED),
+        Command("ask", QUESTION, "--thread", "t", "--search", "perplexity"),
+    )
     assert search.reached.wait(60)
     command.send().wait()
     assert listed() == [("t", "unfinished")]

@@ -59,7 +59,7 @@ def test_an_import_is_shown_resumed_and_followed_up(lab, move):
 
 def test_a_killed_thread_goes_on_elsewhere_without_searching_again(lab, move):
     read = hang_model(lab, lambda call: f"Q2: {BASED}" in call.prompt and len(searched(lab)) == 2)
-    command = Command("ask", QUESTION, "--thread", "t")
+    command = Command("ask", QUESTION, "--thread", "t", "--search", "perplexity")
     assert read.reached.wait(60)
     command.send().wait()
     move()

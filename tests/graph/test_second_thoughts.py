@@ -137,7 +137,7 @@ def test_a_follow_up_on_files_ignores_a_default_web_source(lab, tmp_path, monkey
     lab.says("Plan", plan("Who leads Project Kestrel?"), plan("Who is Ann?", first=2))
     monkeypatch.setenv("RESEARCH_SEARCH", "perplexity")
     lab.ask("Who leads Project Kestrel?", "t", docs=[str(tmp_path / "x.txt")])
-    lab.command("ask", "Who is Ann?", "--thread", "t")
+    lab.command("ask", "Who is Ann?", "--thread", "t", "--search", "perplexity")
     assert not seen
 
 

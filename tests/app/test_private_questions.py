@@ -1,0 +1,143 @@
+"""No slip turns a question about files into a web search, through any interface."""
+
+import shutil
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+import research_app
+from research_app import ResearchError, WrongCall
+from research_services.environment import Environment
+from tests.fakes.chat import bad_key
+from tests.lab import plan
+from tests.live_view import live_view
+from tests.processes import run
+
+RENT, DEPOSIT = "What is the rent of the flat?", "What is the deposit of the flat?"
+
+
+@pytest.fixture(autouse=True)
+def nothing_leaves(lab):
+    Path("papers").mkdir()
+    Path("papers/lease.txt").write_text("The rent of the flat is $700. Its deposit is $1,400.")
+    lab.says("Plan", plan(RENT, reply="Q1"), plan(DEPOSIT, reply="Q2", first=2))
+    lab.answers |= {RENT: ["$700"], DEPOSIT: ["$1,400"]}
+    yield
+    assert lab.search.received == []
+
+
+@pytest.fixture
+def flat(nothing_leaves):
+    assert research_app.ask(RENT, thread="flat", docs="papers")["short_answer"] == "$700"
+    return Environment.load().home / "threads" / "flat"
+
+
+@pytest.mark.parametrize("typed", ["flta", "Flat"])
+def test_a_mistyped_thread_is_refused_with_the_name_that_was_meant(flat, typed, monkeypatch):
+    monkeypatch.setenv("RESEARCH_SEARCH", "perplexity")
+    done = run("ask", DEPOSIT, "--thread", typed)
+    assert done.status == 2 and "did you mean flat?" in done.err
+    with pytest.raises(WrongCall, match="did you mean flat"):
+        research_app.ask(DEPOSIT, thread=typed)
+    with live_view() as viewer:
+        assert viewer.post(f"/api/threads/{typed}/ask", json={"message": DEPOSIT}).is_client_error
+    assert [folder.name for folder in flat.parent.iterdir()] == ["flat"]
+    assert research_app.ask(DEPOSIT, thread="flat")["short_answer"] == "$1,400"
+
+
+def test_another_letter_case_is_refused_where_the_disk_ignores_case(flat):
+    flat.with_name("FLAT").symlink_to(flat)
+    for call in (["ask", DEPOSIT, "--thread"], ["resume"], ["delete"]):
+        assert "did you mean flat?" in run(*call, "FLAT").err
+    assert research_app.ask(DEPOSIT, thread="flat")["short_answer"] == "$1,400"
+
+
+def test_an_empty_name_as_from_an_unset_shell_variable_is_refused():
+    assert run("ask", DEPOSIT, "--thread", "").status == 2
+    with pytest.raises(WrongCall):
+        research_app.ask(DEPOSIT, thread="")
+
+
+def test_a_new_name_is_taken_when_the_default_is_files_alone(monkeypatch):
+    monkeypatch.setenv("RESEARCH_DOCS", "papers")
+    assert research_app.ask(RENT, thread="new")["short_answer"] == "$700"
+
+
+@pytest.mark.parametrize("words", [[RENT, "papers"], ["papers/", RENT], [RENT, "papers/lease.txt"]])
+def test_a_path_without_docs_is_refused(words):
+    done = run("ask", *words)
+    assert done.status == 2 and "Put --docs before papers" in done.err
+
+
+def test_a_question_that_names_a_file_needs_a_source():
+    question = "What is the rent in papers/lease.txt?"
+    Path("q.txt").write_text(f"{DEPOSIT}\n{question}")
+    for call in (["ask", question], ["batch", "q.txt", "--out", "out.csv"]):
+        done = run(*call)
+        assert done.status == 2 and "names papers/lease.txt" in done.err
+    with pytest.raises(WrongCall, match="give it to --docs"):
+        research_app.ask(question)
+    with live_view() as viewer:
+        assert "give it to --docs" in viewer.post("/api/threads", json={"message": question}).text
+
+
+@pytest.mark.parametrize("name", ["RESEARCH_DOC", "RESERCH_DOCS", "RESEARCH-DOCS"])
+def test_a_misspelt_variable_stops_every_interface(name):
+    Path(".env").write_text(f"{name}=papers")
+    Path("q.txt").write_text(RENT)
+    batch, view = ["batch", "q.txt", "--out", "out.csv"], ["ui", "--no-browser", "--port", 0]
+    for call in (["ask", RENT], batch, view, ["mcp"]):
+        done = run(*call)
+        assert done.status == 2 and "did you mean RESEARCH_DOCS?" in done.err
+    with pytest.raises(WrongCall, match=name):
+        research_app.ask(RENT)
+
+
+@pytest.mark.parametrize("name", ["RESEARCH_FOLDER", "research_docs", "RESEARCH_ENV_FILE"])
+def test_an_exported_variable_that_would_do_nothing_is_refused(name, monkeypatch):
+    monkeypatch.setenv(name, "papers.env")
+    with pytest.raises(WrongCall, match=name):
+        research_app.ask(RENT)
+
+
+def test_a_first_question_that_was_refused_leaves_no_name_that_searches_the_web():
+    assert run("ask", RENT, "--thread", "flat", "--docs", "paper").status == 2
+    assert run("ask", RENT, "--thread", "flat").status == 2
+
+
+def test_a_first_question_that_failed_leaves_its_sources(lab):
+    lab.says("Plan", bad_key(), plan(RENT, reply="Q1"))
+    assert research_app.ask(RENT, thread="flat", docs="papers")["status"] == "failed"
+    assert research_app.ask(RENT, thread="flat")["short_answer"] == "$700"
+
+
+def without_rows(path):
+    with closing(sqlite3.connect(path)) as database:
+        database.executescript("DELETE FROM checkpoints; DELETE FROM writes")
+
+
+@pytest.mark.parametrize("lose", [Path.unlink, lambda path: path.write_bytes(b""), without_rows])
+def test_a_thread_that_has_lost_its_checkpoints_is_refused(flat, lose):
+    lose(flat / "checkpoints.sqlite")
+    done = run("ask", DEPOSIT, "--thread", "flat")
+    assert done.status == 1 and "checkpoints.sqlite is missing or empty" in done.err
+    with pytest.raises(ResearchError, match="missing or empty"):
+        research_app.ask(DEPOSIT, thread="flat")
+    with live_view() as viewer:
+        assert "missing or empty" in str(viewer.tell("/api/threads/flat", "ask", message=DEPOSIT))
+    assert "$700" in run("show", "flat").out
+
+
+def test_a_threads_folder_under_another_name_is_refused(flat):
+    shutil.copytree(flat, flat.with_name("copy"))
+    assert run("ask", DEPOSIT, "--thread", "copy").status == 1
+
+
+def test_a_live_view_of_files_alone_keeps_a_web_threads_follow_up_off_the_web(lab):
+    lab.knows(RENT, "The rent is $9.", "$9")
+    lab.ask(RENT, "web")
+    lab.search.received.clear()
+    with live_view(docs=[str(Path("papers").absolute())]) as viewer:
+        assert "$1,400" in str(viewer.tell("/api/threads/web", "ask", message=DEPOSIT))
