@@ -87,7 +87,7 @@ class Citer:
         if key not in self._references:
             details = [
                 source["locator"] * (source["locator"] != source["title"]),
-                source["date"] or "",
+                source.get("credit") or source["date"] or "",
             ]
             if remembered:
                 details.append(self._words["remembered"].format(date=remembered))

@@ -18,6 +18,7 @@ class Citation(TypedDict):
     date: str | None  # YYYY-MM-DD, when the source states one
     origin: str  # the source's name: "files", "perplexity", ...
     version: str  # changes when a file does; empty for the web
+    credit: NotRequired[str]  # a paper's authors, year, venue and DOI
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -32,6 +33,8 @@ class Page:
     origin: str = ""
     version: str = ""
     number: int = 0  # its place in its file, from 1
+    credit: str = ""
+    whole: str = ""  # the address of the full text, if this is only a snippet or an abstract
     # What a reader made of it. Without them, `text` is parsed.
     sections: tuple[Section, ...] = field(default=(), compare=False, repr=False)
 
@@ -41,7 +44,7 @@ class Page:
         return cls(text="\n\n".join(each.text for each in sections), sections=sections, **fields)
 
     def citation(self) -> Citation:
-        return Citation(
+        citation = Citation(
             address=self.address,
             title=self.title,
             locator=self.locator,
@@ -49,6 +52,7 @@ class Page:
             origin=self.origin,
             version=self.version,
         )
+        return citation | {"credit": self.credit} if self.credit else citation
 
 
 class Line(TypedDict):
@@ -68,3 +72,5 @@ class Passage(TypedDict):
     header: str  # a table's caption and header rows; empty for prose
     lines: list[Line]
     is_cut: NotRequired[bool]  # more rows of this table match than are here
+    is_part: NotRequired[bool]  # its section is not all here
+    number: NotRequired[int]  # of its section in its file
