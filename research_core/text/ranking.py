@@ -20,7 +20,7 @@ def relevance(query: str, texts: Sequence[str]) -> list[float]:
     average = sum(map(len, documents)) / max(len(documents), 1)
     return [
         math.fsum(
-            weights[term] * _saturated(document.count(term), len(document) / average)
+            weights[term] * saturated(document.count(term), len(document) / average)
             for term in matched
         )
         for document, matched in zip(documents, matches, strict=True)
@@ -30,10 +30,14 @@ def relevance(query: str, texts: Sequence[str]) -> list[float]:
 def rarities(matches: Sequence[Set[str]]) -> dict[str, float]:
     """The inverse document frequency of each term, given the terms found in each text."""
     counts = Counter(chain.from_iterable(matches))
-    return {term: math.log((len(matches) + 1) / (count + 0.5)) for term, count in counts.items()}
+    return {term: rarity(count, len(matches)) for term, count in counts.items()}
 
 
-def _saturated(count: int, relative_length: float) -> float:
+def rarity(holding: int, texts: int) -> float:
+    return math.log((texts + 1) / (holding + 0.5))
+
+
+def saturated(count: int, relative_length: float) -> float:
     """What `count` mentions are worth: 1 for a single one in a text of average length."""
     length = 1 - _LENGTH_PENALTY + _LENGTH_PENALTY * relative_length
     return count * (_SATURATION + 1) / (count + _SATURATION * length)

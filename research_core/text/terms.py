@@ -2,26 +2,32 @@
 
 import re
 import unicodedata
-from functools import lru_cache
+from collections.abc import Callable
+from functools import cache, lru_cache
+from itertools import chain
 from statistics import mode
 
 import regex  # type: ignore[import-untyped]
-import Stemmer  # type: ignore[import-not-found]
 
 from research_core.text.english import BASE_FORMS, STOP_WORDS
+from research_core.text.languages import ENGLISH, stem, stop_words
 
 # Marks that writers often leave out: Latin, Greek and Cyrillic accents, Hebrew and Arabic vowels,
-# and the soft hyphen. The marks of Hindi or Thai are letters in their own right, and stay.
-_ACCENT = re.compile("[\u0300-\u036f\u0591-\u05bd\u064b-\u065f\u00ad]")
+# and the soft hyphen. The marks of Hindi or Thai make letters of their own, as й's does.
+_ACCENT = re.compile("(?!(?<=и)\u0306)[\u0300-\u036f\u0591-\u05bd\u064b-\u065f\u00ad]")
 _UNDECOMPOSED = {"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"}
 
 # Thai, Lao, Myanmar, Khmer, kana and Han put no space between words. Korean joins its particles.
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3041-\u30ff\u3400-\u9fff\uac00-\ud7af"
 _UNSPACED_RUN = re.compile(f"([{_UNSPACED}]+)")
-_WORD = regex.compile(r"[\p{L}\p{M}\p{N}]{1,64}")
-_ASCII_WORD = re.compile("[a-z0-9]{1,64}")
-# "1,200" equals "1200", and "U.S." equals "US".
-_INNER_MARK = re.compile(r"[,.](?:(?<=\d,)(?=\d{3}\b)|(?<=\b[a-z]\.)(?=[a-z]\b))")
+# "6.2" is one word, and so are "C#" and "C++".
+_SPECIAL_WORD = r"\d{1,9}(?:\.\d{1,9}){1,5}|[a-z](?:#|\+\+)(?![a-z])"
+_WORD = regex.compile(_SPECIAL_WORD + r"|[\p{L}\p{M}\p{N}]{1,64}")
+_ASCII_WORD = re.compile(_SPECIAL_WORD + "|[a-z0-9]{1,64}")
+# "1,200" equals "1200", "U.S." equals "US", and "AT&T" equals "ATT".
+_INNER_MARK = re.compile(
+    r"[,.&](?:(?<=\d,)(?=\d{3}\b)|(?<=\b[a-z]\.)(?=[a-z]\b)|(?<=[a-z]&)(?=[a-z]{1,2}\b))"
+)
 _SAMPLE = 1000  # characters that are enough to tell a language
 
 
@@ -35,9 +41,34 @@ def fold(text: str) -> str:
     return unicodedata.normalize("NFC", text)
 
 
-def terms(text: str) -> list[str]:
-    """The folded, stemmed words of `text` in order, without English stop words."""
-    return [w if w.isdigit() else _stem(w) for w in words(text) if w not in STOP_WORDS]
+def terms(text: str, language: str = ENGLISH) -> list[str]:
+    """The folded, stemmed words of `text` in order; in English, without its stop words.
+
+    Terms can be compared only with others that were made for the same language.
+    """
+    return list(chain.from_iterable(map(_term_maker(language), text.split())))
+
+
+@cache
+def _term_maker(language: str) -> Callable[[str], tuple[str, ...]]:
+    @lru_cache(maxsize=100_000)  # what stands between two spaces mostly stood there before
+    def make(piece: str) -> tuple[str, ...]:
+        found = words(piece)
+        if language == ENGLISH:
+            found = [BASE_FORMS.get(word, word) for word in found if word not in STOP_WORDS]
+        return tuple(stem(w, language, _script_of(w)) if w[0] > "9" else w for w in found)
+
+    return make
+
+
+def is_stop_term(term: str, language: str) -> bool:
+    """Outside English stop words are terms too, and should count for little."""
+    return language != ENGLISH and term in _stop_terms(language)
+
+
+@cache
+def _stop_terms(language: str) -> frozenset[str]:
+    return frozenset(terms(" ".join(stop_words(language)), language))
 
 
 def words(text: str) -> list[str]:
@@ -53,16 +84,9 @@ def _pairs(match: re.Match[str]) -> str:
     return f" {' '.join(run[i : i + 2] for i in range(max(len(run) - 1, 1)))} "
 
 
-@lru_cache(maxsize=100_000)
-def _stem(word: str) -> str:
-    # A stemmer is not safe to share between threads, and a new one is cheap.
-    stemmer = Stemmer.Stemmer("english", 0)
-    return str(stemmer.stemWord(BASE_FORMS.get(word, word)))
-
-
-def names(text: str) -> set[str]:
+def names(text: str, language: str = ENGLISH) -> set[str]:
     """The terms of the capitalised words after the first: in a question, what it is about."""
-    return set(terms(" ".join(word for word in text.split()[1:] if word != word.lower())))
+    return set(terms(" ".join(w for w in text.split()[1:] if w != w.lower()), language))
 
 
 def is_english(question: str) -> bool:
@@ -76,7 +100,7 @@ def is_foreign(text: str, query: str) -> bool:
     asked = [word for word in words(query) if word.isalpha()]
     if not sample or not asked:
         return False
-    if _script(sample) not in {_script([word]) for word in asked}:
+    if _script(sample) not in {_script_of(word) for word in asked}:
         return True
     # A third of English prose is stop words. Tables have none in any language.
     prose = len(sample) >= 10 and "|" not in text[:_SAMPLE]
@@ -85,4 +109,8 @@ def is_foreign(text: str, query: str) -> bool:
 
 
 def _script(sample: list[str]) -> str:
-    return mode(unicodedata.name(word[0], "").partition(" ")[0] for word in sample)
+    return mode(map(_script_of, sample))
+
+
+def _script_of(word: str) -> str:
+    return unicodedata.name(word[0], "").partition(" ")[0]

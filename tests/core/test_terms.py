@@ -3,7 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from research_core.text.ranking import relevance
-from research_core.text.terms import fold, is_foreign, names, terms
+from research_core.text.terms import fold, is_foreign, names, terms, words
 
 
 @pytest.mark.parametrize(
@@ -31,7 +31,7 @@ def test_folding_keeps_everything_but_case_and_accents():
 
 
 def test_vowel_signs_stay_inside_their_word():
-    assert terms("भारत की राजधानी") == ["भारत", "की", "राजधानी"]
+    assert words("भारत की राजधानी") == ["भारत", "की", "राजधानी"]
 
 
 @pytest.mark.parametrize(
