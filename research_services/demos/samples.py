@@ -33,5 +33,5 @@ class SampleSources(Sources):
     """The samples and nothing else, whatever the settings and the environment name."""
 
     def __init__(self, case: Case) -> None:
-        self._files, self._web = [SamplePages(case)], []
+        self.files, self._files, self._web = None, [SamplePages(case)], []
         self.names, self.cost_usd = [SAMPLES], 0.0

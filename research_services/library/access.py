@@ -7,7 +7,8 @@ from research_core.document.library_entries import EntryKind, day_found, is_from
 from research_core.document.records import Finding
 from research_core.settings import Settings
 from research_services.library.shelf import Card, Record, digest
-from research_services.sources.files.walk import file_version, files_version
+from research_services.sources.files.versions import files_version
+from research_services.sources.files.walk import file_version
 from research_services.sources.web.filters import WebFilter
 
 WEB_DAYS = 7

@@ -5,16 +5,17 @@ import os
 import pickle
 import subprocess
 import sys
+from collections.abc import Callable
 from contextlib import suppress
-from pathlib import Path
+from typing import Any, TypeVar
 
 from research_services.readers import formats
-from research_services.readers.parsed import ParsedFile, Unreadable
+from research_services.readers.parsed import Unreadable
+
+T = TypeVar("T")
 
 MAX_SECONDS = 60
 MAX_MEMORY_MB = 700
-# Small text cannot do harm, and a folder of notes should not wait for a process to start.
-_SMALL_TEXT_BYTES = 200_000
 _TIMED_OUT = 1
 
 
@@ -29,17 +30,16 @@ class Worker:
         self._process: subprocess.Popen[bytes] | None = None
         self.stopped = False
 
-    def read(self, path: Path) -> ParsedFile:
+    def run(self, function: Callable[..., T], *arguments: Any) -> T:
+        """`function` must be one that can be imported, and may raise only `Unreadable`."""
         if self.stopped:
             raise Stopped
-        if _is_small_text(path):
-            return formats.read_file(path)
         process = self._process = self._process or _start()
         assert process.stdin and process.stdout
         try:
-            pickle.dump((path, MAX_SECONDS), process.stdin)
+            pickle.dump((function, arguments, MAX_SECONDS), process.stdin)
             process.stdin.flush()
-            reply: ParsedFile | Unreadable = pickle.load(process.stdout)
+            reply: T | Unreadable = pickle.load(process.stdout)
         except (EOFError, OSError, pickle.UnpicklingError):
             timed_out = process.wait() == _TIMED_OUT
             self.close()
@@ -63,13 +63,6 @@ class Worker:
                 process.kill()
 
 
-def _is_small_text(path: Path) -> bool:
-    with suppress(OSError):
-        is_text = formats.READERS.get(path.suffix.lower()) in ("text", "markdown")
-        return is_text and path.stat().st_size < _SMALL_TEXT_BYTES
-    return False
-
-
 def _start() -> subprocess.Popen[bytes]:
     return subprocess.Popen(
         # -P: a csv.py in the user's folder must not be imported.
@@ -90,11 +83,11 @@ def _serve() -> None:
     sys.setrecursionlimit(20_000)  # unclosed tags nest deeply
     replies, sys.stdout = sys.stdout.buffer, sys.stderr
     while True:
-        path, seconds = pickle.load(sys.stdin.buffer)
+        function, arguments, seconds = pickle.load(sys.stdin.buffer)
         # This watchdog also ends a process that is stuck in C code.
         faulthandler.dump_traceback_later(seconds, exit=True)
         try:
-            pickle.dump(formats.read_file(path), replies)
+            pickle.dump(function(*arguments), replies)
         except Unreadable as error:
             pickle.dump(error, replies)
         replies.flush()

@@ -12,6 +12,7 @@ from research_core.settings import Settings
 from research_core.text.plain import plain_text
 from research_services.environment import Environment
 from research_services.protocols import Source, close
+from research_services.sources.files.source import FileSource
 from research_services.sources.plugins import open_source
 from research_services.sources.web.cache import PageCache
 from research_services.sources.web.filters import WebFilter
@@ -61,7 +62,8 @@ class Sources:
         self._cache = PageCache(environment.home)
         names = dict.fromkeys(name.strip().lower() for name in settings.search)
         self._web = [open_source(name, settings, environment) for name in names]
-        self._files = [_file_source(settings, environment)] if settings.docs else []
+        self.files = FileSource(settings.docs, environment) if settings.docs else None
+        self._files: list[Source] = [self.files] if self.files else []
         self.names = [source.name for source in (*self._files, *self._web)]
         self.cost_usd = sum((source.cost_usd for source in self._web), 0.0)  # at most, a search
 
@@ -103,9 +105,3 @@ class Sources:
         if pages:  # an empty result may be a service's bad moment
             await asyncio.to_thread(self._cache.put, key, pages)
         return Served(pages, source.cost_usd, [])
-
-
-def _file_source(settings: Settings, environment: Environment) -> Source:
-    from research_services.sources.files.source import FileSource  # its index is slow to import
-
-    return FileSource(settings.docs, environment)

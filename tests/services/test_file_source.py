@@ -13,6 +13,7 @@ from research_core.errors import ResearchError, WrongCall
 from research_services.environment import Environment
 from research_services.readers import formats, worker
 from research_services.sources.files import source as files
+from research_services.sources.files import update
 from research_services.sources.files.source import FileSource
 from research_services.sources.files.walk import file_version
 from tests.services.samples import SCANNED_PAGE, drawn, pdf
@@ -23,11 +24,11 @@ pytestmark = pytest.mark.anyio
 OTHER_RUN = """
 import asyncio, os, sys
 from research_services.environment import Environment
-from research_services.readers import formats
-from research_services.sources.files import source as files
-read = formats.read_file
-formats.read_file = lambda path: os.kill(os.getpid(), 9) if path.name in sys.argv else read(path)
-files.SAVE_SECONDS = 0.001
+from research_services.sources.files import source as files, update
+prepare = update.prepare
+def prepare_or_die(data, name):
+    return os.kill(os.getpid(), 9) if name in sys.argv else prepare(data, name)
+update.prepare, update.SAVE_SECONDS = prepare_or_die, 0.001
 print(len(asyncio.run(files.FileSource(["docs"], Environment.load()).search("otter"))))
 """
 
@@ -50,15 +51,15 @@ async def names(query, *paths):
 @pytest.fixture
 def notices(monkeypatch):
     told = []
-    monkeypatch.setattr(files, "notify", lambda text, progress=None: told.append(progress or text))
+    monkeypatch.setattr(update, "notify", lambda text, progress=None: told.append(progress or text))
     monkeypatch.setattr(files, "notify_once", told.append)
     return told
 
 
 @pytest.fixture
 def reads(monkeypatch):
-    seen, read = [], formats.read_file
-    monkeypatch.setattr(formats, "read_file", lambda path: seen.append(path.name) or read(path))
+    seen, skim = [], formats.skim
+    monkeypatch.setattr(formats, "skim", lambda data, name: seen.append(name) or skim(data, name))
     return seen
 
 
@@ -69,7 +70,7 @@ async def test_a_page_says_where_it_came_from(tmp_path):
     assert page.text == "Otters eat fish."
     assert page.citation() == {
         "address": str(path),
-        "title": "Report.PDF",
+        "title": "sub/Report.PDF",
         "locator": "page 2",
         "date": None,
         "origin": "files",
@@ -155,7 +156,7 @@ async def test_hidden_files_links_and_pipes_are_never_read(reads, notices, tmp_p
         (tmp_path / "docs" / name).symlink_to(target)
     os.mkfifo("docs/pipe.txt")
     assert await names("otter") == reads == ["a.txt"]
-    assert "Skipped out.txt: it is a link that leaves the folder." in notices
+    assert "Skipped dir, out.txt: it is a link that leaves the folder." in notices
     assert "Skipped pipe.txt: it is not an ordinary file." in notices
     for hidden in ("docs/.env", "docs/env.txt"):
         with pytest.raises(WrongCall, match=f"{hidden} is a hidden file"):
@@ -164,15 +165,15 @@ async def test_hidden_files_links_and_pipes_are_never_read(reads, notices, tmp_p
 
 async def test_skipped_files_are_named_on_every_run(notices):
     half = pdf(drawn("Cover"), SCANNED_PAGE)
-    write({"a.txt": "Otter.", "half.pdf": half, "huge\x1b.txt": "", "photo.png": "x"})
+    write({"a.txt": "Otter.", "half.pdf": half, "huge\x1b.txt": "", "song.mp3": "x"})
     os.truncate("docs/huge\x1b.txt", 51 * 2**20)
     for _ in range(2):
         notices.clear()
         assert await names("otter") == ["a.txt"]
         assert [notice for notice in notices if isinstance(notice, str)] == [
             "Skipped huge?.txt: it is larger than 50 MB; split it.",
+            f"Skipped song.mp3: not {formats.FORMAT_NAMES}.",
             "Read only part of half.pdf: no text layer on 1 of its 2 pages.",
-            f"Skipped photo.png: not {formats.FORMAT_NAMES}.",
         ]
 
 
@@ -226,16 +227,16 @@ def test_a_killed_update_is_carried_on_and_runs_share_a_home(reads):
 
 
 async def test_cancelling_a_search_stops_its_indexing(monkeypatch):
-    write({"a.txt": "Otter.", "b.txt": "Otter."})
-    started, cancelled, readers, read = threading.Event(), threading.Event(), [], formats.read_file
+    write({"a.txt": "Otter.", "b.txt": "Otters."})
+    started, cancelled, readers, skim = threading.Event(), threading.Event(), [], formats.skim
 
-    def slow_read(path):
-        readers.append(path.name)
+    def slow_read(data, name):
+        readers.append(name)
         started.set()
         cancelled.wait()
-        return read(path)
+        return skim(data, name)
 
-    monkeypatch.setattr(formats, "read_file", slow_read)
+    monkeypatch.setattr(formats, "skim", slow_read)
     task = asyncio.create_task(names("otter"))
     await asyncio.to_thread(started.wait)
     task.cancel()

@@ -1,53 +1,50 @@
-"""The full-text index of one set of paths: a SQLite file, ranked by FTS5's BM25."""
+"""The full-text index of one set of paths: a SQLite file that says which parts hold a term."""
 
+import json
+import secrets
 import sqlite3
-from pathlib import Path
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from typing import NamedTuple
 
-from research_core.pages import Page
-from research_core.pages.sections import from_json, to_json
+from pydantic import TypeAdapter
+
+from research_core.catalogue import FileEntry
+from research_core.named_files import path_words
+from research_core.pages import Section
+from research_core.pages.sections import from_json
 from research_core.text.terms import terms
-from research_services.readers.parsed import ParsedFile, label
-from research_services.sources.files.parts import split
+from research_services.sources.files.cache import code_version
+from research_services.sources.files.prepared import Prepared
 from research_services.sources.files.walk import File
 
-# Raise this when the tables, a reader's output or `terms` change: old indexes are then rebuilt.
-FORMAT_VERSION = 5
-MAX_QUERY_TERMS = 64
+# A part's id is its file's id times this, plus its number.
+PARTS_A_FILE = 2**24
 
-_SCHEMA = f"""
+_SCHEMA = """
 BEGIN;
-CREATE TABLE files (path TEXT PRIMARY KEY, name, version, title, date, gap, problem);
-CREATE TABLE parts (id INTEGER PRIMARY KEY, path TEXT, locator, section, has_table);
-CREATE INDEX parts_by_path ON parts (path);
-CREATE VIRTUAL TABLE words USING fts5(topic, body, tokenize=ascii);
-PRAGMA user_version = {FORMAT_VERSION};
+CREATE TABLE files (id INTEGER PRIMARY KEY, path TEXT UNIQUE, version, key, entry, problem, ours);
+CREATE TABLE parts (id INTEGER PRIMARY KEY, locator, headings, opening, tokens, section);
+CREATE VIRTUAL TABLE words USING fts5(label, heading, body, tokenize="ascii tokenchars '.#+'");
+PRAGMA user_version = {};
 COMMIT;
 """
+_ENTRY = TypeAdapter(FileEntry)
 
-# Everything that ties with the last place is kept until names and positions have been compared,
-# so the result does not depend on the order in which files were indexed.
-_SEARCH = """
-WITH hits AS MATERIALIZED (
-    SELECT rowid AS id, bm25(words, 2, 1) AS score FROM words WHERE words MATCH :match
-)
-SELECT path AS address, title, locator, date, version, section
-FROM hits CROSS JOIN parts USING (id) CROSS JOIN files USING (path)
-WHERE score <= (SELECT max(score) FROM (SELECT score FROM hits ORDER BY score LIMIT :count))
-ORDER BY score, name, path, id LIMIT :count
-"""
-_TABLE = """
-SELECT path AS address, locator FROM words CROSS JOIN parts ON parts.id = words.rowid
-CROSS JOIN files USING (path)
-WHERE words MATCH :match AND has_table
-GROUP BY path, locator HAVING count(*) > 1 ORDER BY count(*) DESC, name, path, locator LIMIT 1
-"""
-# Passages must see a table's other matching rows, to know whether a prompt holds them all.
-_REST_OF_TABLE = """
-SELECT path AS address, title, locator, date, version, section
-FROM words CROSS JOIN parts ON parts.id = words.rowid CROSS JOIN files USING (path)
-WHERE words MATCH :match AND path = :path AND locator = :locator AND has_table
-ORDER BY bm25(words, 2, 1), parts.id LIMIT 300
-"""
+
+class Stored(NamedTuple):
+    id: int
+    key: str  # of its content
+    entry: FileEntry
+    is_report: bool
+
+
+class Place(NamedTuple):
+    number: int
+    locator: str
+    headings: list[str]
+    opening: str
+    tokens: int
 
 
 def is_damage(error: sqlite3.DatabaseError) -> bool:
@@ -63,76 +60,88 @@ class Index:
 
     def __init__(self, connection: sqlite3.Connection) -> None:
         self._db = connection
-        self._db.row_factory = sqlite3.Row
         (version,) = self._db.execute("PRAGMA user_version").fetchone()
-        self.is_new = version == 0
-        if self.is_new:
-            self._db.executescript(_SCHEMA)
-        elif version != FORMAT_VERSION:
-            raise sqlite3.DatabaseError(f"the index has format {version}")
+        if version == 0:
+            self._db.executescript(_SCHEMA.format(code_version()))
+        elif version != code_version():
+            raise sqlite3.DatabaseError("the index is from another version")
 
     def versions(self) -> dict[str, str]:
         return dict(self._db.execute("SELECT path, version FROM files"))
 
+    def stamp(self) -> int:
+        """Changes whenever any run changes the index."""
+        return int(self._db.execute("PRAGMA application_id").fetchone()[0])
+
+    def keys(self) -> set[str]:
+        return {key for (key,) in self._db.execute("SELECT key FROM files")}
+
     def problems(self) -> dict[str, str]:
         """Why each unreadable file is so, by path."""
-        return dict(self._db.execute("SELECT path, problem FROM files WHERE problem IS NOT NULL"))
+        return dict(self._db.execute("SELECT path, problem FROM files WHERE entry IS NULL"))
 
-    def gaps(self) -> list[tuple[str, str]]:
-        """The name of each file that was read in part, and what is missing."""
-        return list(self._db.execute("SELECT name, gap FROM files WHERE gap NOT NULL ORDER BY 1"))
+    def readable(self) -> list[Stored]:
+        rows = self._db.execute("SELECT id, key, entry, ours FROM files WHERE entry NOT NULL")
+        return [Stored(id_, key, _ENTRY.validate_json(e), bool(ours)) for id_, key, e, ours in rows]
 
-    def add(self, file: File, document: ParsedFile) -> None:
-        stem = Path(file.name).stem
-        title = document.title or label(Path(file.name).name)
-        self._db.execute(
-            "INSERT INTO files VALUES (?, ?, ?, ?, ?, ?, NULL)",
-            (*file, title, document.date, document.gap),
-        )
-        for section in document.sections:
-            about = f"{stem.replace('_', ' ')} {document.title} {' '.join(section.headings)}"
-            topic = " ".join(dict.fromkeys(terms(about)))
-            for piece in split(section):
-                part = self._db.execute(
-                    "INSERT INTO parts VALUES (NULL, ?, ?, ?, ?)",
-                    (file.path, section.locator, to_json([piece]), bool(piece.tables)),
-                )
-                self._db.execute(
-                    "INSERT INTO words (rowid, topic, body) VALUES (?, ?, ?)",
-                    (part.lastrowid, topic, " ".join(terms(piece.text))),
-                )
+    def add(self, file: File, key: str, prepared: Prepared) -> None:
+        entry = replace(prepared.entry, path=file.name, address=file.path, version=file.version)
+        row = (file.path, file.version, key, _ENTRY.dump_json(entry), prepared.is_report)
+        added = self._db.execute("INSERT INTO files VALUES (NULL, ?, ?, ?, ?, NULL, ?)", row)
+        label = " ".join(terms(f"{path_words(file.name)} {entry.title}", entry.language))
+        for id_, part in enumerate(prepared.parts, (added.lastrowid or 0) * PARTS_A_FILE + 1):
+            headings = json.dumps(part.headings)
+            self._db.execute(
+                "INSERT INTO parts VALUES (?, ?, ?, ?, ?, ?)",
+                (id_, part.locator, headings, part.opening, part.tokens, part.section),
+            )
+            self._db.execute(
+                "INSERT INTO words (rowid, label, heading, body) VALUES (?, ?, ?, ?)",
+                (id_, label, " ".join(terms(" ".join(part.headings), entry.language)), part.terms),
+            )
 
     def add_unreadable(self, file: File, problem: str) -> None:
-        self._db.execute(
-            "INSERT INTO files VALUES (?, ?, ?, NULL, NULL, NULL, ?)", (*file, problem)
-        )
+        row = (file.path, file.version, problem)
+        self._db.execute("INSERT INTO files VALUES (NULL, ?, ?, '', NULL, ?, 0)", row)
 
-    def remove(self, path: str) -> None:
-        self._db.execute(
-            "DELETE FROM words WHERE rowid IN (SELECT id FROM parts WHERE path = ?)", (path,)
-        )
-        self._db.execute("DELETE FROM parts WHERE path = ?", (path,))
-        self._db.execute("DELETE FROM files WHERE path = ?", (path,))
+    def remove(self, path: str) -> str:
+        """Returns the key of its content."""
+        id_, key = self._db.execute("SELECT id, key FROM files WHERE path = ?", (path,)).fetchone()
+        self._db.execute("DELETE FROM words WHERE rowid BETWEEN ? AND ?", _ids(id_))
+        self._db.execute("DELETE FROM parts WHERE id BETWEEN ? AND ?", _ids(id_))
+        self._db.execute("DELETE FROM files WHERE id = ?", (id_,))
+        return str(key)
 
     def commit(self) -> None:
+        if self._db.in_transaction:
+            self._db.execute(f"PRAGMA application_id = {secrets.randbits(30) + 1}")
         self._db.commit()
 
-    def search(self, query: str, count: int) -> list[Page]:
-        wanted = list(dict.fromkeys(terms(query)))[:MAX_QUERY_TERMS]
-        if not wanted:
-            return []
-        match = " OR ".join('"{}"'.format(term.replace('"', '""')) for term in wanted)
-        rows = self._db.execute(_SEARCH, {"match": match, "count": count}).fetchall()
-        tables = [row for row in rows if from_json(row["section"])[0].tables]
-        # A long table's own words are in so many of its parts that they count for nothing.
-        by_name = {"match": f"topic: ({match})"}
-        wanted_tables = [*tables[:1], *self._db.execute(_TABLE, by_name)]
-        for path, locator in dict.fromkeys((t["address"], t["locator"]) for t in wanted_tables):
-            place = {"path": path, "locator": locator}
-            rows += self._db.execute(_REST_OF_TABLE, {"match": match, **place})
-        return list(dict.fromkeys(map(_page, rows)))
+    def holding(self, phrase: str, first_file: int, last_file: int) -> list[int]:
+        """The ids of the parts that have these terms in a row."""
+        bounds = _ids(first_file)[0], _ids(last_file)[1]
+        query = "SELECT rowid FROM words WHERE words MATCH ? AND rowid BETWEEN ? AND ?"
+        return [id_ for (id_,) in self._db.execute(query, (f'"{phrase}"', *bounds))]
+
+    def terms_of(self, part: int) -> tuple[str, str, str]:
+        """Those of its file's path and title, of its headings, and of its text."""
+        query = "SELECT label, heading, body FROM words WHERE rowid = ?"
+        label, heading, body = self._db.execute(query, (part,)).fetchone()
+        return label, heading, body
+
+    def places(self, file: int) -> list[Place]:
+        query = "SELECT id, locator, headings, opening, tokens FROM parts WHERE id BETWEEN ? AND ?"
+        return [
+            Place(id_ % PARTS_A_FILE, locator, json.loads(headings), opening, tokens)
+            for id_, locator, headings, opening, tokens in self._db.execute(query, _ids(file))
+        ]
+
+    def sections(self, file: int, numbers: Iterable[int]) -> Iterator[tuple[int, Section]]:
+        for number in numbers:
+            id_ = file * PARTS_A_FILE + number
+            for (text,) in self._db.execute("SELECT section FROM parts WHERE id = ?", (id_,)):
+                yield number, from_json(text)[0]
 
 
-def _page(row: sqlite3.Row) -> Page:
-    fields = dict(row)
-    return Page.of(from_json(fields.pop("section")), origin="files", **fields)
+def _ids(file: int) -> tuple[int, int]:
+    return file * PARTS_A_FILE, (file + 1) * PARTS_A_FILE - 1

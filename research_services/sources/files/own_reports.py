@@ -1,10 +1,20 @@
-"""Which files are reports that this home wrote, so that an answer never cites an earlier one."""
+"""Which files this product wrote, so that an answer never cites an earlier one."""
 
 import hashlib
 import os
+import re
 from pathlib import Path
 
 from research_services.sources.files.walk import file_version
+
+_SIGNED = re.compile(r"— research-graph *(?:\||$)", re.MULTILINE)  # ends a line or a cell
+# The field names of a result or an exported thread, and the columns of a batch's table.
+_DATA = re.compile(rb'\s*\{.*?"research_document":|[^\n]*short_answer.answer.sources.', re.DOTALL)
+
+
+def is_report(data: bytes, text: str) -> bool:
+    """By its content, so under any name and from any home."""
+    return bool(_DATA.match(data) or _SIGNED.search(text))
 
 
 def remember(home: Path, report: Path) -> None:
@@ -13,7 +23,7 @@ def remember(home: Path, report: Path) -> None:
 
 
 def among(home: Path, paths: list[str]) -> list[str]:
-    """One that the user has edited since is theirs."""
+    """Those that this home wrote there. One that the user has edited since is theirs."""
     marks = {mark.name for mark in home.glob("reports/*")}
     return [path for path in paths if marks and _mark(path) in marks]
 

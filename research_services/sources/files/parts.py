@@ -1,4 +1,4 @@
-"""Cut a section into parts of a size worth ranking, each of which can be read alone."""
+"""Cut a section that is too long for one read into parts, each of which can be read alone."""
 
 import re
 from collections.abc import Iterable, Iterator

@@ -1,32 +1,30 @@
-"""The user's own files as a source."""
+"""The user's own files as a source. Paths are relative, as the catalogue gives them."""
 
 import asyncio
-import hashlib
 import math
-import os
 import sqlite3
-import threading
 import time
-from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
-from pathlib import Path
+from collections.abc import Callable, Iterable, Sequence
+from typing import TypeVar
 
-from filelock import FileLock, Timeout
-
+from research_core.catalogue import Catalogue, Found, OutlineEntry, skipped_lines
 from research_core.errors import ResearchError, WrongCall
 from research_core.pages import Page
 from research_services.environment import Environment
-from research_services.notices import notify, notify_once
-from research_services.readers.formats import FORMAT_NAMES
-from research_services.readers.parsed import Unreadable, printable
-from research_services.readers.worker import Stopped, Worker
-from research_services.sources.files import own_reports
-from research_services.sources.files.index import Index, is_damage
-from research_services.sources.files.walk import File, Listing, file_version, resolve, walk
+from research_services.notices import notify_once
+from research_services.readers.parsed import ParsedFile, Unreadable, printable
+from research_services.sources.files.folder import Folder
+from research_services.sources.files.index import Index, Stored
+from research_services.sources.files.pages import Wanted, pages_of, whole, within
+from research_services.sources.files.places import numbers_of
+from research_services.sources.files.pool import Job, Pool
+from research_services.sources.files.ranking import rank
+from research_services.sources.files.walk import file_version
 
-RESULTS = 10
+T = TypeVar("T")
+
+RESULTS = 24
 RECHECK_SECONDS = 3.0
-SAVE_SECONDS = 0.5  # how often indexing saves its work and reports progress
 
 
 class FileSource:
@@ -34,113 +32,137 @@ class FileSource:
     cost_usd = 0.0
 
     def __init__(self, paths: Sequence[str], environment: Environment) -> None:
-        self._roots = sorted({resolve(path) for path in paths})
-        # One index for each set of paths: no other file can be returned, or sway the ranking.
-        key = hashlib.sha256(b"\0".join(map(os.fsencode, self._roots))).hexdigest()[:24]
-        self._path = environment.home / "indexes" / f"{key}.sqlite"
-        self._home = environment.home
-        self._turn = threading.Lock()
-        self._checked_at = -math.inf
-        self._left_out: list[str] = []  # a notice for each, as of the last check
+        self._folder = Folder(paths, environment.home)
+        self._pool = Pool()
+
+    async def catalogue(self) -> Catalogue:
+        """Of the files as they are now."""
+        now = time.monotonic()
+        return await self._do(lambda job: self._folder.use(lambda _: self._listed(), job, now))
+
+    @property
+    def last_catalogue(self) -> Catalogue:
+        """For a run that has no time left to look at the files."""
+        return self._folder.catalogue
 
     async def search(self, query: str) -> list[Page]:
-        worker = Worker()
+        return (await self.find(query, count=RESULTS)).pages
+
+    async def find(
+        self,
+        question: str,
+        phrases: Sequence[str] = (),
+        paths: Sequence[str] = (),
+        count: int = 5,
+        tokens: float = math.inf,
+    ) -> Found:
+        """The best whole sections at or under `paths`. `phrases` count for more than `question`.
+
+        Past `tokens` in all, no further page of a PDF is laid out and returned.
+        """
+        now = time.monotonic()
+
+        def best(index: Index) -> tuple[list[Wanted], list[Stored]]:
+            files = [self._folder.files[entry.path] for entry in self._listed().within(paths)]
+            ranked = rank(index, files, question, phrases, count)
+            wanted = [(f, *each) for f, n in ranked.best for each in index.sections(f.id, [n])]
+            return within(wanted, tokens), ranked.matching
+
+        def found(job: Job) -> Found:
+            wanted, matching = self._folder.use(best, job, now - RECHECK_SECONDS)
+            # A miss may be a file that was saved a moment ago.
+            if not wanted or any(_has_changed(file) for file, _, _ in wanted):
+                wanted, matching = self._folder.use(best, job, now)
+            files = list(dict.fromkeys(file.entry.path for file in matching))
+            return Found(pages_of(wanted, self._folder.cache, job), len(matching), files)
+
+        return await self._do(found)
+
+    async def read(self, path: str, part: str = "") -> list[Page]:
+        """All of a file, or its "pages 3-5", "section 6.2", heading or sheet if it has that."""
+        return await self._pages(path, lambda index, file: numbers_of(part, index.places(file.id)))
+
+    async def sections(self, path: str, numbers: Iterable[int]) -> list[Page]:
+        """By the numbers that pages and the outline give. Any other is passed over."""
+        wanted = list(numbers)
+        return await self._pages(
+            path, lambda _, f: [n for n in wanted if 0 < n <= f.entry.sections]
+        )
+
+    async def outline(self, path: str) -> list[OutlineEntry]:
+        places = await self._do(lambda job: self._on(path, lambda i, f: i.places(f.id), job))
+        return [
+            OutlineEntry(p.number, p.locator, " > ".join(p.headings) or p.opening, p.tokens)
+            for p in places
+        ]
+
+    async def document(self, path: str) -> ParsedFile:
+        """With every page laid out and no table cut."""
         try:
-            return await asyncio.to_thread(self._search_in_turn, query, time.monotonic(), worker)
-        except (OSError, sqlite3.Error) as error:
-            raise ResearchError(
-                f"The index in {self._path.parent} cannot be written ({error}); "
-                "free some space or set RESEARCH_HOME to another folder."
-            ) from error
-        finally:
-            worker.stop()  # cancelling a task does not stop its thread
-
-    def _search_in_turn(self, query: str, asked_at: float, worker: Worker) -> list[Page]:
-        self._path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
-        with self._turn, self._other_runs_kept_out(worker), closing(worker):
-            try:
-                return self._search(query, asked_at, worker)
-            except sqlite3.DatabaseError as error:
-                if not is_damage(error):
-                    raise
-            notify("Rebuilding the index, which is damaged or from another version.")
-            self._path.unlink()
-            return self._search(query, asked_at, worker)
-
-    @contextmanager
-    def _other_runs_kept_out(self, worker: Worker) -> Iterator[None]:
-        lock = FileLock(self._path.with_suffix(".lock"))
-        while not lock.is_locked:
-            if worker.stopped:
-                raise Stopped
-            try:
-                lock.acquire(timeout=SAVE_SECONDS, poll_interval=0.01)
-            except Timeout:
-                notify_once("Waiting for another run that is indexing these files.")
-        try:
-            yield
-        finally:
-            lock.release()
-
-    def _search(self, query: str, asked_at: float, worker: Worker) -> list[Page]:
-        with closing(sqlite3.connect(self._path)) as connection:
-            index = Index(connection)
-            if asked_at - self._checked_at < RECHECK_SECONDS and not index.is_new:
-                pages = index.search(query, RESULTS)
-                unchanged = all(file_version(page.address) == page.version for page in pages)
-                # A miss may be a file saved a moment ago, unless the check ended after the asking.
-                if unchanged and (pages or self._checked_at > asked_at):
-                    self._tell_left_out()
-                    return pages
-            self._checked_at = -math.inf
-            listing = walk(self._roots)
-            found = [path for path in listing.files if Path(path) not in self._roots]
-            for path in own_reports.among(self._home, found):
-                listing.skipped.append((listing.files.pop(path).name, "it is an earlier answer"))
-            _update(index, listing.files, worker)
-            self._report(listing, index)
-            self._checked_at = time.monotonic()
-            return index.search(query, RESULTS)
-
-    def _report(self, listing: Listing, index: Index) -> None:
-        unreadable = [(listing.files[path].name, why) for path, why in index.problems().items()]
-        skipped = [f"{name}: {why}" for name, why in sorted([*listing.skipped, *unreadable])]
-        self._left_out = [f"Skipped {line}." for line in skipped]
-        self._left_out += [f"Read only part of {name}: {gap}." for name, gap in index.gaps()]
-        if others := sorted(listing.other_formats):
-            more = f" and {len(others) - 3:,} more" if len(others) > 3 else ""
-            self._left_out.append(f"Skipped {', '.join(others[:3])}{more}: not {FORMAT_NAMES}.")
-        self._tell_left_out()
-        if len(unreadable) == len(listing.files):
-            where = ", ".join(map(str, self._roots))
-            example = f" ({skipped[0]})" if skipped else ""
-            raise WrongCall(
-                printable(f"Nothing in {where} can be read{example}; ")
-                + f"give --docs a file or folder with {FORMAT_NAMES}."
+            return await self._do(
+                lambda job: whole(self._on(path, lambda _, f: f, job), self._folder.cache, job)
             )
-
-    def _tell_left_out(self) -> None:
-        for text in self._left_out:
-            notify_once(printable(text))
-
-
-def _update(index: Index, files: dict[str, File], worker: Worker) -> None:
-    known = index.versions()
-    for path in known.keys() - files.keys():
-        index.remove(path)
-    changed = sorted(file for file in files.values() if known.get(file.path) != file.version)
-    saved = 0.0
-    for done, file in enumerate(changed):
-        if time.monotonic() - saved > SAVE_SECONDS:
-            index.commit()
-            notify("Indexing files", progress=(done, len(changed)))
-            saved = time.monotonic()
-        if file.path in known:
-            index.remove(file.path)
-        try:
-            index.add(file, worker.read(Path(file.path)))
         except Unreadable as problem:
-            index.add_unreadable(file, str(problem))
-    index.commit()
-    if changed:
-        notify("Indexing files", progress=(len(changed), len(changed)))
+            raise ResearchError(f"{path} cannot be read whole: {problem}.") from None
+
+    async def aclose(self) -> None:
+        await asyncio.to_thread(self._pool.close)
+
+    async def _pages(self, path: str, choose: Callable[[Index, Stored], list[int]]) -> list[Page]:
+        def wanted(index: Index, file: Stored) -> list[Wanted]:
+            return [(file, *each) for each in index.sections(file.id, choose(index, file))]
+
+        cache = self._folder.cache
+        return await self._do(lambda job: pages_of(self._on(path, wanted, job), cache, job))
+
+    def _on(self, path: str, action: Callable[[Index, Stored], T], job: Job) -> T:
+        """Looks at the other files only if this one is not as it was."""
+
+        def on_file(index: Index) -> T:
+            if path not in self._folder.files:
+                raise WrongCall(printable(f"{path} is not among the files that can be read."))
+            return action(index, self._folder.files[path])
+
+        known = self._folder.files.get(path)
+        since = -math.inf if known and not _has_changed(known) else time.monotonic()
+        return self._folder.use(on_file, job, since)
+
+    def _listed(self) -> Catalogue:
+        catalogue, read = self._folder.catalogue, self._folder.files
+        for line in skipped_lines([s for s in catalogue.skipped if s["path"] not in read]):
+            notify_once(f"Skipped {line}")
+        for file in catalogue.files:
+            if file.problem:
+                notify_once(f"Read only part of {file.path}: {file.problem}.")
+        return catalogue
+
+    async def _do(self, work: Callable[[Job], T]) -> T:
+        job = Job(self._pool)
+
+        def work_and_tidy() -> T:
+            try:
+                return work(job)
+            finally:
+                self._pool.close(keep=1)  # a process takes longer to start than a page to lay out
+
+        try:
+            return await asyncio.to_thread(work_and_tidy)
+        except (OSError, sqlite3.Error) as error:
+            raise ResearchError(self._why_not(error)) from error
+        finally:
+            job.stop()  # cancelling a task does not stop its thread
+
+    def _why_not(self, error: Exception) -> str:
+        if getattr(error, "sqlite_errorname", "") == "SQLITE_ERROR":
+            return (
+                f"This Python's SQLite {sqlite3.sqlite_version} cannot index files ({error}); "
+                "use a Python whose SQLite has FTS5."
+            )
+        return (
+            f"The index in {self._folder.index_path.parent} cannot be written ({error}); "
+            "free some space or set RESEARCH_HOME to another folder."
+        )
+
+
+def _has_changed(file: Stored) -> bool:
+    return file_version(file.entry.address) != file.entry.version

@@ -1,6 +1,5 @@
 """List the files under the paths that a user named, without opening any."""
 
-import hashlib
 import os
 import stat
 from collections.abc import Sequence
@@ -10,9 +9,12 @@ from typing import NamedTuple
 
 from research_core.errors import WrongCall
 from research_services.readers.formats import SUFFIXES
+from research_services.readers.parsed import printable
 
 # "~$" starts the lock file that Word and Excel hide beside an open document.
 _HIDDEN = (".", "~$")
+# Tools fill these with other people's files. A folder with a pyvenv.cfg is another.
+_TOOL_FOLDERS = {"node_modules", "bower_components", "__pycache__", "site-packages", "__MACOSX"}
 _JUNCTION = 0xA0000003  # Windows's other kind of link to a folder
 
 
@@ -20,6 +22,10 @@ class File(NamedTuple):
     path: str
     name: str  # from the named folder down, so it is the same on every machine
     version: str
+
+    @property
+    def size(self) -> int:
+        return int(self.version.partition("-")[0] or "0", 16)
 
 
 @dataclass
@@ -37,13 +43,6 @@ def file_version(path: str | Path) -> str:
         return ""
     # The change time gives away an edit that kept the size and put the old date back.
     return f"{status.st_size:x}-{status.st_mtime_ns:x}-{status.st_ctime_ns:x}"
-
-
-def files_version(paths: Sequence[str]) -> str:
-    """Changes when any file under these paths is changed, added or removed; empty for no paths."""
-    files = walk([resolve(path) for path in paths]).files.values()
-    versions = sorted((file.path, file.version) for file in files)
-    return hashlib.sha256(repr(versions).encode()).hexdigest()[:24] if paths else ""
 
 
 def resolve(given: str) -> Path:
@@ -67,12 +66,13 @@ def lies_in(path: Path, folder: Path) -> bool:
 
 def walk(roots: Sequence[Path]) -> Listing:
     listing = Listing()
-    folders = [(str(root), "") for root in roots if root.is_dir()]
-    for root in roots:
+    names = _root_names(roots)
+    folders = [(str(root), name and f"{name}/") for root, name in names.items() if root.is_dir()]
+    for root, name in names.items():
         if root.is_file():
-            _add(listing, str(root), root.name)
+            _add(listing, str(root), name)
         elif not root.is_dir():
-            listing.skipped.append((root.name, "it is not an ordinary file"))
+            listing.skipped.append((name, "it is not an ordinary file"))
     while folders:
         folder, prefix = folders.pop()
         for entry in _visible_entries(listing, folder, prefix):
@@ -81,6 +81,8 @@ def walk(roots: Sequence[Path]) -> Listing:
                 # No link is followed: a target inside the folder is read under its own name.
                 if not any(map(Path(os.path.realpath(entry)).is_relative_to, roots)):
                     listing.skipped.append((name, "it is a link that leaves the folder"))
+            elif entry.is_dir() and _is_a_tools(entry) and not _leads_to(entry, roots):
+                listing.skipped.append((f"{name}/", "it is a folder that a tool keeps"))
             elif entry.is_dir():
                 folders.append((entry.path, f"{name}/"))
             elif not entry.is_file():
@@ -90,6 +92,26 @@ def walk(roots: Sequence[Path]) -> Listing:
             else:
                 listing.other_formats.append(name)
     return listing
+
+
+def _root_names(roots: Sequence[Path]) -> dict[Path, str]:
+    """A lone folder needs no name. Several paths get as much of their ends as tells them apart."""
+    named = set(roots)
+    outer = [r for r in roots if not any(lies_in(r, above) for above in named & {*r.parents})]
+    if len(outer) == 1 and outer[0].is_dir():
+        return {outer[0]: ""}
+    depth = 1
+    while len({root.parts[-depth:] for root in outer}) < len(set(outer)):
+        depth += 1
+    return {root: "/".join(root.parts[-depth:]).lstrip("/") for root in outer}
+
+
+def _is_a_tools(folder: os.DirEntry[str]) -> bool:
+    return folder.name in _TOOL_FOLDERS or bool(file_version(Path(folder, "pyvenv.cfg")))
+
+
+def _leads_to(folder: os.DirEntry[str], roots: Sequence[Path]) -> bool:
+    return any(root.is_relative_to(folder) for root in roots)
 
 
 def _visible_entries(listing: Listing, folder: str, prefix: str) -> list[os.DirEntry[str]]:
@@ -114,4 +136,4 @@ def _add(listing: Listing, path: str, name: str) -> None:
     if path.encode(errors="replace").decode() != path:
         listing.skipped.append((name, "its name is not valid UTF-8"))
     else:
-        listing.files.setdefault(path, File(path, name, file_version(path)))
+        listing.files.setdefault(path, File(path, printable(name), file_version(path)))

@@ -1,0 +1,104 @@
+"""`research files`: what the planner is told about the user's files."""
+
+import json
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from research_app.commands import options
+from research_core.errors import WrongCall
+from research_core.text.plain import plain_text
+
+if TYPE_CHECKING:
+    from research_core.catalogue import Catalogue, FileEntry
+    from research_services.sources.files.source import FileSource
+
+Listed = dict[str, Any]
+
+
+@click.command()
+@click.argument("file", required=False)
+@options.docs
+@options.as_json_list
+def files(file: str | None, docs: list[str], as_json: bool) -> int:
+    """List the files under --docs, or show the outline and the tables of FILE."""
+    import asyncio
+
+    from research_services.environment import Environment
+    from research_services.sources.files.source import FileSource
+
+    environment = Environment.load()
+    if not (paths := docs or environment.setting("docs")):
+        raise WrongCall("Name the files or folders to list with --docs.")
+    listed = asyncio.run(_list(FileSource(paths, environment), file))
+    if as_json:
+        click.echo(json.dumps(listed))
+    else:
+        click.echo("\n".join(line for each in listed for line in _lines(each)))
+    return 0
+
+
+async def _list(source: "FileSource", name: str | None) -> list[Listed]:
+    try:
+        catalogue = await source.catalogue()
+        listed = {each["path"]: _unread(each["path"], each["reason"]) for each in catalogue.skipped}
+        listed |= {file.path: _read(file) for file in catalogue.files}
+        if name is None:
+            return [listed[path] for path in sorted(listed)]
+        path = name if name in listed else _only_path(name, catalogue)
+        if not listed[path]["handle"]:
+            return [listed[path]]
+        return [listed[path] | {"outline": [each._asdict() for each in await source.outline(path)]}]
+    finally:
+        await source.aclose()
+
+
+def _only_path(name: str, catalogue: "Catalogue") -> str:
+    from os.path import realpath
+
+    paths = catalogue.resolve(name) or catalogue.resolve(realpath(name))
+    if not paths:
+        raise WrongCall(f"No file under --docs is called {name}; `research files` lists them.")
+    if len(paths) > 1:
+        raise WrongCall(f"{name} could be {paths[0]} or {paths[1]}; give one file's path.")
+    return paths[0]
+
+
+def _read(file: "FileEntry") -> Listed:
+    tables = [
+        {
+            "name": table.name,
+            "rows": table.rows,
+            "columns": [{"name": column.name, "type": column.type} for column in table.columns],
+        }
+        for table in file.tables
+    ]
+    fields = ("path", "kind", "pages", "problem", "handle", "language", "date", "title")
+    return {name: getattr(file, name) for name in fields} | {"tables": tables}
+
+
+def _unread(path: str, reason: str) -> Listed:
+    from pathlib import PurePath
+
+    kind = "folder" if path.endswith("/") else PurePath(path).suffix.lower().lstrip(".")
+    unknown = {"pages": None, "handle": "", "language": "", "date": None, "title": ""}
+    return {"path": path, "kind": kind, "problem": reason, "tables": []} | unknown
+
+
+def _lines(file: Listed) -> list[str]:
+    pages = file["pages"] and f"{file['pages']:,} page{'s' * (file['pages'] > 1)}"
+    problem = (
+        file["problem"] and f"{'partly read' if file['handle'] else 'skipped'}: {file['problem']}"
+    )
+    facts = [file["path"], pages, file["language"], file["date"], file["title"], problem]
+    lines = [(file["handle"] or "-", " · ".join(filter(None, facts)))]
+    for table in file["tables"]:
+        columns = ", ".join(f"{each['name']} ({each['type']})" for each in table["columns"])
+        lines.append(("", f"table {table['name']}, {table['rows']:,} rows: {columns}"))
+    for part in file.get("outline", []):
+        locator = "" if part["heading"].endswith(part["locator"]) else f"{part['locator']}: "
+        lines.append(("", locator + part["heading"]))
+    return [f"{handle:5} {plain_text(text)}" for handle, text in dict.fromkeys(lines)]
+
+
+COMMANDS = [files]

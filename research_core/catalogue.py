@@ -1,0 +1,117 @@
+"""What a run knows of the user's files before it reads any of them."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import PurePosixPath
+from typing import NamedTuple
+
+from typing_extensions import TypedDict
+
+from research_core.pages import Page
+from research_core.text.terms import words
+
+_MOST_NAMED = 10  # files for one reason, and reasons
+
+
+class ColumnEntry(NamedTuple):
+    name: str
+    type: str
+    examples: tuple[str, ...] = ()
+
+
+class TableEntry(NamedTuple):
+    name: str  # what a query calls it
+    rows: int
+    columns: tuple[ColumnEntry, ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class FileEntry:
+    handle: str = ""  # "D7": its place in the order of paths
+    path: str = ""  # from the named folder down, with "/", and the same on every machine
+    address: str = ""  # absolute, as a citation gives it
+    version: str = ""
+    kind: str  # "pdf", "docx", ...
+    pages: int | None = None  # of a format that has pages or slides
+    sections: int = 0
+    tokens: int = 0
+    language: str = ""  # ISO 639-1
+    date: str | None = None
+    title: str = ""
+    opening: str = ""  # its first words
+    tables: tuple[TableEntry, ...] = ()
+    problem: str | None = None  # what of it could not be read
+
+    @property
+    def label(self) -> str:
+        """What a reader and a citation call it. Many files can share a title, but not a path."""
+        says_more = not set(words(self.title)) <= set(words(self.path))
+        return f"{self.path}: {self.title}" if says_more else self.path
+
+
+class Skipped(TypedDict):
+    path: str
+    reason: str
+
+
+def skipped_lines(skipped: Sequence[Skipped]) -> list[str]:
+    """A sentence for each reason, and few of them however many files there are."""
+    by_reason: dict[str, list[str]] = {}
+    for each in skipped:
+        by_reason.setdefault(each["reason"], []).append(each["path"])
+    groups = list(by_reason.items())
+    lines = [f"{_some(paths)}: {reason}." for reason, paths in groups[:_MOST_NAMED]]
+    others = [path for _, paths in groups[_MOST_NAMED:] for path in paths]
+    return [*lines, f"{_some(others)}: `research files` says why."] if others else lines
+
+
+def _some(paths: list[str]) -> str:
+    more = len(paths) - _MOST_NAMED
+    return ", ".join(paths[:_MOST_NAMED]) + (f" and {more:,} more" if more > 0 else "")
+
+
+class OutlineEntry(NamedTuple):
+    number: int  # of the section in its file, from 1
+    locator: str
+    heading: str  # the headings above it, or a page's first words
+    tokens: int
+
+
+class Found(NamedTuple):
+    pages: list[Page]  # best first
+    sections: int  # how many match about as well as the best, shown or not
+    paths: list[str]  # the files that those are in, best first
+
+
+@dataclass(frozen=True)
+class Catalogue:
+    files: tuple[FileEntry, ...] = ()  # those that can be read, in the order of their paths
+    skipped: tuple[Skipped, ...] = ()  # not read at all, or (as its reason says) only in part
+
+    def resolve(self, name: str) -> list[str]:
+        """The paths that a handle, a path, a folder or a file's name stands for."""
+        return [file.path for file in self._called(name)]
+
+    def within(self, paths: Iterable[str]) -> list[FileEntry]:
+        """The files at or under these paths; all files if there are none."""
+        wanted = {path.rstrip("/") for path in paths}
+        return [
+            file
+            for file in self.files
+            if not wanted or wanted & {file.path, *map(str, PurePosixPath(file.path).parents)}
+        ]
+
+    def at(self, address: str) -> FileEntry | None:
+        return next((file for file in self.files if file.address == address), None)
+
+    def _called(self, name: str) -> list[FileEntry]:
+        name = name.strip().removeprefix("./").rstrip("/")
+        exact = [file for file in self.files if name in (file.handle, file.address)]
+        if not name or (exact := exact or self.within([name])):
+            return exact
+        part = f"/{name.casefold()}/"
+        return [
+            file
+            for file in self.files
+            if part in f"/{file.path.casefold()}/{PurePosixPath(file.path).stem.casefold()}/"
+        ]

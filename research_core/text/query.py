@@ -1,0 +1,50 @@
+"""Score a whole section or page by a question and the phrases that its source would print."""
+
+import math
+from collections.abc import Mapping, Sequence
+
+from research_core.text.ranking import saturated
+from research_core.text.terms import is_stop_term, terms
+
+MOST_TERMS = 64  # of the question, and again of its phrases
+_BESIDE_PHRASES = 0.3  # a term of the question, when there are phrases
+_STOP_TERM = 0.2
+_WHOLE_PHRASE = 1.0
+# What a term adds by where it stands, when one mention in the text adds about 1.
+_IN_THE_LABEL = 1.5
+_IN_A_HEADING = 0.7
+_IN_THE_BEST_LINE = 0.7
+_TERM_CHARACTERS_A_TOKEN = 3
+
+
+def query_weights(question: str, phrases: Sequence[str], language: str) -> dict[str, float]:
+    """The weight of each term, and of each phrase as its terms with spaces between."""
+    runs = [run for phrase in phrases if (run := terms(phrase, language)[:MOST_TERMS])]
+    asked = list(dict.fromkeys(terms(question, language)))[:MOST_TERMS]
+    weights = dict.fromkeys(asked, _BESIDE_PHRASES if runs else 1.0)
+    weights |= dict.fromkeys([term for run in runs for term in run][:MOST_TERMS], 1.0)
+    weights |= {t: w * _STOP_TERM for t, w in weights.items() if is_stop_term(t, language)}
+    return weights | {" ".join(run): _WHOLE_PHRASE for run in runs[:MOST_TERMS] if len(run) > 1}
+
+
+def section_score(
+    weights: Mapping[str, float], label: str, heading: str, body: str, mean_tokens: float
+) -> float:
+    """BM25, and more for terms in its file's label, in its headings, or together in one line.
+
+    The texts are terms with spaces between, and the body has a line for each of its own.
+    """
+    label, heading, running = (f" {' '.join(text.split())} " for text in (label, heading, body))
+    length = len(running) / max(_TERM_CHARACTERS_A_TOKEN * mean_tokens, 1)
+    score = math.fsum(
+        weight
+        * (
+            saturated(running.count(f" {phrase} "), length)
+            + _IN_THE_LABEL * (f" {phrase} " in label)
+            + _IN_A_HEADING * (f" {phrase} " in heading)
+        )
+        for phrase, weight in weights.items()
+    )
+    lines = {frozenset(weights.keys() & line.split()) for line in body.splitlines()}
+    together = max((math.fsum(weights[term] for term in line) for line in lines), default=0)
+    return score + _IN_THE_BEST_LINE * together

@@ -1,0 +1,51 @@
+"""Which parts of a file "pages 3-5", "section 6.2" or a heading's words stand for."""
+
+import re
+from collections.abc import Sequence
+
+from research_core.text.terms import words
+from research_services.sources.files.index import Place
+
+_PAGES = re.compile(r"(?:pages?|pp?\.?|slides?)? ?([\d, ]|[-–]|to|and)+", re.IGNORECASE)
+_RANGE = re.compile(r"(\d{1,9})(?: ?(?:[-–]|to) ?(\d{1,9}))?")
+_NUMBERED = re.compile(r"(?:\D\S* )?(\d[\w.]*)")  # "6.2", "section 6.2", "item 1a"
+
+
+def numbers_of(part: str, places: Sequence[Place]) -> list[int]:
+    """A heading stands for all that is under it. No words stand for the whole file."""
+    part = " ".join(part.split())
+    if not part:
+        return [place.number for place in places]
+    if _PAGES.fullmatch(part) and (paged := _on_pages(part, places)):
+        return paged
+    wanted = " ".join(words(part))
+    labels = {
+        place.number: [" ".join(words(text)) for text in (place.locator, *place.headings)]
+        for place in places
+    }
+    for fits in (str.__eq__, _has_words, _has_number):
+        if found := [n for n in labels if any(fits(label, wanted) for label in labels[n] if label)]:
+            return found
+    return []
+
+
+def _on_pages(part: str, places: Sequence[Place]) -> list[int]:
+    ranges = [range(int(first), int(last or first) + 1) for first, last in _RANGE.findall(part)]
+    return [
+        place.number
+        for place in places
+        if (page := re.match(r"(?:page|slide) (\d+)", place.locator))
+        and any(int(page[1]) in pages for pages in ranges)
+    ]
+
+
+def _has_words(label: str, wanted: str) -> bool:
+    return not _NUMBERED.fullmatch(wanted) and f" {wanted} " in f" {label} "
+
+
+def _has_number(label: str, wanted: str) -> bool:
+    """Section 6 is "6 Rent", "Section 6" and "6.2 Arrears", but not page 6 or "For 6 years"."""
+    if not (numbered := _NUMBERED.fullmatch(wanted)):
+        return False
+    kind = wanted.removesuffix(numbered[1])
+    return bool(re.match(rf"(?:{re.escape(kind)})?{re.escape(numbered[1])}(?:$|[ .])", label))

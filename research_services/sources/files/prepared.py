@@ -1,0 +1,83 @@
+"""From a file's bytes to all that the index stores about them. None of it depends on the path."""
+
+from dataclasses import dataclass
+from pathlib import PurePath
+
+from research_core.catalogue import FileEntry
+from research_core.pages import Section
+from research_core.pages.sections import to_json
+from research_core.text.languages import language_of
+from research_core.text.terms import terms
+from research_services.readers import formats
+from research_services.readers.parsed import label
+from research_services.sources.files.own_reports import is_report
+from research_services.sources.files.parts import split
+
+WHOLE_TOKENS = 3_000  # a section of this size is never cut
+OPENING_WORDS = 16
+BYTES_A_TOKEN = 4
+
+
+@dataclass(frozen=True)
+class Part:
+    """A section or a page, or a piece of a long one."""
+
+    section: str  # as JSON, which is read only if the part is
+    locator: str
+    headings: tuple[str, ...]
+    opening: str
+    tokens: int
+    terms: str  # line by line
+
+
+@dataclass(frozen=True)
+class Prepared:
+    entry: FileEntry  # without its handle, path, address and version
+    parts: list[Part]
+    is_report: bool
+
+
+def prepare(data: bytes, name: str) -> Prepared:
+    parsed = formats.skim(data, name)
+    sections = [part for section in parsed.sections for part in _whole_or_split(section)]
+    texts = [section.text for section in sections]
+    whole = "\n".join(texts)
+    language = language_of(whole)
+    parts = [_part(*pair, language) for pair in zip(sections, texts, strict=True)]
+    entry = FileEntry(
+        kind=PurePath(name).suffix.lower().lstrip("."),
+        pages=parsed.pages,
+        sections=len(parts),
+        tokens=sum(part.tokens for part in parts),
+        language=language,
+        date=parsed.date,
+        title=parsed.title,
+        opening=_opening(whole),
+        problem=parsed.gap,
+    )
+    return Prepared(entry, parts, is_report(data, whole))
+
+
+def tokens_in(text: str) -> int:
+    """Roughly, and at no cost: it is worked out for every page of every file."""
+    return len(text.encode(errors="replace")) // BYTES_A_TOKEN
+
+
+def _whole_or_split(section: Section) -> list[Section]:
+    return [section] if section.rough or tokens_in(section.text) <= WHOLE_TOKENS else split(section)
+
+
+def _part(section: Section, text: str, language: str) -> Part:
+    return Part(
+        section=to_json([section]),
+        locator=section.locator,
+        headings=section.headings,
+        opening=_opening(text),
+        tokens=tokens_in(text),
+        terms="\n".join([" ".join(terms(line, language)) for line in text.splitlines()]),
+    )
+
+
+def _opening(text: str) -> str:
+    words = (word for word in text.lstrip()[:400].split() if word.strip("#|-_*"))
+    return label(" ".join([*words][:OPENING_WORDS]))

@@ -1,0 +1,58 @@
+"""The parts of some files that best match a question and its phrases."""
+
+import heapq
+import math
+from collections import defaultdict
+from collections.abc import Sequence
+from statistics import median
+from typing import NamedTuple
+
+from research_core.text.query import query_weights, section_score
+from research_core.text.ranking import rarity
+from research_services.sources.files.index import PARTS_A_FILE, Index, Stored
+
+CANDIDATES = 300  # the parts with most of the query are scored in full
+_MATCHING = 0.5  # a part matches if it has this share of what the best few have
+
+
+class Ranked(NamedTuple):
+    best: list[tuple[Stored, int]]  # each part's file and number
+    matching: list[Stored]  # the file of every part that matches, best first
+
+
+def rank(
+    index: Index, files: Sequence[Stored], question: str, phrases: Sequence[str], count: int
+) -> Ranked:
+    """Only these files sway the order. Ties go by path and position, whatever was indexed first."""
+    by_id = {file.id: file for file in files}
+    parts = sum(file.entry.sections for file in files)
+    mean_tokens = sum(file.entry.tokens for file in files) / max(parts, 1)
+    weights: dict[str, dict[str, float]] = {}
+    held: dict[int, float] = defaultdict(float)
+    for language in sorted({file.entry.language for file in files}):
+        ids = {file.id for file in files if file.entry.language == language}
+        weights[language] = {}
+        for phrase, weight in query_weights(question, phrases, language).items():
+            found = [
+                p for p in index.holding(phrase, min(ids), max(ids)) if p // PARTS_A_FILE in ids
+            ]
+            weights[language][phrase] = weight = weight * rarity(len(found), parts)
+            for part in found:
+                held[part] += weight
+
+    def place(part: int) -> tuple[str, int]:
+        return by_id[part // PARTS_A_FILE].entry.path, part
+
+    def score(part: int) -> float:
+        language = by_id[part // PARTS_A_FILE].entry.language
+        return section_score(weights[language], *index.terms_of(part), mean_tokens)
+
+    candidates = heapq.nsmallest(max(CANDIDATES, count), held, lambda p: (-held[p], place(p)))
+    best = sorted(candidates, key=lambda part: (-score(part), place(part)))[:count]
+    least = _MATCHING * median(held[part] for part in best[:5]) if best else math.inf
+    others = {part for part in held if held[part] >= least}.difference(best)
+    matching = [*best, *sorted(others, key=lambda part: (-held[part], place(part)))]
+    return Ranked(
+        [(by_id[part // PARTS_A_FILE], part % PARTS_A_FILE) for part in best],
+        [by_id[part // PARTS_A_FILE] for part in matching],
+    )
