@@ -20,6 +20,7 @@ from research_core.errors import ResearchError, WrongCall
 from research_core.limits import usage
 from research_core.pages import Citation
 from research_core.settings import ONE_TURN_ONLY, Settings, parse_settings
+from research_services.sources.files.versions import files_version
 from research_services.sources.files.walk import file_version
 from research_services.sources.web.filters import WebFilter
 
@@ -66,19 +67,22 @@ async def _begin(run: Run, request: str) -> Update:
     settings = parse_settings(choices)
     sources = [*settings.search, *(["your files"] if settings.docs else [])]
     line = f"A new request, to be researched in {' and '.join(sources)}."
-    outdated = await asyncio.to_thread(_outdated, run.document, settings)
+    home = run.context.services.environment.home
+    files = await asyncio.to_thread(files_version, settings.docs, home)
+    other_files = bool(files and run.document["requests"]) and files != run.turn["files"]
+    outdated = await asyncio.to_thread(_outdated, run.document, settings, other_files)
     if outdated:
         line += f" Findings set aside as changed or ruled out: {len(outdated)}."
     had, has = (
         [chosen.get(name) or [] for name in ("docs", "search")] for chosen in (saved, choices)
     )
-    fresh = settings.fresh or (any(had) and had != has)
+    fresh = settings.fresh or other_files or (any(had) and had != has)
     begin = BeginTurn(op="begin_turn", request=request, fresh=fresh)
     return run.step(
         line,
         # Withdrawals go first, so that their questions reopen in the old turn and wait there.
         research_document=[*outdated, begin],
-        turn=Overwrite(new_turn()),
+        turn=Overwrite(new_turn() | {"files": files}),
         settings=choices,
         searches=Overwrite([]),
         memory_queue=[],
@@ -95,13 +99,16 @@ def _shown_as_asked(run: Run, request: str) -> Update:
     return {"messages": [*removed, HumanMessage(request, id=typed.id)]}
 
 
-def _outdated(document: Document, settings: Settings) -> list[Withdraw]:
-    """Findings whose file has changed, or whose site or date the user has since ruled out."""
+def _outdated(document: Document, settings: Settings, other_files: bool) -> list[Withdraw]:
+    """Findings from files that are no longer the same, or from a site or date since ruled out.
+
+    A file that was not cited can overturn a finding, as an amendment does a contract.
+    """
     sites = WebFilter.of(settings)
 
     def is_outdated(source: Citation) -> bool:
         if source["version"]:
-            return file_version(source["address"]) not in ("", source["version"])
+            return other_files or file_version(source["address"]) not in ("", source["version"])
         return source["origin"] != "user" and not sites.allows(source["address"], source["date"])
 
     return [

@@ -29,6 +29,7 @@ class Progress(TypedDict, total=False):
     """How the research is going."""
 
     started: float
+    files: str  # the version of the user's files when the request came
     news: dict[str, str]  # what the orchestrator's model has yet to hear, by question
     look_again: bool
     reflection: Literal["unasked", "wanted", "done"]
@@ -60,6 +61,7 @@ def new_turn() -> Turn:
         asked=[],
         reply=[],
         started=time.time(),
+        files="",
         news={},
         look_again=False,
         reflection="unasked",

@@ -5,6 +5,7 @@ from dataclasses import replace
 from langchain_core.messages import AIMessage
 from langgraph.types import Overwrite
 
+from nodes.conclusion.files import catalogue_of, files_are_the_same
 from nodes.conclusion.write import (
     Written,
     findings_behind,
@@ -17,7 +18,7 @@ from nodes.state import Update
 from nodes.turn import Turn, failed, update_turn
 from research_core.answer.markdown import render_markdown
 from research_core.document.agenda import BARREN_ROUNDS, pending
-from research_core.document.conclusion import Conclusion, Status
+from research_core.document.conclusion import Conclusion, Coverage, Status
 from research_core.document.queries import current_turn, questions_by_id, with_ancestors
 from research_core.document.records import Document
 from research_core.errors import StopReason
@@ -46,10 +47,11 @@ async def conclusion_node(run: Run) -> Update:
         omitted_findings=written.omitted,
         faults=turn["faults"],
         lasting_fault=turn["lasting_fault"],
+        coverage=Coverage(skipped=list((await catalogue_of(run, stop_reason)).skipped)),
     )
     if (notice := run.context.services.notice) and stop_reason != "wrong_call":
         conclusion["notice"] = notice
-    if library := run.library:
+    if (library := run.library) and await files_are_the_same(run):
         await library.keep(run.document, current_turn(run.document), run.thread)
     return run.step(
         f"Concluded: {conclusion['status']}. Traced claims: {len(written.claims)}.",

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from research_core.answer.citing import Citer
 from research_core.answer.parts import Block, Bullets, Heading, Paragraph, Statement
 from research_core.answer.questions import Questions, a_few
+from research_core.catalogue import skipped_lines
 from research_core.document.conclusion import Conclusion
 from research_core.document.edits import RESTS_ON_PARTIAL
 from research_core.document.records import Conflict, Finding
@@ -47,9 +48,11 @@ def _side(finding: Finding, citer: Citer, words: Mapping[str, str]) -> Statement
 def caveats(
     conclusion: Conclusion, questions: Questions, words: Mapping[str, str]
 ) -> Iterator[Block]:
+    skipped = conclusion["coverage"]["skipped"] if "coverage" in conclusion else []
     for heading, lines in (
         ("limitations", _limitations(questions, words)),
         ("open_questions", _gaps(questions, words)),
+        ("skipped", skipped_lines(skipped)),
         ("notes", _notes(conclusion, words)),
     ):
         if statements := [Statement(plain_text(line)) for line in dict.fromkeys(lines)]:

@@ -4,6 +4,7 @@ from typing import Literal, NotRequired
 
 from typing_extensions import TypedDict
 
+from research_core.catalogue import Skipped
 from research_core.document.records import Document
 from research_core.limits import Usage
 
@@ -22,6 +23,12 @@ class DroppedClaim(TypedDict):
     reason: str
 
 
+class Coverage(TypedDict):
+    """How much of the user's files an answer rests on."""
+
+    skipped: list[Skipped]
+
+
 class Conclusion(TypedDict):
     """Everything here has passed tracing, apart from `dropped_claims`."""
 
@@ -38,6 +45,7 @@ class Conclusion(TypedDict):
     premise_unsupported: bool
     omitted_findings: int  # how many did not fit the writer's prompt
     faults: list[str]  # what went wrong with a service, each a sentence that says what to do
+    coverage: NotRequired[Coverage]
     notice: NotRequired[str]  # said before the answer, such as that it is a demo
     lasting_fault: NotRequired[bool]  # trying again will not help: a bad key, spent credit
 

@@ -86,7 +86,8 @@ def test_out_replaces_no_source_and_its_report_never_becomes_one(lab):
     assert Path("data/notes.md").read_text() == "Mine."
     assert run(*ask, "data/report.md").status == 0
     again = run(*ask, "data/report.md")
-    assert (again.status, "report.md" in again.json["answer"]) == (0, False)
+    assert (again.status, again.json["coverage"]["skipped"][0]["path"]) == (0, "report.md")
+    assert "report.md" not in str(again.json["research_document"])
 
 
 def test_a_glob_after_docs_and_a_broken_settings_file_are_refused(lab):
