@@ -31,7 +31,7 @@ def researched(question, lines):
     for line in sorted(lines, key=lambda line: not line["quote"].startswith("|")):
         if 0 in wanted or wanted & {abs(float(f.value)) for f in figures_in(line["quote"])}:
             quoted = {"text": line["quote"], "context": line["context"]}
-            edits.quote(line["quote"], quoted, line["source"], "Q1", "high")
+            edits.quote(quoted, line["source"], "Q1", "high")
     return edits.document
 
 

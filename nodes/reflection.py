@@ -23,7 +23,7 @@ async def reflection_node(run: Run) -> Update:
         return run.step("Could not reflect, so the research goes on as it stands.", notes)
     edits = _edits(run, outcome.reply)
     known = [finding["id"] for finding in active_findings(run.document)]
-    note = edits.traced(outcome.reply.note, known, [*known, *questions_by_id(run.document)])
+    note = edits.remark(outcome.reply.note, known, [*known, *questions_by_id(run.document)])
     return run.step(
         f"Reflected. Edits proposed: {len(edits.operations)}. {note}", notes, **run.queue(edits)
     )
@@ -34,11 +34,11 @@ def reflection_router(state: State) -> Literal["edits", "no edits"]:
 
 
 def _edits(run: Run, review: Review) -> Edits:
-    edits = Edits(run.document)
+    edits = Edits(run.document, verdicts=run.model.verdicts)
     for closure in review.close:
-        file_closure(edits, run.turn["language"], closure)
-    for merge in review.merge:
-        edits.merge(merge.text, merge.findings)
+        file_closure(edits, closure)
+    for group in review.merge:
+        edits.merge(group)
     sections = run.turn["sections"]
     kind: QuestionKind = "latest" if run.turn["about_now"] else "lookup"
     gaps = [

@@ -10,9 +10,9 @@ from research_core.document.records import Document
 from research_core.limits import estimate_tokens
 
 CLOSURE_RULES = """\
-A closure has the question's id, its answer (the shortest value, or one entry an item), the \
-findings that state it, and, if it is only an estimate or a part, its limitation and method. Use \
-only figures that those findings state."""
+A closure has the question's id, its answer (the shortest value, copied from the findings, or \
+one entry an item), the findings that state it, and, if it is only an estimate or a part, \
+its limitation and method. Use only figures that those findings state."""
 
 
 class Closure(Reply):
@@ -28,16 +28,11 @@ class GapQuestion(Reply):
     section: str | None
 
 
-class Merge(Reply):
-    findings: list[str]
-    text: str
-
-
 class Review(Reply):
     note: str
     close: list[Closure]
     ask: list[GapQuestion]
-    merge: list[Merge]
+    merge: list[list[str]]
 
 
 class NewSearch(Reply):
@@ -58,7 +53,7 @@ Review this research against the request.
 note: one sentence on where it stands.
 close: open questions that the findings already answer. {CLOSURE_RULES}
 ask: up to five new search questions for gaps that matter, each with its report section or null.
-merge: groups of findings that state the same fact, with that fact as one sentence."""
+merge: groups of findings that state the same fact."""
 
     document: Document
     today: date

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import groupby
 
 from prompts.conversation import WHOLE_MESSAGES
 from research_core.document.queries import (
@@ -13,6 +14,7 @@ from research_core.document.queries import (
 )
 from research_core.document.questions import query_of
 from research_core.document.records import Document, Finding, Question, UnhelpfulSearch
+from research_core.document.wording import own_words, setting_of
 from research_core.limits import estimate_tokens
 from research_core.text.ranking import relevance
 
@@ -20,9 +22,10 @@ THIS_TURN = 3.0  # outweighs any sum of relevance, recency and confidence
 
 
 @dataclass(frozen=True)
-class Row:
+class Entry:
     text: str
     weight: float
+    under: str = ""  # a heading, printed once for entries in a row that share it
 
 
 def clip(text: str, tokens: int, *, whole_lines: bool = False) -> str:
@@ -33,34 +36,43 @@ def clip(text: str, tokens: int, *, whole_lines: bool = False) -> str:
     return kept.rpartition("\n")[0] if whole_lines else kept + "…"
 
 
-def fitting(rows: Sequence[Row], room: int) -> list[Row]:
+def fitting(rows: Sequence[Entry], room: int) -> list[Entry]:
     """The weightiest rows that fit, in their given order."""
-    kept = []
+    groups = [at for at, (_, group) in enumerate(groupby(rows, _under)) for _ in group]
+    kept, headed = [], set()
     for at in sorted(range(len(rows)), key=lambda at: -rows[at].weight):
-        if (size := estimate_tokens(rows[at].text) + 1) <= room:
+        heading = "" if groups[at] in headed else rows[at].under
+        if (size := estimate_tokens(f"{heading} {rows[at].text}") + 1) <= room:
             room -= size
+            headed.add(groups[at])
             kept.append(at)
         elif room < 20:
             break
     return [rows[at] for at in sorted(kept)]
 
 
-def shown(rows: Sequence[Row], room: int) -> str:
-    kept = [row.text for row in fitting(rows, room)]
+def shown(rows: Sequence[Entry], room: int) -> str:
+    kept, lines = fitting(rows, room), []
+    for under, group in groupby(kept, _under):
+        lines += [under, *(row.text for row in group)]
     if len(kept) < len(rows):
-        kept.append(f"({len(rows) - len(kept)} more entries do not fit here.)")
-    return "\n".join(kept)
+        lines.append(f"({len(rows) - len(kept)} more entries do not fit here.)")
+    return "\n".join(filter(None, lines))
+
+
+def _under(row: Entry) -> str:
+    return row.under
 
 
 def document_view(document: Document, room: int) -> str:
-    """All of the document but its quotes; past the budget, open questions and what matters most."""
+    """All of the document; past the budget, open questions and what matters most."""
     focus = " ".join([*document["requests"][-1:], *(q["question"] for q in _open_now(document))])
     questions = list(questions_by_id(document).values())
     rows = [
         *question_rows(document, questions, focus),
         *finding_rows(document, active_findings(document), focus),
         *(
-            Row(_unhelpful_text(search), THIS_TURN + 2)
+            Entry(_unhelpful_text(search), THIS_TURN + 2)
             for search in document["unhelpful_searches"]
             if search["turn"] == current_turn(document)
         ),
@@ -68,7 +80,7 @@ def document_view(document: Document, room: int) -> str:
     return shown(rows, room)
 
 
-def question_rows(document: Document, questions: Sequence[Question], focus: str) -> list[Row]:
+def question_rows(document: Document, questions: Sequence[Question], focus: str) -> list[Entry]:
     states = {q["id"]: _open_state(q) for q in document["open_questions"]}
     for complete in document["closed_questions_complete"]:
         states[complete["id"]] = f"= {clip(complete['answer'], 200)}"
@@ -79,7 +91,7 @@ def question_rows(document: Document, questions: Sequence[Question], focus: str)
     matches = _scaled(relevance(focus, [question["question"] for question in questions]))
     turn = current_turn(document)
     return [
-        Row(
+        Entry(
             f"{q['id']} {clip(q['question'], 150)} {states[q['id']]}",
             3 * THIS_TURN if q["id"] in urgent else 1 + match + (q["turn"] == turn) * THIS_TURN,
         )
@@ -87,20 +99,21 @@ def question_rows(document: Document, questions: Sequence[Question], focus: str)
     ]
 
 
-def finding_rows(document: Document, findings: Sequence[Finding], focus: str) -> list[Row]:
+def finding_rows(document: Document, findings: Sequence[Finding], focus: str) -> list[Entry]:
     """Weighted by relevance, recency and confidence, with this turn's evidence ahead."""
     turn = current_turn(document)
     asked_now = [q["id"] for q in questions_by_id(document).values() if q["turn"] == turn]
     evidence = set(evidence_for(document, asked_now))
     disputed = {finding for conflict in document["conflicts"] for finding in conflict["findings"]}
-    matches = _scaled(relevance(focus, [finding["content"] for finding in findings]))
+    matches = _scaled(relevance(focus, [f"{f['context']} {own_words(f)}" for f in findings]))
     return [
-        Row(
+        Entry(
             _finding_text(finding, finding["id"] in disputed),
             1.5 * matches[at]
             + 0.5 * (at + 1) / len(findings)
             + 0.25 * CONFIDENCE_RANK[finding["confidence"]]
             + (finding["id"] in evidence) * THIS_TURN,
+            clip(setting_of(finding), 300) or "#",
         )
         for at, finding in enumerate(findings)
     ]
@@ -108,18 +121,15 @@ def finding_rows(document: Document, findings: Sequence[Finding], focus: str) ->
 
 def conversation_view(summaries: Sequence[str], messages: Sequence[str], room: int) -> str:
     """Newest messages matter most. One too long to leave room for others is cut."""
-    rows = [Row(f"Earlier: {clip(text, room // 8)}", -WHOLE_MESSAGES) for text in summaries]
+    rows = [Entry(f"Earlier: {clip(text, room // 8)}", -WHOLE_MESSAGES) for text in summaries]
     for at, text in enumerate(messages):
         age = len(messages) - at - 1
-        rows.append(Row(clip(text, room // 3 if age < WHOLE_MESSAGES else 30), -age))
+        rows.append(Entry(clip(text, room // 3 if age < WHOLE_MESSAGES else 30), -age))
     return shown(rows, room)
 
 
 def _finding_text(finding: Finding, disputed: bool) -> str:
-    text = f"{finding['id']} {clip(finding['content'], 200)}"
-    if disputed and (source := finding["source"]):
-        return f"{text} (disputed; {source['title']}, {source['date'] or 'undated'})"
-    return text
+    return f"{finding['id']} {clip(own_words(finding), 400)}" + " (disputed)" * disputed
 
 
 def _unhelpful_text(search: UnhelpfulSearch) -> str:

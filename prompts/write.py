@@ -6,13 +6,14 @@ from datetime import date
 from typing import Literal
 
 from prompts.request import FindingId, R, Reply, Request
-from prompts.views import Row, clip, finding_rows, fitting, question_rows, shown
+from prompts.views import Entry, clip, finding_rows, fitting, question_rows, shown
 from research_core.document.records import Document, Finding, Question
 from research_core.limits import estimate_tokens
 
 CLAIM_RULES = """\
-Each claim is one sentence with the ids of the findings that support it. Use only figures that \
-those findings state, and compute nothing. Put no ids, links or references in the text."""
+Each claim is one sentence with the ids of the findings that support it. Use only figures and \
+dates that those findings state, not the request's, with their signs and units; compute \
+nothing. Put no ids, links or references in the text."""
 
 DRAFT_RULES = f"""\
 claims: the facts that lead to the answer, in the request's language. {CLAIM_RULES}
@@ -58,12 +59,12 @@ class WritingRequest(Request[R]):
         kept = fitting(self._rows(), self._room_for_rows())
         return len(self.findings) - sum(row.text.startswith("F") for row in kept)
 
-    def _rows(self) -> list[Row]:
+    def _rows(self) -> list[Entry]:
         focus = self.task()
         # Only findings can be cited, so they give way last.
         questions = question_rows(self.document, self.questions, focus)
         return [
-            *(Row(row.text, row.weight - 10) for row in questions),
+            *(Entry(row.text, row.weight - 10) for row in questions),
             *finding_rows(self.document, self.findings, focus),
         ]
 

@@ -72,9 +72,7 @@ def reading(call, *answer, verdict="complete", quoting=None, why=None, ask=(), *
     """Point at the lines that hold the answer. It is a miss when the prompt has none."""
     wanted = quoting or answer
     found = [
-        {"line": number, "fact": text}
-        for number, text in lines(call).items()
-        if any(value in text for value in wanted)
+        number for number, text in lines(call).items() if any(value in text for value in wanted)
     ]
     if not found:
         answer, verdict, why = (), "miss", why or "Not stated."
@@ -93,6 +91,17 @@ def restated(call):
 def draft(call, short_answer="See the claims", verdict="answered", claims=None):
     claims = restated(call) if claims is None else claims
     return {"claims": claims, "short_answer": short_answer, "verdict": verdict}
+
+
+def verdicts(call, *refusing):
+    """Every claim follows, but for those that hold one of these words."""
+    claims = re.findall(r"^Claim (\d+) \(.*?\): (?:.*\" is: )?(.*)$", call.prompt, re.MULTILINE)
+    return {
+        "verdicts": [
+            {"claim": int(n), "follows": not any(word in text for word in refusing), "why_not": ""}
+            for n, text in claims
+        ]
+    }
 
 
 @dataclass
@@ -156,6 +165,7 @@ class Lab:
             "Review": {"note": "", "close": [], "ask": [], "merge": []},
             "Rethink": {"note": "", "search": [], "close": []},
             "Summary": {"summary": "The user asked about several things."},
+            "ClaimCheck": verdicts(call),
             "Choice": {"step": 1},
         }[call.schema]
 

@@ -57,7 +57,7 @@ async def _read(run: Run, searches: list[Search]) -> Update:
     unserved = [search["question"] for search in searches if not search["served_by"]]
     served = [s for s in searches if s["served_by"] and s["question"] in open_by_id(run.document)]
     reads = await read_searches(run, served)
-    edits, disputes, unread = Edits(run.document), {}, []
+    edits, disputes, unread = Edits(run.document, verdicts=run.model.verdicts), {}, []
     for search, (request, outcome, batch) in zip(served, reads, strict=True):
         notes.append(failed(outcome.failure))
         if outcome.reply is None:

@@ -59,7 +59,7 @@ async def _read(run: Run, requests: dict[int, ReadRequest]) -> dict[int, Read]:
     ordered = list(requests.values())
 
     def objections(at: int, reading: Reading) -> list[str]:
-        edits = Edits(run.document)
+        edits = Edits(run.document, verdicts=run.model.verdicts)
         file_reading(edits, ordered[at], reading, "")
         return edits.objections()
 

@@ -1,15 +1,13 @@
 """Code turns a reading into operations: it copies the quotes, and checks what the model said."""
 
-from nodes.memory.closures import YES_OR_NO, close_as_said
-from prompts.read import Fact, Gap, Reading, ReadRequest, WiderReading
+from nodes.memory.closures import close_as_said
+from prompts.read import Gap, Reading, ReadRequest, WiderReading
 from research_core.document.edits import UNSETTLED, Edits
 from research_core.document.queries import answers, conflict_on, findings_by_id, open_by_id, twin_of
-from research_core.document.records import Confidence, Document
-from research_core.document.rules import question_faults
-from research_core.pages import Line
+from research_core.document.records import Confidence
 from research_core.quantities.figures import figures_in
-from research_core.text.terms import is_foreign, terms, words
-from research_core.tracing.addresses import stray_references
+from research_core.text.terms import terms, words
+from research_core.tracing.copying import YES_OR_NO
 
 MOST_SUGGESTIONS = 3
 TABLE_CUT = (
@@ -27,7 +25,7 @@ CONFIDENCE: dict[str, Confidence] = {
 def file_reading(edits: Edits, request: ReadRequest, reading: Reading, source: str) -> list[str]:
     """Draft the operations for one reading. Gives the findings of a new conflict, if any."""
     asked = request.question["id"]
-    found = _file_facts(
+    found = _file_quotes(
         edits, request, asked, _pointed_at(request, reading), CONFIDENCE[reading.verdict]
     )
     if asked not in open_by_id(edits.document):  # another search of this batch answered it
@@ -48,25 +46,16 @@ def file_reading(edits: Edits, request: ReadRequest, reading: Reading, source: s
     return []
 
 
-def _pointed_at(request: ReadRequest, reading: Reading) -> list[Fact]:
+def _pointed_at(request: ReadRequest, reading: Reading) -> list[int]:
     """Weak models find the answer and miscount the lines, so code looks for its very words."""
     lines = [f" {' '.join(words(line['text']))} " for line, _ in request.lines()]
-    facts = list(reading.found)
+    found = list(reading.found)
     for value in reading.answer if reading.verdict == "complete" else []:
         wording = f" {' '.join(words(value))} "
         holding = [number for number, line in enumerate(lines, 1) if wording in line]
-        is_telling = len(holding) == 1 and value.lower() not in YES_OR_NO and terms(value)
-        if is_telling and holding[0] not in [fact.line for fact in facts]:
-            facts.append(Fact(line=holding[0], fact=None))
-    return facts
-
-
-def _restates(request: ReadRequest, fact: str, line: Line) -> bool:
-    """Whether a fact is a sentence about its line. A translation cannot be told from another."""
-    said, around = set(terms(fact)), set(terms(f"{line['text']} {line['context']}"))
-    if request.language != "en" or is_foreign(line["text"], fact):
-        return True
-    return len(said) > 1 and 3 * len(said & around) >= len(said)
+        if len(holding) == 1 and value.lower() not in YES_OR_NO and terms(value):
+            found += holding
+    return found
 
 
 def _close_complete(
@@ -79,26 +68,17 @@ def _close_complete(
         for passage in request.passages
     )
     limitations = [TABLE_CUT] if rests_on_cut_table else []
-    return close_as_said(
-        edits, request.language, request.question["id"], answer, found, limitations
-    )
+    return close_as_said(edits, request.question["id"], answer, found, limitations)
 
 
-def _file_facts(
-    edits: Edits, request: ReadRequest, asked: str, facts: list[Fact], confidence: Confidence
+def _file_quotes(
+    edits: Edits, request: ReadRequest, asked: str, numbers: list[int], confidence: Confidence
 ) -> list[str]:
     lines, found = request.lines(), []
-    for fact in facts:
-        if not 1 <= fact.line <= len(lines):
-            edits.refuse(fact.fact or "", f"There is no line {fact.line}.")
-            continue
-        line, source = lines[fact.line - 1]
-        content = fact.fact if fact.fact and _restates(request, fact.fact, line) else line["text"]
-        filed = edits.quote(content, line, source, asked, confidence)
-        if not filed and not stray_references(line["text"], [line["text"]], []):
-            # The line may be good evidence even though the model misreported it.
-            filed = edits.quote(line["text"], line, source, asked, "low")
-        if filed:
+    for number in dict.fromkeys(numbers):
+        if not 1 <= number <= len(lines):
+            edits.refuse(f"line {number}", "There is no such line.")
+        elif filed := edits.quote(*lines[number - 1], asked, confidence):
             found.append(filed)
     return list(dict.fromkeys(found))
 
@@ -109,14 +89,12 @@ def _close_partial(edits: Edits, request: ReadRequest, reading: Reading, found: 
         reading.gap or Gap(verdict="partial", why="", method=None, ask=[]),
         [question["question"]],
     )
-    limitation = edits.traced(gap.why, found, given) or "The sources answer this only in part."
-    method = edits.traced(gap.method or "", found, given)
+    limitation = edits.remark(gap.why, found, given) or "The sources answer this only in part."
+    method = edits.remark(gap.method or "", found, given)
     if reading.verdict == "complete":
         limitation = "The answer that was read could not be traced to these quotes."
-    elif close_as_said(
-        edits, request.language, question["id"], reading.answer, found, [limitation], method
-    ):
-        for text in _suggestions(edits.document, gap):
+    elif close_as_said(edits, question["id"], reading.answer, found, [limitation], method):
+        for text in _suggestions(gap):
             # A page must not be able to start a search, so these wait for the orchestrator's word.
             if not twin_of(edits.document, text):
                 draft = edits.draft_question(text, "lookup", question.get("section", ""))
@@ -131,23 +109,20 @@ def _log_miss(
     # Text that is given may hold an address, so only the lines' figures are.
     figures = [figure.written for line, _ in request.lines() for figure in figures_in(line["text"])]
     seen = [request.question["question"], *figures]
-    reason = edits.traced(gap.why, found, seen) if gap else ""
+    reason = edits.remark(gap.why, found, seen) if gap else ""
     findings = findings_by_id(edits.document)
     edits.log_unhelpful(
         request.question["id"],
         source,
         reason or "The results do not answer it.",
         " ".join(findings[nearby]["content"] for nearby in found),
-        _suggestions(edits.document, gap),
+        _suggestions(gap),
     )
 
 
-def _suggestions(document: Document, gap: Gap | None) -> list[str]:
-    return [
-        text
-        for text in (gap.ask[:MOST_SUGGESTIONS] if gap else [])
-        if text.strip() and "{" not in text and not question_faults(document, text)
-    ]
+def _suggestions(gap: Gap | None) -> list[str]:
+    asked = gap.ask[:MOST_SUGGESTIONS] if gap else []
+    return [text for text in asked if text.strip() and "{" not in text]
 
 
 def _file_others(edits: Edits, request: ReadRequest, reading: Reading) -> None:
@@ -160,5 +135,5 @@ def _file_others(edits: Edits, request: ReadRequest, reading: Reading) -> None:
     }
     for other in reading.also if isinstance(reading, WiderReading) else []:
         if other.id in offered and other.id in open_by_id(edits.document) and other.answer:
-            found = _file_facts(edits, request, other.id, other.found, "high")
-            close_as_said(edits, request.language, other.id, other.answer, found)
+            found = _file_quotes(edits, request, other.id, other.found, "high")
+            close_as_said(edits, other.id, other.answer, found)

@@ -18,7 +18,6 @@ from research_core.document.plan import Proposal, file_plan, ids_of, proposals_i
 from research_core.document.queries import questions_by_id
 from research_core.document.questions import unbraced
 from research_core.document.records import Document
-from research_core.document.rules import question_faults
 from research_core.document.user_edits import is_command, steer
 from research_core.text.terms import is_english, terms
 
@@ -119,7 +118,7 @@ def _draft(document: Document, reply: Plan | Outline) -> Drafted:
     if isinstance(reply, Plan):
         proposals = proposals_in(reply.lookups, reply.calculations, about_now=reply.about_now)
     for part in reply.sections if isinstance(reply, Outline) else []:
-        heading = edits.traced(part.heading)
+        heading = edits.remark(part.heading)
         if heading and heading not in sections:
             sections.append(heading)
         proposals += proposals_in(
@@ -132,8 +131,8 @@ def _draft(document: Document, reply: Plan | Outline) -> Drafted:
     drafted = Drafted(edits, list(dict.fromkeys(ids.values())), answer, sections)
     if not reply.unclear:
         return drafted
-    if faults := question_faults(document, f"{reply.unclear.ask}\n{reply.unclear.assume}"):
-        edits.refuse(reply.unclear.assume, faults[0])
+    planned = [question["question"] for question in edits.document["open_questions"]]
+    if not edits.remark(reply.unclear.assume, given=planned):
         return drafted
     return replace(drafted, assumption=reply.unclear.assume, question_for_user=reply.unclear.ask)
 

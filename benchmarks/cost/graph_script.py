@@ -71,9 +71,7 @@ def _found(lookup, lines):
     """The first line that is part of the evidence, or holds it, and gives the answer."""
     for number, line in lines:
         if lookup.answer in line and (line in lookup.evidence or lookup.is_shown_in(line)):
-            # Only a line that says more than the claim needs restating.
-            fact = {"line": int(number), "fact": None if line in lookup.claim else lookup.claim}
-            return {"found": [fact], "answer": [lookup.answer]}
+            return {"found": [int(number)], "answer": [lookup.answer]}
     return {}
 
 
@@ -87,10 +85,16 @@ def _draft(job, text):
     }
 
 
+def _verdicts(_, text):
+    claims = re.findall(r"^Claim (\d+) ", text, re.MULTILINE)
+    return {"verdicts": [{"claim": int(number), "follows": True} for number in claims]}
+
+
 _REPLIES = {
     "Plan": _plan,
     "Replan": _replan,
     "Draft": _draft,
+    "ClaimCheck": _verdicts,
     "Choice": lambda *_: {"step": 1},
     "Review": lambda *_: {"note": "Nothing is missing."},
     "Rethink": lambda *_: {"note": "No other query would help."},

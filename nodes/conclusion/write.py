@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 from nodes.run import Run
 from nodes.runtime.model_calls import Failure
@@ -26,6 +27,7 @@ from research_core.document.queries import (
     questions_by_id,
 )
 from research_core.document.records import Document, Finding
+from research_core.document.wording import own_words
 
 MOST_CLAIMS_BY_CODE = 40
 MOST_INPUTS = 4  # more than this are listed with their calculation, and not again as claims
@@ -54,7 +56,7 @@ def findings_behind(document: Document, asked: Sequence[str]) -> list[Finding]:
 
 
 def write_by_code(run: Run, asked: list[str]) -> Written:
-    """The findings themselves are the claims."""
+    """The quotes and calculations themselves are the claims, so none needs a check."""
     document, questions = run.document, questions_by_id(run.document)
     reply = run.turn["reply"]
     needed = evidence_for(document, reply)
@@ -68,7 +70,7 @@ def write_by_code(run: Run, asked: list[str]) -> Written:
     claims = []
     for at, finding in enumerate(findings):
         if at < MOST_CLAIMS_BY_CODE or finding["id"] in needed:
-            claim = Claim(text=finding["content"], findings=[finding["id"]])
+            claim = Claim(text=own_words(finding), findings=[finding["id"]])
             if run.is_report and finding["related_questions"]:
                 claim["section"] = questions[finding["related_questions"][0]].get("section", "")
             claims.append(claim)
@@ -80,8 +82,9 @@ def write_by_code(run: Run, asked: list[str]) -> Written:
 
 async def write_brief(run: Run, asked: list[str]) -> Written:
     if run.turn["draft"]:
-        carried = _checked(run.document, Draft.model_validate(run.turn["draft"]))
-        if not carried.dropped:
+        carry = partial(_checked, run, Draft.model_validate(run.turn["draft"]))
+        await run.model.check_claims(run.model.verdicts.wanted_by(carry))
+        if not (carried := carry()).dropped:
             return carried
     own = findings_behind(run.document, asked)
     own_ids = {finding["id"] for finding in own}
@@ -98,14 +101,14 @@ async def write_report(run: Run, asked: list[str]) -> Written:
     """Sections in parallel, each from its own findings, then the summary."""
     requests = [request for request in await _section_requests(run, asked) if request.findings]
     outcomes = await run.model.ask_all(
-        requests, lambda at, draft: _section(run.document, requests[at], draft).objections()
+        requests, lambda at, draft: _section(run, requests[at], draft).objections()
     )
     sections = Written()
     for request, outcome in zip(requests, outcomes, strict=True):
         sections.failures.append(outcome.failure)
-        listed = [[DraftClaim(text=f["content"], findings=[f["id"]]) for f in request.findings]]
+        listed = [[DraftClaim(text=own_words(f), findings=[f["id"]]) for f in request.findings]]
         section = _section(
-            run.document, request, outcome.reply or SectionDraft(paragraphs=listed, covered=[])
+            run, request, outcome.reply or SectionDraft(paragraphs=listed, covered=[])
         )
         sections.claims += section.claims
         sections.dropped += section.dropped
@@ -140,10 +143,10 @@ async def _write(
         today=run.today,
         notes=await run.notes(),
     )
-    outcome = await run.model.ask(request, lambda draft: _checked(run.document, draft).objections())
+    outcome = await run.model.ask(request, lambda draft: _checked(run, draft).objections())
     if outcome.reply is None:
         return Written(verdict="partial", failures=[outcome.failure], is_missing=True)
-    written = _checked(run.document, outcome.reply)
+    written = _checked(run, outcome.reply)
     written.omitted = replace(request, room=outcome.room, findings=own).omitted()
     return written
 
@@ -174,17 +177,23 @@ async def _section_requests(run: Run, asked: list[str]) -> list[SectionRequest]:
     ]
 
 
-def _checked(document: Document, draft: Draft) -> Written:
-    edits = Edits(document)
+def _checked(run: Run, draft: Draft) -> Written:
+    edits = Edits(run.document, verdicts=run.model.verdicts)
     claims = _traced_claims(edits, draft.claims)
-    cited = list(dict.fromkeys(finding for claim in claims for finding in claim["findings"]))
-    short_answer = edits.traced(draft.short_answer, cited) if claims else ""
+    # Also those of a refused claim, so that one batch of verdicts serves both.
+    active = {finding["id"] for finding in active_findings(run.document)}
+    cited = list(dict.fromkeys(f for claim in draft.claims for f in claim.findings if f in active))
+    request = run.document["requests"][-1]
+    short_answer = edits.claim(draft.short_answer, cited, request) if claims else ""
+    if short_answer and len(claims) < len(draft.claims):  # it must not rest on what was left out
+        short_answer = edits.traced(short_answer, [f for c in claims for f in c["findings"]])
     lost_answer = draft.verdict == "answered" and not short_answer
     return Written(claims, short_answer, "partial" if lost_answer else draft.verdict, edits.refused)
 
 
-def _section(document: Document, request: SectionRequest, draft: SectionDraft) -> Written:
-    edits, claims = Edits(document), []
+def _section(run: Run, request: SectionRequest, draft: SectionDraft) -> Written:
+    document = run.document
+    edits, claims = Edits(document, verdicts=run.model.verdicts), []
     for paragraph in draft.paragraphs:
         for at, claim in enumerate(_traced_claims(edits, paragraph)):
             claims.append(claim | {"section": request.heading, "opens_paragraph": at == 0})
@@ -205,6 +214,6 @@ def _traced_claims(edits: Edits, drafts: Sequence[DraftClaim]) -> list[Claim]:
     for draft in drafts:
         if not draft.findings:
             edits.refuse(draft.text, "It cites no finding.")
-        elif text := edits.traced(draft.text, draft.findings):
+        elif text := edits.claim(draft.text, draft.findings):
             claims.append(Claim(text=text, findings=list(dict.fromkeys(draft.findings))))
     return claims

@@ -4,42 +4,35 @@ from collections.abc import Sequence
 
 from prompts.reflect import Closure
 from research_core.document.edits import Edits, plain_items
-from research_core.document.queries import findings_by_id
-from research_core.quantities.figures import figures_in
-from research_core.text.terms import terms
-
-YES_OR_NO = {"yes", "no"}
+from research_core.document.queries import grounds, questions_by_id
+from research_core.document.records import Question
+from research_core.tracing.copying import YES_OR_NO, copied
 
 
 def close_as_said(
     edits: Edits,
-    language: str,
     asked: str,
     answer: list[str],
     evidence: list[str],
     limitations: Sequence[str] = (),
     method: str = "",
 ) -> bool:
-    findings = findings_by_id(edits.document)
-    cited = [findings[finding_id] for finding_id in evidence if finding_id in findings]
-    stated = _roots(" ".join(f"{f['content']} {f['quote']} {f['context']}" for f in cited))
-    for value in answer if language == "en" and cited else []:  # a translation shares no word
-        said = _roots(value) - YES_OR_NO
-        # Figures are traced by the document's rules, which know their many spellings.
-        if said and not figures_in(value) and said.isdisjoint(stated):
-            edits.refuse(value, "Its evidence does not say this.")
-            return False
-    return edits.close(asked, plain_items(answer), evidence, limitations, method)
+    """Code copies each value from the evidence. One in the model's own words is a claim."""
+    cited, question = grounds(edits.document, evidence), questions_by_id(edits.document).get(asked)
+    values = [
+        value
+        if not (cited and question) or value.lower().rstrip(".") in YES_OR_NO
+        else copied(value, cited) or edits.claim(value, evidence, _asking(question, answer))
+        for value in filter(None, map(str.strip, answer))
+    ]
+    return all(values) and edits.close(asked, plain_items(values), evidence, limitations, method)
 
 
-def _roots(text: str) -> set[str]:
-    """Short enough that "Mexican" bears out "Mexico"."""
-    return {term[:4] for term in terms(text)}
+def _asking(question: Question, answer: list[str]) -> str:
+    return question["question"] + " (one item of a list)" * (len(answer) > 1)
 
 
-def file_closure(edits: Edits, language: str, closure: Closure) -> None:
+def file_closure(edits: Edits, closure: Closure) -> None:
     limitations = [closure.limitation] if closure.limitation else []
     method = closure.method or ""
-    close_as_said(
-        edits, language, closure.id, closure.answer, closure.findings, limitations, method
-    )
+    close_as_said(edits, closure.id, closure.answer, closure.findings, limitations, method)

@@ -19,7 +19,7 @@ async def rethink(run: Run, operation: Reflect) -> tuple[Reflect, Edits, Turn]:
     document = apply(run.document, operation)
 
     def drafted(reply: Rethink) -> tuple[Reflect, Edits]:
-        return _rethought(Edits(document), run.turn["language"], operation, reply)
+        return _rethought(Edits(document, verdicts=run.model.verdicts), operation, reply)
 
     reply, failure = None, None
     if not run.stop_reason:
@@ -48,9 +48,7 @@ def _may_search(document: Document, asked: str) -> bool:
     return len(misses(document, asked)) < MOST_MISSES
 
 
-def _rethought(
-    edits: Edits, language: str, operation: Reflect, reply: Rethink
-) -> tuple[Reflect, Edits]:
+def _rethought(edits: Edits, operation: Reflect, reply: Rethink) -> tuple[Reflect, Edits]:
     troubled = operation["reflection"]["related_questions"]
     disputed = {conflict["question"] for conflict in operation["conflicts"]}
     questions = open_by_id(edits.document)
@@ -58,7 +56,7 @@ def _rethought(
     wordings = [
         f"{asked} {questions[asked]['question']}" for asked in troubled if asked in questions
     ]
-    note = edits.traced(reply.note, known, [*known, *wordings])
+    note = edits.remark(reply.note, known, [*known, *wordings])
     retried = set()
     for search in reply.search:
         wanted = search.id in troubled and search.id in questions and search.query.strip()
@@ -68,7 +66,7 @@ def _rethought(
                 retried.add(search.id)
     for closure in reply.close:
         if closure.id in set(troubled) - disputed - retried:
-            file_closure(edits, language, closure)
+            file_closure(edits, closure)
     for conflict in operation["conflicts"]:
         if conflict["question"] not in retried:
             edits.close(conflict["question"], [], conflict["findings"], [UNSETTLED])

@@ -7,12 +7,14 @@ so parallel calls always start in the order of their requests, and failures come
 
 import asyncio
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any, Generic
 
 from langgraph.func import task
 from typing_extensions import TypedDict
 
+from prompts.check import check_requests
 from prompts.request import Objection, R, Request
 from research_core.errors import (
     LIMITS,
@@ -25,6 +27,7 @@ from research_core.errors import (
 )
 from research_core.limits import Allowance, Usage
 from research_core.settings import Settings
+from research_core.tracing.verdicts import Assertion, Verdicts
 from research_services.factory import Services
 
 SMALLEST_ROOM = 400
@@ -61,6 +64,7 @@ class Asker:
     services: Services
     settings: Settings
     allowance: Allowance
+    verdicts: Verdicts = field(default_factory=Verdicts)
 
     async def ask(
         self, request: Request[R], objections: Callable[[R], Sequence[str]] = lambda _: ()
@@ -72,18 +76,53 @@ class Asker:
     async def ask_all(
         self, requests: Sequence[Request[R]], objections: Callable[[int, R], Sequence[str]]
     ) -> list[Outcome[R]]:
-        """In parallel. `objections` is given each reply with the position of its request."""
-        room = self.settings.context_tokens * 2 // 3 - OUTSIDE_THE_BODY
-        outcomes = await self._call_all([replace(request, room=room) for request in requests])
+        """In parallel. `objections` is given each reply with the position of its request.
+
+        Any claim that it puts to `self.verdicts` is checked first, for all replies at once.
+        """
+        outcomes = await self._call_all([replace(each, room=self._room) for each in requests])
+        outcomes = await self._with_claims_checked(outcomes, objections)
         repairs = {}
         for at, outcome in enumerate(outcomes):
             if outcome.reply and (reasons := objections(at, outcome.reply)):
                 objection = Objection(outcome.reply.model_dump_json(), tuple(reasons[:10]))
                 repairs[at] = replace(requests[at], room=outcome.room, objection=objection)
-        for at, repair in zip(repairs, await self._call_all([*repairs.values()]), strict=True):
+        places = list(repairs)
+        repaired = await self._with_claims_checked(
+            await self._call_all([*repairs.values()]),
+            lambda at, reply: objections(places[at], reply),
+        )
+        for at, repair in zip(places, repaired, strict=True):
             if repair.reply:
                 outcomes[at] = replace(repair, repaired=True)
         return outcomes
+
+    async def check_claims(self, assertions: Sequence[Assertion]) -> Failure | None:
+        """Get a verdict on each, in one batch. Gives the failure that left some without one."""
+        requests = check_requests(list(dict.fromkeys(assertions)), self._room)
+        outcomes = await self._call_all(requests)
+        for request, outcome in zip(requests, outcomes, strict=True):
+            if outcome.reply:
+                self.verdicts.faults |= request.faults(outcome.reply)
+        return next((outcome.failure for outcome in outcomes if outcome.stop_reason), None)
+
+    async def _with_claims_checked(
+        self, outcomes: list[Outcome[R]], draft: Callable[[int, R], object]
+    ) -> list[Outcome[R]]:
+        """If the run must stop first, a reply with claims is as good as not had."""
+        wanted = [
+            self.verdicts.wanted_by(partial(draft, at, outcome.reply)) if outcome.reply else []
+            for at, outcome in enumerate(outcomes)
+        ]
+        failure = await self.check_claims([assertion for own in wanted for assertion in own])
+        return [
+            Outcome(None, failure, outcome.room) if failure and own else outcome
+            for outcome, own in zip(outcomes, wanted, strict=True)
+        ]
+
+    @property
+    def _room(self) -> int:
+        return self.settings.context_tokens * 2 // 3 - OUTSIDE_THE_BODY
 
     async def _call_all(self, requests: Sequence[Request[R]]) -> list[Outcome[R]]:
         shares = [self.allowance.share(len(requests)) for _ in requests]

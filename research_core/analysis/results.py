@@ -49,6 +49,7 @@ class Evaluation:
 
     def calculation(self) -> Calculation:
         value, formula = self._evaluate(self._values()), " ".join(self.asked["formula"].split())
+        constants = {float(number) for number in re.findall(r"(?<![\w.])\d*\.?\d+", formula)}
         result: float | str
         if value.kind == "number":
             unit, result = self._unit(value), value.number
@@ -67,6 +68,7 @@ class Evaluation:
             unit=unit,
             series=_tidy(self.asked["series"]),
             period=_tidy(self.asked["period"]),
+            given=[written for size, written in self._given().items() if size in constants],
         )
 
     def faults(self, calculation: Calculation, evidence: Sequence[Finding]) -> Iterator[str]:
@@ -91,18 +93,21 @@ class Evaluation:
     def _values(self) -> dict[str, Value]:
         return {point["name"]: value_of(point) for point in self.points}
 
-    def _evaluate(self, values: Mapping[str, Value]) -> Value:
-        given = {
-            size
+    def _given(self) -> dict[float, str]:
+        """The user's figures, by each number that may stand for them."""
+        return {
+            size: figure.written
             for figure in figures_in("\n".join(self.requests))
             for size in (
                 float(figure.meanings[0].size),
                 *_as_rates(figure.percent, float(figure.value)),
             )
         }
+
+    def _evaluate(self, values: Mapping[str, Value]) -> Value:
         names = {"today": Value(kind="date", text=self.today), **values}
         formula = self.asked["formula"].replace("^", "**")
-        return evaluate(formula, names, given, [len(self.points), *self._lengths()])
+        return evaluate(formula, names, self._given(), [len(self.points), *self._lengths()])
 
     def _years(self) -> list[int]:
         return [year for point in self.points for year in years_in(point["period"])]

@@ -11,10 +11,10 @@ from research_core.analysis.results import Evaluation
 from research_core.analysis.values import Refused
 from research_core.document.queries import grounds
 from research_core.document.records import Document, Finding
-from research_core.document.rules import question_faults
+from research_core.tracing import untraced
 
 MOST_RESULTS = 200
-UNTRACED = "A figure or an address in it has no source."
+UNTRACED = "A figure, a period or an address in it does not fit its sources."
 _RESULT_ID = re.compile(r"r\d{1,3}")  # ids are printed in formulas, so they can say nothing else
 
 
@@ -36,8 +36,11 @@ def with_proposal(pad: ScratchPad, proposal: Proposal) -> ScratchPad:
 
 def as_shown(pad: ScratchPad, document: Document) -> ScratchPad:
     """What watchers see of the pad: none of the model's words that tracing has not passed."""
+    given = [*document["requests"], *formulas_of(pad), *(point["name"] for point in pad["points"])]
     checks = [
-        check | {"fault": UNTRACED} if question_faults(document, check["fault"]) else check
+        check | {"fault": UNTRACED}
+        if untraced(check["fault"], document["findings"], given)
+        else check
         for check in pad["checks"]
     ]
     results = {name: result for name, result in pad["results"].items() if name not in pad["doomed"]}

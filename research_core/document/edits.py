@@ -12,6 +12,8 @@ from research_core.document.queries import (
     answers,
     current_turn,
     findings_by_id,
+    grounds,
+    lineage,
     next_finding_id,
     next_question_id,
     now,
@@ -30,8 +32,11 @@ from research_core.document.records import (
     UnhelpfulSearch,
 )
 from research_core.document.rules import statement_faults
+from research_core.document.wording import in_context, own_words
 from research_core.pages import Citation, Line
+from research_core.quantities.figures import figures_in
 from research_core.tracing.evidence import Calculation
+from research_core.tracing.verdicts import Assertion, Verdicts
 
 RESTS_ON_PARTIAL = "It rests on an earlier question that was not answered in full."
 UNSETTLED = "The sources disagree."
@@ -44,6 +49,7 @@ class Edits:
     document: Document
     operations: list[Operation] = field(default_factory=list)
     refused: list[DroppedClaim] = field(default_factory=list)
+    verdicts: Verdicts = field(default_factory=Verdicts)
 
     def objections(self) -> list[str]:
         return [f'"{claim["text"]}": {claim["reason"]}' for claim in self.refused]
@@ -59,45 +65,56 @@ class Edits:
         self.document = apply(self.document, operation)
         return True
 
-    def traced(self, text: str, cited: Sequence[str] = (), given: Sequence[str] = ()) -> str:
-        """The text if it passes tracing, else nothing."""
+    def remark(self, text: str, cited: Sequence[str] = (), given: Sequence[str] = ()) -> str:
+        """A note on the research, or nothing if refused. It may repeat what was asked."""
+        return self.traced(text, cited, [*self.document["requests"][-1:], *given])
+
+    def traced(self, text: str, cited: Sequence[str], given: Sequence[str] = ()) -> str:
+        """The text if its figures are in the cited findings, else nothing."""
         if faults := statement_faults(self.document, text, cited, given):
             self.refuse(text, " ".join(faults))
             return ""
         return text.strip()
 
+    def claim(self, text: str, cited: Sequence[str], answering: str = "") -> str:
+        """The text if it is traced and the claim check finds that it follows, else nothing."""
+        if not (text := self.traced(text, cited)):
+            return ""
+        if text in map(own_words, grounds(self.document, cited)):
+            return text
+        evidence = map(in_context, lineage(findings_by_id(self.document), cited))
+        assertion = Assertion(text, tuple(dict.fromkeys(filter(None, evidence))), answering)
+        if fault := self.verdicts.fault(assertion):
+            self.refuse(text, fault)
+        return "" if fault else text
+
     def quote(
-        self, content: str, line: Line, source: Citation, question_id: str, confidence: Confidence
+        self, line: Line, source: Citation, question_id: str, confidence: Confidence
     ) -> str | None:
         """File a quoted finding and give its id. One that is already filed is used again."""
+        quoted = line["text"], line["context"], source
         for known in active_findings(self.document):
-            if (known["quote"], known["content"], known["source"]) == (
-                line["text"],
-                content,
-                source,
-            ):
+            if (known["quote"], known["context"], known["source"]) == quoted:
                 if question_id not in known["related_questions"]:
                     self.add({"op": "add_evidence", "id": question_id, "finding": known["id"]})
                 return known["id"]
-        finding = self._finding("quoted", content, [], [question_id])
-        finding.update(
-            {
-                "quote": line["text"],
-                "context": line["context"],
-                "source": source,
-                "confidence": confidence,
-            }
-        )
-        return self.file(finding)
+        finding = self._finding("quoted", line["text"], [], [question_id])
+        finding["quote"], finding["context"], finding["source"] = quoted
+        if "row" in line:
+            finding["row"] = line["row"]
+        return self.file(finding | {"confidence": confidence})
 
     def calculate(self, content: str, calculation: Calculation, question_id: str) -> str | None:
         inputs = list(dict.fromkeys(point["finding"] for point in calculation["points"]))
         finding = self._finding("calculated", content, inputs, [question_id])
         return self.file(finding | {"calculation": calculation})
 
-    def merge(self, content: str, inputs: list[str]) -> str | None:
+    def merge(self, inputs: list[str]) -> str | None:
+        """It is worded as the input with the fewest figures, all of which the others must state."""
         findings = findings_by_id(self.document)
         related = [q for f in inputs if f in findings for q in findings[f]["related_questions"]]
+        wordings = [own_words(finding) for finding in grounds(self.document, inputs)]
+        content = min(wordings, key=_figure_count, default=" ".join(inputs))
         return self.file(self._finding("merged", content, inputs, list(dict.fromkeys(related))))
 
     def file(self, finding: Finding) -> str | None:
@@ -207,6 +224,12 @@ class Edits:
             status="active",
             timestamp="",
         )
+
+
+def _figure_count(text: str) -> tuple[bool, int]:
+    """One without any comes last, or a merge would hide that the others' figures differ."""
+    count = len(figures_in(text))
+    return not count, count
 
 
 def plain_items(values: Sequence[str]) -> list[Item]:

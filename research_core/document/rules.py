@@ -1,7 +1,6 @@
 """The checks that operations share. The reasons are written for a model to act on."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from datetime import date
 
 from research_core.document.queries import (
     findings_by_id,
@@ -10,7 +9,7 @@ from research_core.document.queries import (
     questions_by_id,
 )
 from research_core.document.records import Document
-from research_core.tracing import untraced, untraced_in_question
+from research_core.tracing import untraced
 
 Reasons = Iterator[str]
 
@@ -20,16 +19,8 @@ def statement_faults(
 ) -> list[str]:
     """The one check on what a model writes: its ids exist and its figures are in the evidence."""
     return [*uncitable(document, cited)] or untraced(
-        text, grounds(document, cited), [*document["requests"][-1:], *given]
+        text, grounds(document, cited), given, "".join(document["requests"][-1:])
     )
-
-
-def question_faults(document: Document, text: str) -> list[str]:
-    """A question asserts nothing, but is shown, so it may not carry an invented figure either."""
-    year = date.today().year
-    if not untraced_in_question(text, [], document["requests"], year):
-        return []  # the usual case, without reading every finding
-    return untraced_in_question(text, document["findings"], document["requests"], year)
 
 
 def unknown(document: Document, question_ids: Iterable[str]) -> Reasons:

@@ -4,7 +4,7 @@ from datetime import date
 
 from research_core.document.agenda import pending
 from research_core.document.edits import Edits
-from research_core.document.queries import findings_by_id, open_by_id
+from research_core.document.queries import open_by_id
 from research_core.document.records import Document
 from research_core.errors import WrongCall
 from research_core.pages import Citation, Line
@@ -37,12 +37,11 @@ def steer(document: Document, message: str) -> Edits:
     elif command == "/reopen":
         _reopen(edits, ids[0], rest or "The user asked for another look.")
     elif command == "/add":
-        edits.ask(edits.draft_question(" ".join(words), "lookup") | {"by_user": True})
+        edits.ask(edits.draft_question(" ".join(words), "lookup"))
     elif command == "/evidence":
         _add_evidence(edits, ids[0], rest)
     else:
-        first = findings_by_id(document).get(ids[0])
-        edits.merge(first["content"] if first else ids[0], ids)
+        edits.merge(ids)
     if edits.refused:
         raise WrongCall(edits.refused[0]["reason"])
     return edits
@@ -68,6 +67,6 @@ def _add_evidence(edits: Edits, question_id: str, evidence: str) -> None:
         origin="user",
         version="",
     )
-    filed = edits.quote(evidence, Line(text=evidence, context=""), source, question_id, "medium")
+    filed = edits.quote(Line(text=evidence, context=""), source, question_id, "medium")
     if filed and question_id not in open_by_id(edits.document):
         edits.add({"op": "add_evidence", "id": question_id, "finding": filed})

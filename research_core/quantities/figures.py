@@ -254,7 +254,9 @@ def _with_kind(figure: Figure, text: str) -> Figure:
         return replace(figure, kind="name", meanings=figure.meanings + years)
     if _NAME_BEFORE.search(before):
         return replace(figure, kind="name")
-    if before.lower().endswith("tháng ") or text.startswith(("月", "월"), figure.end):
+    if before.lower().endswith(("tháng ", "ngày ")) or text.startswith(
+        tuple("月월日일"), figure.end
+    ):
         return replace(figure, kind="date")
     return replace(figure, kind="ordinal") if _ORDINAL_ENDING.match(text, figure.end) else figure
 

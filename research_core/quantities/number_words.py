@@ -85,6 +85,15 @@ ROUGHLY = any_of(
     )
 )
 
+# How the words begin with which a text may state a negative figure without its minus sign.
+DECLINE = any_of(
+    _listed(
+        "fell fall drop declin decreas down low less fewer below shr contract reduc loss lost"
+        " deficit negativ négati outflow short smaller behind sank rückgang verlust baiss perte"
+        " cay pérdid queda giảm сниз убыт"
+    )
+)
+
 _UNITS = (
     "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen"
     " fifteen sixteen seventeen eighteen nineteen"

@@ -5,7 +5,7 @@ import re
 from functools import cache, lru_cache
 from typing import Any
 
-from research_core.quantities.figures import SCALES, stated_scale
+from research_core.quantities.figures import SCALES, Figure, stated_scale
 from research_core.quantities.number_words import (
     CURRENCIES,
     CURRENCY,
@@ -14,6 +14,7 @@ from research_core.quantities.number_words import (
     WORD_END,
     WORD_START,
 )
+from research_core.text.english import STOP_WORDS
 
 _CURRENCY = re.compile(rf"{WORD_START}{CURRENCY}(?:{WORD_END}|(?=(?:m|bn|k)\b))", re.IGNORECASE)
 _SCALE = re.compile(
@@ -21,12 +22,24 @@ _SCALE = re.compile(
     re.IGNORECASE,
 )
 SAYS_PERCENT = re.compile(rf"(?<!\d)(?<!\d ){WORD_START}{PERCENT}s?{WORD_END}", re.IGNORECASE)
+_WORD_AFTER = re.compile(
+    r"[ -]?((?:(?:square|sq|cubic|nautical|metric) )?°?[^\W\d]+(?:/\w+| per (?:hour|second))?)"
+)
 _LONGEST_UNIT = 40
+_NO_UNITS = STOP_WORDS | {"unit", "units", "point", "points"}  # pint reads "in", "at" and "as"
 
 
 def currencies_in(text: str) -> list[str]:
     signs = (CURRENCIES.get(word.lower(), "") for word in _CURRENCY.findall(text))
     return list(dict.fromkeys(filter(None, signs)))
+
+
+def word_after(text: str, figure: Figure) -> str:
+    """What a figure counts or is measured in, if anything: "people", "km/h", "square miles"."""
+    if figure.bare and re.search(r"\dm\Z", figure.written):
+        return "m"
+    word = _WORD_AFTER.match(text, figure.end)
+    return word[1] if word else ""
 
 
 def is_currency(unit: str) -> bool:
@@ -59,14 +72,14 @@ def agree(unit: str, other: str) -> bool:
 
 
 def _standard(unit: str) -> str:
-    return physical_unit(unit) or unit.lower().removesuffix("s")
+    return physical_unit("pound" if unit == "£" else unit) or unit.lower().removesuffix("s")
 
 
 @lru_cache(maxsize=4096)
 def physical_unit(written: str) -> str:
     """One name for "km" and "kilometres", two for "mW" and "MW", and none for "people"."""
     name = written.lower() if len(written) > 4 and written.istitle() else written
-    if not re.fullmatch(r"°?[^\W\d]+(?:[ /][^\W\d]+){0,3}", name):
+    if not re.fullmatch(r"°?[^\W\d]+(?:[ /][^\W\d]+){0,3}", name) or name in _NO_UNITS:
         return ""
     try:
         return str(_registry().parse_units(name))

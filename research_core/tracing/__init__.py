@@ -1,5 +1,5 @@
 """Checking that what a model wrote follows from its evidence."""
 
-from research_core.tracing.check import untraced, untraced_in_question
+from research_core.tracing.check import untraced
 
-__all__ = ["untraced", "untraced_in_question"]
+__all__ = ["untraced"]

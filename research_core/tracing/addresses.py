@@ -23,10 +23,11 @@ _FORBIDDEN = {
     ),
 }
 _DOTTED = re.compile(rf"(?<!{_LABEL})({_LABEL}++(?:\.{_LABEL}++)++)(/{_REST}*)?")
-# Lower case, or well known: "St.Louis" and "Ph.D" are not domains.
-_TOP_LEVEL = re.compile(r"[a-z]{2,24}|xn--.+|рф|(?i:com|org|net|gov|edu|info|io|ai)")
-_FILE_ENDINGS = {"csv", "docx", "htm", "html", "js", "json", "pdf", "pptx", "txt", "xls", "xlsx"}
-_FINDING_ID = re.compile(r"\bF\d{1,4}\b")
+# "Node.js" and "TT.after" are names. With a path after it, any ending makes an address.
+_TOP_LEVEL = re.compile(
+    r"com|org|net|gov|edu|info|io|ai|co|uk|de|fr|cn|ru|рф|xn--.+", re.IGNORECASE
+)
+_ENDING = re.compile("[a-z]{2}")
 _PUNCTUATION = ".,;:!?'"
 
 
@@ -43,8 +44,6 @@ def stray_references(text: str, sources: Sequence[str], given: Sequence[str]) ->
         known = _domains("\n".join(sources))
         if domains - {host for host, _ in known} - {host + path for host, path in known}:
             reasons.append("Remove the site's address: the cited findings do not name it.")
-    if (ids := _matches(_FINDING_ID, text)) and ids - _matches(_FINDING_ID, "\n".join(sources)):
-        reasons.append("Keep finding ids out of the text: list them as its evidence.")
     return reasons
 
 
@@ -56,5 +55,6 @@ def _domains(text: str) -> set[tuple[str, str]]:
     return {
         (host.lower().removeprefix("www."), path.rstrip(_PUNCTUATION + "/"))
         for host, path in _DOTTED.findall(text)
-        if _TOP_LEVEL.fullmatch(ending := host.rpartition(".")[2]) and ending not in _FILE_ENDINGS
+        if _TOP_LEVEL.fullmatch(ending := host.rpartition(".")[2])
+        or (path and _ENDING.match(ending))
     }

@@ -1,148 +1,108 @@
 """The one check that model-written text holds no figure or address without a source."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from decimal import Decimal
 
 from research_core.quantities.figures import Figure, Meaning, figures_in
-from research_core.quantities.number_words import ROUGHLY
+from research_core.quantities.number_words import DECLINE, MONTHS, ROUGHLY
+from research_core.quantities.periods import dates_in
 from research_core.quantities.scales import stated_powers
+from research_core.quantities.units import agree, physical_unit, word_after
+from research_core.text.english import STOP_WORDS
+from research_core.text.terms import terms
 from research_core.tracing.addresses import stray_references
 from research_core.tracing.evidence import Evidence
-from research_core.tracing.grounds import (
-    MONTH,
-    Grounds,
-    Traits,
-    as_seen,
-    month_number,
-    source_texts,
-)
+from research_core.tracing.grounds import Ground, Grounds, as_seen, source_texts
+from research_core.tracing.names import name_at, names_in
 
 MAX_REASONS = 8
-_SMALL_NUMBER = 100
-_YEARS_AHEAD = 50
-
 _HEDGE = re.compile(rf"(?<![a-z]){ROUGHLY} ?\Z", re.IGNORECASE)
-_RISE = re.compile(
-    r"(?:\b(?:rose|risen|grew|grown|increased|gained|climbed|up)(?: by)?"
-    rf"|\b(?:rise|growth|increase|gain) of)(?: {ROUGHLY})? \Z|\+\Z",
-    re.IGNORECASE,
-)
-_LOSS = re.compile(r"\b(?:loss|deficit|expense|cost|outflow|liabilit)", re.IGNORECASE)
-_COUNTING = re.compile(r"\b(?:the|all|these|those) \Z", re.IGNORECASE)
-_NAME = re.compile(r"(?<![a-z])([a-z]++)[- ]?(\d++)")
-_SUBSCRIPTS = str.maketrans("₀₁₂₃₄₅₆₇₈₉", "0123456789")
-# The letters of a name such as A380. "Q3", "H1" and "FY19" are periods, which have other wordings.
-_STEM = re.compile(r"(?<![A-Za-z])(?!(?:[QHT]|FY)\Z)([A-Z][A-Za-z]*)-?\Z")
-_DATED_MONTH = re.compile(rf"(?<=\d ){MONTH.pattern}|{MONTH.pattern}(?=\.? \d)")
+_DECLINE = re.compile(rf"\b{DECLINE}", re.IGNORECASE)
 
 
-def untraced(text: str, evidence: Sequence[Evidence], given: Sequence[str] = ()) -> list[str]:
-    """Why the text does not follow from the cited findings and the user's words, if it does not."""
-    return _reasons(text, evidence, given, lambda figure: False)
-
-
-def untraced_in_question(
-    text: str, evidence: Sequence[Evidence], given: Sequence[str], this_year: int
+def untraced(
+    text: str, evidence: Sequence[Evidence], given: Sequence[str] = (), request: str = ""
 ) -> list[str]:
-    """The same for a sub-question or heading, which may name a year or "the top 10" freely."""
+    """Why the text's figures and addresses do not come from the evidence, if they do not.
 
-    def asserts_nothing(figure: Figure) -> bool:
-        if figure.kind == "year":
-            return figure.value <= this_year + _YEARS_AHEAD
-        is_small = figure.value in range(_SMALL_NUMBER + 1)
-        return figure.bare and (figure.kind == "name" or is_small)
-
-    return _reasons(text, evidence, given, asserts_nothing, check_months=False)
-
-
-def _reasons(
-    text: str,
-    evidence: Sequence[Evidence],
-    given: Sequence[str],
-    is_free: Callable[[Figure], bool],
-    check_months: bool = True,
-) -> list[str]:
+    `given` are texts whose figures it may repeat. The user's `request` lends only its names.
+    """
     if any(text.strip() == finding["quote"].strip() for finding in evidence):
         return []
     text, given = as_seen(text), [as_seen(words) for words in given]
-    sources = source_texts(evidence, given)
-    if reasons := stray_references(text, sources, given):
+    if reasons := stray_references(
+        text, source_texts(evidence, [*given, request]), [*given, request]
+    ):
         return reasons
     if not figures_in(text):
         return []
-    check = _Check(text, evidence, given)
-    reasons = check.figures(figures_in(text), is_free)
-    if reasons and re.search(r"\d \d{3}", text):  # "244 572" is one figure or two
-        for join_spaced in (True, False):
-            if not check.figures(figures_in(text, join_spaced=join_spaced), is_free):
-                reasons = []
-    if check_months:
-        reasons += check.months()
-    return list(dict.fromkeys(reasons))[:MAX_REASONS]
+    check = _Check(text, Grounds(evidence, given), request)
+    # "244 572" is one figure or two.
+    ways = (None, True, False) if re.search(r"\d \d{3}", text) else (None,)
+    found = [list(check.faults(figures_in(text, join_spaced=way))) for way in ways]
+    return list(dict.fromkeys(found[0]))[:MAX_REASONS] if all(found) else []
 
 
 class _Check:
     """One text against its grounds."""
 
-    def __init__(self, text: str, evidence: Sequence[Evidence], given: Sequence[str]) -> None:
-        self.text = text
-        self.grounds = Grounds(evidence, given)
-        self.cited = len(evidence)
-        sources = "\n".join(source_texts(evidence, given))
-        self.named_months = {month_number(name) for name in MONTH.findall(sources)}
+    def __init__(self, text: str, grounds: Grounds, request: str) -> None:
+        self.text, self.grounds = text, grounds
+        self.names = names_in(f"{grounds.text}\n{request}")
+        self.sizes = {figure.meanings[0].size for figure in figures_in(text)}
         self.own_powers = stated_powers(text)[:1]  # "Sales (in millions) were 793.4"
-        self.names = set(_NAME.findall(sources.lower().translate(_SUBSCRIPTS)))
-        self.speaks_of_loss = bool(_LOSS.search(text))
+        self.speaks_of_decline = bool(_DECLINE.search(text))
 
-    def figures(self, figures: list[Figure], is_free: Callable[[Figure], bool]) -> list[str]:
-        checked = (f for f in figures if not (is_free(f) or self._is_prose(f)))
-        return [f'"{f.written}" {fault}.' for f in checked if (fault := self._fault(f))]
-
-    def months(self) -> list[str]:
-        """A month beside a day or year is checked wherever the grounds name months in English."""
-        return [
-            f'"{name}" is not a month that the cited findings give.'
-            for name in _DATED_MONTH.findall(self.text)
-            if self.named_months and not self._has_month(Decimal(month_number(name)))
-        ]
-
-    def _has_month(self, number: Decimal) -> bool:
-        in_digits = any(traits.kind == "date" for traits in self.grounds.between(number, number))
-        return in_digits or number in self.named_months
-
-    def _before(self, figure: Figure) -> str:
-        return self.text[max(0, figure.start - 32) : figure.start]
-
-    def _is_prose(self, figure: Figure) -> bool:
-        """As in "one of the first", or "all three" of three cited findings."""
-        if not (figure.spelled and figure.bare):
-            return False
-        if figure.value <= (3 if figure.kind == "ordinal" else 2):
-            return True
-        return figure.value <= self.cited and bool(_COUNTING.search(self._before(figure)))
+    def faults(self, figures: list[Figure]) -> Iterator[str]:
+        """A date's month and day are traced together, and its year as any other figure."""
+        dates, in_dates = list(dates_in(self.text)), set[int]()
+        days = self.grounds.days() if dates else set()
+        for date in dates if days else []:
+            in_dates.update(range(date.start, date.end))
+            said = {(date.month, date.day), (date.day, date.month) * date.ambiguous}
+            named = MONTHS[date.month - 1] in self.grounds.text or date.month in dict(days)
+            if not (said & days if date.day else named):
+                yield f'"{self.text[date.start : date.end]}" is not a date in the cited findings.'
+        for figure in figures:
+            if (figure.kind == "year" or figure.start not in in_dates) and (
+                fault := self._fault(figure)
+            ):
+                yield f'"{figure.written}" {fault}.'
 
     def _fault(self, figure: Figure) -> str:
         """What is wrong with the figure, as the rest of a sentence; empty if nothing is."""
-        if figure.kind == "date" and figure.value in self.named_months:
-            return ""
-        digits = re.match(r"\d+", figure.written) if figure.kind == "name" else None
-        if digits and (stem := _STEM.search(self._before(figure))):
-            if (stem[1].lower(), digits[0]) not in self.names:
-                return f'after "{stem[1]}" makes a name that the cited findings do not have'
-            if figure.written == digits[0]:
+        if name := name_at(self.text, figure):
+            if name.key in self.names:
                 return ""
+            if name.is_sure:
+                return "makes a name or id that the cited findings do not have"
         faults = [
-            self._mismatch(figure, meaning, traits)
+            self._mismatch(figure, meaning, ground)
             for meaning in self._meanings(figure)
-            for traits in self._near(figure, meaning.size)
+            for ground in self._near(figure, meaning.size)
         ]
+        if "" in faults or self._is_wording(figure):
+            return ""
         if faults:
-            return min(faults)  # the empty one, if any ground fits
+            return faults[0]
         sizes = (abs(figure.value).scaleb(power) for power in range(0, 13, 3))
-        if figure.kind == "quantity" and any(any(self.grounds.between(s, s)) for s in sizes):
+        if figure.kind == "quantity" and any(self.grounds.between(s, s) for s in sizes):
             return "has another scale in the cited findings: keep theirs"
         return "is not in the cited findings: use their figure, cite one that has it, or drop it"
+
+    def _is_wording(self, figure: Figure) -> bool:
+        """As in "one of" or "the three towns", unless the source counts that thing otherwise."""
+        counted = word_after(self.text, figure)
+        most = max(3, self.grounds.cited, self.text.count(",") + 2)
+        if not (figure.spelled and figure.bare and counted and 0 < figure.value <= most):
+            return False
+        return not any(
+            ground.kind == figure.kind
+            and ground.size not in self.sizes
+            and _counts(ground, counted)
+            for ground in self.grounds.figures
+        )
 
     def _meanings(self, figure: Figure) -> Sequence[Meaning]:
         if figure.kind != "quantity" or figure.scale or figure.percent or not self.own_powers:
@@ -150,53 +110,65 @@ class _Check:
         scaled = [Meaning(meaning.size.scaleb(self.own_powers[0])) for meaning in figure.meanings]
         return [*figure.meanings, *scaled]
 
-    def _near(self, figure: Figure, size: Decimal) -> Iterator[Traits]:
+    def _near(self, figure: Figure, size: Decimal) -> list[Ground]:
         """The grounds that equal the size, or that round to it at the precision shown."""
-        yield from self.grounds.between(size, size)
-        if figure.kind != "quantity":
-            return
+        if figure.kind != "quantity" or not size:
+            return self.grounds.between(size, size)
         slack = _half_step(size)
         # The zeros of "about 3,100,000" show no precision, but the one in "about 3.0" does.
-        if _half_step(figure.value) >= Decimal("0.5") and _HEDGE.search(self._before(figure)):
+        before = self.text[max(0, figure.start - 32) : figure.start]
+        if _half_step(figure.value) >= Decimal("0.5") and _HEDGE.search(before):
             slack = max(slack, min(_half_step(size.normalize()), size / 10))
         low = max(size - slack, size * Decimal("0.75"))  # 0.5 million is not "1 million"
-        if size:
-            yield from (t for t in self.grounds.between(low, size + slack) if t.kind == "quantity")
+        return self.grounds.between(low, size + slack)
 
-    def _mismatch(self, figure: Figure, meaning: Meaning, ground: Traits) -> str:
-        if ground.kind != "quantity" and not self._may_be_label(figure, meaning, ground):
-            return "is a date or part of a name in the cited findings, not an amount"
+    def _mismatch(self, figure: Figure, meaning: Meaning, ground: Ground) -> str:
+        measures = word_after(self.text, figure)
+        # "2000 staff" only looks like a year, as the word after it shows.
+        is_amount = ground.kind == "quantity" or (
+            measures not in STOP_WORDS and _counts(ground, measures)
+        )
+        if figure.kind == "quantity" and not is_amount:
+            return "is a year, date or name in the cited findings, not an amount"
         if meaning.percent and not ground.percent:
             return "is not a percentage in the cited findings"
         if ground.percent and not meaning.percent and not figure.bare:
             return "is a percentage in the cited findings"
-        if figure.currency and ground.currency and not _same(figure.currency, ground.currency):
-            return f"is in {ground.currency} in the cited findings"
+        if other := _other_unit(figure.currency, measures, ground):
+            return f'is in "{other}" in the cited findings'
         if figure.currency and ground.lacks_scale:
             return "needs the scale that its table states, such as thousand or million"
         if figure.value < 0 and not (ground.negative or figure.bracketed):
             return "has no minus sign in the cited findings"
-        fell = ground.negative and not (ground.bracketed or self.speaks_of_loss)
-        if fell and figure.value > 0 and _RISE.search(self._before(figure)):
-            return "is negative in the cited findings, not a rise"
+        if (
+            figure.value > 0
+            and ground.negative
+            and not (ground.bracketed or self.speaks_of_decline)
+        ):
+            return "is negative in the cited findings: keep the minus sign"
         return ""
 
-    def _may_be_label(self, figure: Figure, meaning: Meaning, ground: Traits) -> bool:
-        """Whether a year, a day or the digits of a name can ground this figure."""
-        if meaning.size != abs(figure.value) and figure.scale:
-            return False
-        if ground.kind == "year":  # or a count that looks like one: "2000 staff"
-            return True
-        if ground.kind == "name" and figure.kind == "quantity":  # "Covid 19", or "quarter 3" for Q3
-            stem = "".join(self._before(figure).lower().split()[-1:])
-            return (stem, figure.written) in self.names or figure.written in ("1", "2", "3", "4")
-        return not (meaning.percent or figure.currency)
+
+def _counts(ground: Ground, word: str) -> bool:
+    """Whether the source puts this word after the figure, or over its cell."""
+    if not word:
+        return False
+    return agree(word, ground.measures or "-") or bool(set(terms(word)) & set(terms(ground.label)))
+
+
+def _other_unit(currency: str, word: str, ground: Ground) -> str:
+    """What the source measures the figure in, if the text's currency or unit is not that."""
+    said, stated = currency or word, ground.currency or ground.measures
+    if not said or agree(said, stated or "-"):
+        return ""
+    if ground.currency or physical_unit(stated):
+        return stated if currency or physical_unit(word) else ""
+    if not currency or any(agree(currency, named) for named in ground.currencies):
+        return ""
+    # A row often leaves its currency unsaid, but "5 million people" is not money.
+    counted = "" if ground.label or stated in STOP_WORDS else stated
+    return "".join(ground.currencies[:1]) or counted
 
 
 def _half_step(size: Decimal) -> Decimal:
     return Decimal(5).scaleb(int(size.as_tuple().exponent) - 1)
-
-
-def _same(currency: str, other: str) -> bool:
-    """A plain "$" may be any dollar."""
-    return currency.endswith(other) or other.endswith(currency)

@@ -29,10 +29,12 @@ class Calculation(TypedDict):
     unit: str
     series: str  # results that share a series are one line of a chart; empty for none
     period: str
+    given: NotRequired[list[str]]  # the user's figures that stand in the formula as constants
 
 
 class Evidence(TypedDict):
     quote: str  # empty unless quoted
     context: str
     source: Citation | None
+    row: NotRequired[int]  # the number of a quoted row, as its sheet shows it
     calculation: NotRequired[Calculation]

@@ -1,72 +1,74 @@
-"""Collects what cited findings and the user's words allow a text to say."""
+"""Collects what cited findings allow a text to say: their figures, dates and names."""
 
 import re
 import unicodedata
-from bisect import bisect_left
-from collections import defaultdict
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from decimal import Decimal
 from functools import lru_cache
+from pathlib import PurePath
 from typing import NamedTuple
 
+from research_core.pages import Table
 from research_core.quantities.figures import SCALES, Figure, Kind, figures_in
-from research_core.quantities.number_words import MONTHS, PERCENT
-from research_core.quantities.numerals import notation_of
+from research_core.quantities.numerals import Notation, notation_of
+from research_core.quantities.periods import dates_in
 from research_core.quantities.scales import stated_powers
+from research_core.quantities.units import SAYS_PERCENT, currencies_in, word_after
 from research_core.tracing.evidence import Calculation, Evidence
 
-MONTH = re.compile(r"\b(?:" + "|".join(f"{m[:3]}(?:{m[3:]})?" for m in MONTHS) + r"|Sept)\b")
-_SAYS_PERCENT = re.compile(rf"(?<!\d)(?<!\d ){PERCENT}s?(?![a-z])(?<!pp)", re.IGNORECASE)
-_PLURAL = re.compile(r" (?:[a-z]{3,20}s|people|men|staff)\b")
 _FOOTNOTE = re.compile(r"\[\d{1,3}\]")
 _HAS_EXCEPTIONS = re.compile(r"except|unless|\bper\b|price|average|\beps\b", re.IGNORECASE)
+_BRACKETED = re.compile(r"\((?:in )?([^()]{1,20})\)")
 
 
-class Traits(NamedTuple):
-    """All about a figure in the grounds but its size."""
+class Ground(NamedTuple):
+    """A figure that a text may state, and how its source uses it."""
 
+    size: Decimal
     kind: Kind = "quantity"
     percent: bool = False
     currency: str = ""
     negative: bool = False
     bracketed: bool = False
-    lacks_scale: bool = False  # a cell as written, though its table is in thousands or more
+    measures: str = ""  # the word after it, or the unit in its column's header
+    label: str = ""  # of a cell: its row and column
+    currencies: tuple[str, ...] = ()  # all that its source names
+    incomplete: bool = False  # as written, without the scale or percent sign of its header
+    lacks_scale: bool = False  # and that scale is sure to apply
 
 
-Ground = tuple[Traits, Decimal]
-
-
-class Labels(NamedTuple):
+class _Headers(NamedTuple):
     """What a caption and headers say about a figure."""
 
     powers: Sequence[int] = ()
     certain: bool = False  # that one of the powers applies
     percent: bool = False
+    label: str = ""
 
 
 class Grounds:
-    """The figures that may be stated, sorted so that each look-up is a bisection."""
+    """Figures are kept sorted, so that each look-up is a bisection."""
 
     def __init__(self, evidence: Sequence[Evidence], given: Sequence[str]) -> None:
-        found = [ground for text in given for ground in _in_quote(text, "")]
+        found = {ground for text in given for ground in _in_quote(text, "")}
         for finding in evidence:
-            quote = _FOOTNOTE.sub(" ", finding["quote"])
-            found += _in_quote(quote, _FOOTNOTE.sub(" ", finding["context"]))
-            if finding["source"]:
-                found += _in_quote(finding["source"]["date"] or "", "")
+            found.update(_in_quote(finding["quote"], finding["context"]))
+            for label in _source_labels(finding):  # "page 12" or "2019_10K.pdf" is no amount
+                found.update(g._replace(kind="name") for g in _in_quote(label, ""))
             if calculation := finding.get("calculation"):
-                found += _in_calculation(calculation)
-        self._sizes: dict[Traits, list[Decimal]] = defaultdict(list)
-        for traits, size in sorted(found, key=lambda ground: ground[1]):
-            self._sizes[traits].append(size)
+                found.update(_in_calculation(calculation))
+        self.figures, self.cited = sorted(found), len(evidence)
+        self.text = "\n".join(source_texts(evidence, given))
 
-    def between(self, low: Decimal, high: Decimal) -> Iterator[Traits]:
-        """The traits of the figures whose size lies in this closed range."""
-        for traits, sizes in self._sizes.items():
-            index = bisect_left(sizes, low)
-            if index < len(sizes) and sizes[index] <= high:
-                yield traits
+    def between(self, low: Decimal, high: Decimal) -> list[Ground]:
+        first = bisect_left(self.figures, low, key=lambda ground: ground.size)
+        return self.figures[first : bisect_right(self.figures, high, key=lambda g: g.size)]
+
+    def days(self) -> set[tuple[int, int]]:
+        """The month and day of each date."""
+        dates = list(dates_in(self.text))
+        return {(d.month, d.day) for d in dates} | {(d.day, d.month) for d in dates if d.ambiguous}
 
 
 @lru_cache(maxsize=2048)
@@ -81,99 +83,87 @@ def as_seen(text: str) -> str:
 def source_texts(evidence: Sequence[Evidence], given: Sequence[str]) -> list[str]:
     texts = list(given)
     for finding in evidence:
-        texts += [as_seen(finding["quote"]), as_seen(finding["context"])]
+        texts += [as_seen(finding["quote"]), as_seen(finding["context"]), *_source_labels(finding)]
         if calculation := finding.get("calculation"):
             texts += [str(calculation["value"]), calculation["shown"], calculation["period"]]
             texts += [point["period"] for point in calculation["points"]]
     return texts
 
 
-def month_number(name: str) -> int:
-    return [month[:3] for month in MONTHS].index(name[:3]) + 1
+def _source_labels(finding: Evidence) -> list[str]:
+    if not (source := finding["source"]):
+        return []
+    file_name = PurePath(source.get("address", "")).name if source.get("origin") == "files" else ""
+    return [source["date"] or "", source.get("title", ""), source.get("locator", ""), file_name]
 
 
 @lru_cache(maxsize=2048)
-def _in_quote(quote: str, context: str) -> tuple[Ground, ...]:
-    quote, context = as_seen(quote), as_seen(context)
-    notation = notation_of(f"{context}\n{quote}")
-    pieces = [(context, Labels()), *_labelled(quote, context)]
-    found: set[Ground] = set()
-    for text, labels in pieces:
-        for join_spaced in (False, True) if re.search(r"\d \d{3}", text) else (False,):
-            for figure in figures_in(text, notation, join_spaced=join_spaced):
-                found.update(_in_figure(_as_count(figure, text), labels))
-    return tuple(found)
-
-
-def _as_count(figure: Figure, text: str) -> Figure:
-    """What looks like an early year is a count in "1500 homes", or in a cell of its own."""
-    is_early = figure.kind == "year" and figure.value < 1900
-    if is_early and (text == figure.written or _PLURAL.match(text, figure.end)):
-        return replace(figure, kind="quantity")
-    return figure
-
-
-def _in_figure(figure: Figure, labels: Labels) -> Iterator[Ground]:
-    traits = Traits(
-        figure.kind, figure.percent, figure.currency, figure.value < 0, figure.bracketed
+def _in_quote(quote: str, context: str) -> frozenset[Ground]:
+    quote, context = (as_seen(_FOOTNOTE.sub(" ", text)) for text in (quote, context))
+    whole = f"{context}\n{quote}"
+    notation, currencies = notation_of(whole), tuple(currencies_in(whole))
+    return frozenset(
+        ground._replace(currencies=currencies)
+        for text, headers in [(context, _Headers()), *_under_headers(quote, context)]
+        for ground in _in_text(text, headers, notation)
     )
-    takes_labels = traits.kind == "quantity" and not (figure.scale or figure.percent)
-    likeliest = figure.meanings[0].size
-    lacks_scale = takes_labels and labels.certain
-    for size, percent, other_notation in figure.meanings:
-        if not other_notation:  # or a source's "1,234" would also ground "1.2"
-            yield traits._replace(percent=percent, lacks_scale=lacks_scale), size
-    if takes_labels:
-        yield from ((traits, likeliest.scaleb(power)) for power in labels.powers)
-        if labels.percent and not figure.currency:
-            yield traits._replace(percent=True), likeliest
 
 
-def _labelled(quote: str, context: str) -> Iterator[tuple[str, Labels]]:
+def _in_text(text: str, headers: _Headers, notation: Notation) -> Iterator[Ground]:
+    dates = list(dates_in(text))
+    in_dates = {at for date in dates for at in range(date.start, date.end)}
+    yield from (Ground(Decimal(date.month), "date") for date in dates)
+    unit = "".join(_BRACKETED.findall(headers.label)[-1:])
+    for join_spaced in (False, True) if re.search(r"\d \d{3}", text) else (False,):
+        for figure in figures_in(text, notation, join_spaced=join_spaced):
+            kind = "date" if figure.start in in_dates and figure.kind != "year" else figure.kind
+            if headers.label and text == figure.written and kind == "year":
+                kind = "quantity"  # a cell of its own may hold either
+            measures = word_after(text, figure) or unit
+            yield from _in_figure(figure, kind, measures, headers)
+
+
+def _in_figure(figure: Figure, kind: Kind, measures: str, headers: _Headers) -> Iterator[Ground]:
+    size, negative = figure.meanings[0].size, figure.value < 0
+    ground = Ground(
+        size, kind, False, figure.currency, negative, figure.bracketed, measures, headers.label
+    )
+    if kind != "quantity" or figure.scale or figure.percent:
+        headers = _Headers()
+    percent = headers.percent and not figure.currency
+    scaled = bool(headers.powers) and not _HAS_EXCEPTIONS.search(headers.label)
+    written = ground._replace(incomplete=scaled or percent, lacks_scale=headers.certain)
+    for meaning in figure.meanings:
+        if not meaning.other_notation:  # or a source's "1,234" would also ground "1.2"
+            yield written._replace(size=meaning.size, percent=meaning.percent)
+    yield from (ground._replace(size=size.scaleb(power)) for power in headers.powers)
+    if percent:
+        yield ground._replace(percent=True)
+
+
+def _under_headers(quote: str, context: str) -> Iterator[tuple[str, _Headers]]:
     """A sentence, or each cell of a row, with what its caption and headers say about it."""
-    if not quote.startswith("|"):
+    if not (table := Table.quoted(quote, context)):
         percent = bool(re.search(r"\((?:in )?(?:%|percent)\)", f"{context}\n{quote}"))
-        yield quote, Labels(stated_powers(f"{context}\n{quote}")[:4], percent=percent)
+        yield quote, _Headers(stated_powers(f"{context}\n{quote}")[:4], percent=percent)
         return
-    cells = _cells(quote)
-    caption, columns = _headers(context)
-    row_powers, caption_powers = stated_powers(cells[0]), stated_powers(caption)
-    all_powers = stated_powers(context)
-    all_percent = bool(_SAYS_PERCENT.search(f"{caption}\n{cells[0]}"))
-    exceptions = bool(_HAS_EXCEPTIONS.search(f"{context}\n{cells[0]}"))
-    for index, cell in enumerate(cells):
-        if index == 0 and re.search(r"[^\W\d]", cell):  # the row's label
-            yield cell, Labels()
-            continue
-        column = columns.get(index, "")
-        powers = row_powers or stated_powers(column) or caption_powers
-        percent = all_percent or bool(_SAYS_PERCENT.search(column))
-        yield cell, Labels((powers or all_powers)[:4], bool(powers) and not exceptions, percent)
-
-
-def _cells(row: str) -> list[str]:
-    return [cell.strip() for cell in re.split(r"(?<!\\)\|", row.strip().removeprefix("|"))]
-
-
-def _headers(context: str) -> tuple[str, dict[int, str]]:
-    """The text that speaks of the whole table, and the text above each column."""
-    caption: list[str] = []
-    columns: dict[int, list[str]] = defaultdict(list)
-    for line in context.splitlines():
-        cells = _cells(line)
-        if not line.startswith("|") or sum(map(bool, cells)) == 1:
-            caption.append(line)
-            continue
-        caption.append(f"| {cells[0]} |")
-        spanning = ""
-        for index, cell in enumerate(cells[1:], 1):
-            spanning = cell[:200] or spanning
-            columns[index].append(f"| {spanning} |")
-    return "\n".join(caption), {index: "\n".join(texts) for index, texts in columns.items()}
+    cells = table.rows[0]
+    row = cells[0] if re.search(r"[^\W\d]", cells[0]) else ""
+    row_powers, table_powers = stated_powers(row), stated_powers(table.about)
+    any_powers = stated_powers(context)
+    all_percent = bool(SAYS_PERCENT.search(f"{table.about}\n{row}"))
+    exceptions = bool(_HAS_EXCEPTIONS.search(f"{context}\n{row}"))
+    yield row, _Headers()
+    for index, cell in list(enumerate(cells))[bool(row) :]:
+        column = f"| {' | '.join(table.over(index))} |"
+        powers = row_powers or stated_powers(column) or table_powers
+        percent = all_percent or bool(SAYS_PERCENT.search(column))
+        certain = bool(powers) and not exceptions
+        yield cell, _Headers((powers or any_powers)[:4], certain, percent, f"{row} {column}")
 
 
 def _in_calculation(calculation: Calculation) -> Iterator[Ground]:
-    for text in (calculation["shown"], calculation["period"]):
+    for text in (calculation["shown"], calculation["period"], *calculation.get("given", [])):
         yield from _in_quote(text, "")
     yield from _in_result(calculation)
     for point in calculation["points"]:
@@ -185,7 +175,7 @@ def _in_calculation(calculation: Calculation) -> Iterator[Ground]:
             size = abs(figure.value) * SCALES.get(point["scale"], 1)
             # An input's minus may stand for brackets, as around an expense.
             negative = figure.value < 0
-            yield Traits("quantity", figure.percent, figure.currency, negative, negative), size
+            yield Ground(size, "quantity", figure.percent, figure.currency, negative, negative)
 
 
 def _in_result(calculation: Calculation) -> Iterator[Ground]:
@@ -202,4 +192,5 @@ def _in_result(calculation: Calculation) -> Iterator[Ground]:
         abs(value) * factor for factor in (1, SCALES[figure.scale], 100 if figure.percent else 1)
     )
     size = min(sizes, key=lambda size: abs(size - figure.meanings[0].size))
-    yield Traits("quantity", figure.percent, figure.currency, value < 0), size
+    measures = word_after(calculation["shown"], figure)
+    yield Ground(size, "quantity", figure.percent, figure.currency, value < 0, measures=measures)

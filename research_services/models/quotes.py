@@ -5,10 +5,11 @@ from functools import reduce
 from typing import Any
 
 from prompts.calculate import Arithmetic, CalculateRequest, Working
+from prompts.check import CheckRequest, ClaimCheck, Verdict
 from prompts.choose import Choice, ChoiceRequest
 from prompts.outline import Outline, OutlineRequest, OutlineSection
 from prompts.plan import Plan, PlanRequest
-from prompts.read import Fact, Gap, Reading, ReadRequest, WiderReading
+from prompts.read import Gap, Reading, ReadRequest, WiderReading
 from prompts.reflect import Rethink, RethinkRequest, Review, ReviewRequest
 from prompts.replan import Replan, ReplanRequest
 from prompts.request import R, Reply, Request
@@ -18,6 +19,7 @@ from research_core.calculator.expression import parse
 from research_core.document.queries import id_number, next_question_id
 from research_core.document.questions import unbraced
 from research_core.document.records import Document, Finding
+from research_core.document.wording import own_words
 from research_core.errors import BadReply, WrongCall
 from research_core.limits import Allowance
 from research_core.quoting import best_lines
@@ -26,6 +28,7 @@ from research_core.text.terms import terms
 
 QUOTED = "These are the best-matching sentences, quoted without a model. Nothing was reasoned."
 NO_MATCH = "No sentence matches the question."
+CANNOT_JUDGE = "It is not a quote, and it takes a model to judge other words."
 _AND = re.compile(r"(?:and|what about|how about) ", re.IGNORECASE)
 _PLAIN: dict[str, Any] = {"language": "en", "about_now": False, "unclear": None}
 
@@ -60,6 +63,11 @@ def _reply(request: Request[Any]) -> Reply:
             return Draft(claims=claims, short_answer=short_answer, verdict="partial")
         case SectionRequest():
             return SectionDraft(paragraphs=[[_claim(f)] for f in request.findings], covered=[])
+        case CheckRequest():
+            numbers = range(1, len(request.assertions) + 1)
+            return ClaimCheck(
+                verdicts=[Verdict(claim=n, follows=False, why_not=CANNOT_JUDGE) for n in numbers]
+            )
         case ReviewRequest():
             return Review(note="", close=[], ask=[], merge=[])
         case RethinkRequest():
@@ -93,7 +101,7 @@ def _followed_up(earlier: str, request: str) -> str:
 def _read(request: ReadRequest) -> Reading:
     best = best_lines(request.question["question"], request.passages)
     return Reading(
-        found=[Fact(line=at + 1, fact=None) for at in best],
+        found=[at + 1 for at in best],
         answer=[],
         gap=Gap(
             verdict="partial" if best else "miss",
@@ -105,7 +113,7 @@ def _read(request: ReadRequest) -> Reading:
 
 
 def _claim(finding: Finding) -> DraftClaim:
-    return DraftClaim(text=finding["quote"] or finding["content"], findings=[finding["id"]])
+    return DraftClaim(text=own_words(finding), findings=[finding["id"]])
 
 
 def _working(problem: str) -> Working:

@@ -25,9 +25,9 @@ def researched(*texts, answer=("see the quotes",)):
     edits.ask(edits.draft_question("Which figures?", "lookup"))
     edits.ask(edits.draft_question("What follows from {Q1}?", "calculation"))
     found = [
-        edits.quote(line, block.line(at), block.page.citation(), "Q1", "high")
+        edits.quote(block.line(at), block.page.citation(), "Q1", "high")
         for block in blocks([Page(address=text, title="", text=text) for text in texts])
-        for at, line in enumerate(block.lines)
+        for at in range(len(block.lines))
     ]
     edits.close("Q1", plain_items(answer), found)
     return edits.document
@@ -116,9 +116,9 @@ def test_a_result_on_results_reaches_the_quotes():
 
 
 def test_a_merged_finding_is_cited_in_place_of_its_inputs():
-    edits = Edits(researched(*TOWNS))
-    merged = edits.merge("Tarn and Oss are towns.", ["F1", "F2"])
-    assert analysed(edits.document, "x1 + x2").document["findings"][-1]["inputs"] == [merged]
+    edits = Edits(researched(TOWNS[0], "In all, 48,210 live in Tarn."))
+    merged = edits.merge(["F1", "F2"])
+    assert analysed(edits.document, "x1 * 2").document["findings"][-1]["inputs"] == [merged]
 
 
 @pytest.mark.parametrize(

@@ -32,10 +32,8 @@ CITED = st.lists(FINDINGS, max_size=3)
 ATTEMPTS = st.one_of(
     st.tuples(st.just("ask"), WORDINGS),
     st.tuples(st.just("reword"), QUESTIONS, WORDINGS),
-    st.tuples(
-        st.just("quote"), QUESTIONS, SENTENCES, SENTENCES, st.sampled_from([*CONFIDENCE_RANK])
-    ),
-    st.tuples(st.just("merge"), SENTENCES, CITED),
+    st.tuples(st.just("quote"), QUESTIONS, SENTENCES, st.sampled_from([*CONFIDENCE_RANK])),
+    st.tuples(st.just("merge"), CITED),
     st.tuples(
         st.just("close"), QUESTIONS, st.sampled_from(["red", "412", "77"]), CITED, st.booleans()
     ),
@@ -51,10 +49,10 @@ def attempt(edits, kind, *details):
             edits.ask(edits.draft_question(text, "lookup"))
         case "reword", asked, text:
             edits.revise(edits.draft_question(text, "lookup") | {"id": asked})
-        case "quote", asked, content, quote, confidence:
-            edits.quote(content, {"text": quote, "context": ""}, SOURCE, asked, confidence)
-        case "merge", content, inputs:
-            edits.merge(content, inputs)
+        case "quote", asked, quote, confidence:
+            edits.quote({"text": quote, "context": ""}, SOURCE, asked, confidence)
+        case "merge", inputs:
+            edits.merge(inputs)
         case "close", asked, answer, evidence, partial:
             edits.close(asked, plain_items([answer]), evidence, ["Unsure."] * partial)
         case "evidence", asked, finding:
@@ -72,8 +70,8 @@ def researched():
     for step in [
         ("ask", "Who?"),
         ("ask", "Where is {Q1}?"),
-        ("quote", "Q1", "It is red.", "It is red.", "high"),
-        ("quote", "Q2", "It is 412 long.", "It is 412 long.", "low"),
+        ("quote", "Q1", "It is red.", "high"),
+        ("quote", "Q2", "It is 412 long.", "low"),
         ("close", "Q1", "red", ["F1"], False),
         ("close", "Q2", "412", ["F2"], False),
     ]:
@@ -152,7 +150,7 @@ def test_withdrawing_a_finding_reopens_its_question_and_the_dependants():
         (("ask", "WHO"), "Q1 already asks that."),
         (("ask", "Where is red?"), "Q2 already asks that."),
         (("ask", "Why {Q7}?"), "There is no question Q7."),
-        (("quote", "Q7", "It is red.", "It is red.", "high"), "There is no question Q7."),
+        (("quote", "Q7", "It is red.", "high"), "There is no question Q7."),
         (("close", "Q1", "red", ["F1"], False), "Q1 is not open."),
         (("close", "Q3", "red", [], False), "A complete answer needs a value and evidence."),
         (("close", "Q3", "red", ["F9"], False), "There is no finding F9."),

@@ -71,9 +71,9 @@ def test_plans_know_the_date_and_sources_show_theirs(lab):
     assert f"Today: {date.today()}" in lab.prompts("Plan")[0]
 
 
-def test_a_plan_cannot_smuggle_a_figure_into_a_question_or_an_assumption(lab):
+def test_a_plan_cannot_smuggle_a_figure_into_an_assumption(lab):
     unclear = {"ask": "Which?", "assume": "The one that cost $7,654,321."}
-    lab.says("Plan", plan("Why did Vell Bridge cost $7,654,321?", OPENED, unclear=unclear))
+    lab.says("Plan", plan(OPENED, unclear=unclear))
     result = lab.ask(OPENED).result
     assert "654" not in result["answer"] + str(result["research_document"])
 

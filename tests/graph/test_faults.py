@@ -31,13 +31,13 @@ def test_a_small_token_budget_concludes_and_shows_its_spend(lab):
     assert (result["status"], result["stop_reason"]) == ("unanswered", "max_tokens")
 
 
-@pytest.mark.parametrize("calls", range(6))
+@pytest.mark.parametrize("calls", range(7))
 def test_the_limit_on_model_calls_is_never_passed(lab, calls):
     three_towns(lab)
     result = lab.ask("Compare the towns", max_model_calls=calls).result
     assert result["usage"]["model_calls"] == len(lab.chat.calls) <= calls
     assert result["status"] == (
-        "answered" if calls == 5 else "partial" if calls > 2 else "unanswered"
+        "answered" if calls == 6 else "partial" if calls > 2 else "unanswered"
     )
 
 
@@ -115,7 +115,7 @@ def test_one_invalid_reply_is_repaired_and_the_answer_is_whole(lab):
     three_towns(lab)
     lab.says("Reading", '{"found": [', lab.usual_reply)
     result = lab.ask("Compare the towns").result
-    assert (result["status"], result["usage"]["model_calls"]) == ("answered", 6)
+    assert (result["status"], result["usage"]["model_calls"]) == ("answered", 7)
 
 
 def test_a_model_that_only_writes_prose_fails_readably(lab):
@@ -157,7 +157,7 @@ def test_a_local_model_serves_every_role(lab, monkeypatch):
     three_towns(lab)
     monkeypatch.delenv("OPENAI_API_KEY")
     result = lab.ask("Compare the towns", model="local-7b").result
-    assert [call.model for call in lab.chat.calls] == ["local-7b"] * 5
+    assert [call.model for call in lab.chat.calls] == ["local-7b"] * 6
     assert (result["status"], result["usage"]["cost_usd"]) == ("answered", None)
 
 

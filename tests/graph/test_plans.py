@@ -50,7 +50,7 @@ def test_a_comparison_searches_in_parallel(lab):
     ran = lab.ask("Which is largest: Tarn, Ely or Oss?")
     assert (ran.result["status"], ran.result["short_answer"]) == ("answered", "Oss")
     assert [finding["id"] for finding in ran.document["findings"]] == ["F1", "F2", "F3"]
-    assert lab.schemas == ["Plan", "Reading", "Reading", "Reading", "Draft"]
+    assert lab.schemas == ["Plan", "Reading", "Reading", "Reading", "Draft", "ClaimCheck"]
 
 
 def knows_the_mills(lab):
@@ -89,9 +89,7 @@ def test_a_repeat_with_one_missing_item_is_partial_and_names_it(lab):
 def test_one_page_can_close_a_dependent_question_too(lab):
     knows_the_chain(lab)
     lab.pages["Who built Vell Bridge?"] = [page("Vell Bridge was built by Orsk Works of Tarn.")]
-    also = [
-        {"id": "Q2", "found": [{"line": 1, "fact": "Orsk Works is in Tarn."}], "answer": ["Tarn"]}
-    ]
+    also = [{"id": "Q2", "found": [1], "answer": ["Tarn"]}]
     lab.says("Reading", lambda call: reading(call, "Orsk Works", also=also), lab.usual_reply)
     assert lab.ask("How many live there?").result["short_answer"] == "48,210"
     assert lab.search.queries == ["Who built Vell Bridge?", "How many people live in Tarn?"]

@@ -103,14 +103,7 @@ def test_rejecting_a_quote_withdraws_every_finding_made_from_it(lab):
     lab.says(
         "Reading",
         lambda call: {
-            "found": [
-                {
-                    "line": 1,
-                    "fact": "Orsk Works built Vell Bridge."
-                    if "Who" in asked(call)
-                    else "Vell Bridge was built in 1931.",
-                }
-            ],
+            "found": [1],
             "answer": ["Orsk Works" if "Who" in asked(call) else "1931"],
             "gap": None,
         },
@@ -150,7 +143,7 @@ def test_a_figure_in_an_earlier_request_is_no_source(lab):
     lab.says(
         "Reading",
         {
-            "found": [{"line": 1, "fact": "Tarn has 99,000 people."}],
+            "found": [1],
             "answer": ["99,000"],
             "gap": None,
         },

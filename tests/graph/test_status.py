@@ -5,7 +5,7 @@ import asyncio
 import phase3_agent
 from tests.fakes.chat import bad_key
 from tests.graph.bridge import WHO, chain
-from tests.lab import asked, outline, page, plan, reading, replan, restated
+from tests.lab import asked, outline, page, plan, reading, replan, restated, verdicts
 
 
 def test_an_intermediate_answer_is_not_the_reply(lab):
@@ -40,13 +40,14 @@ def test_a_section_cannot_cover_a_gap_with_the_same_finding(lab):
 
 def test_an_answer_to_another_question_must_be_in_its_quote(lab):
     chain(lab)
+    lab.says("ClaimCheck", lambda call: verdicts(call, "Atlantis"))
     lab.says(
         "Reading",
         lambda call: (
             reading(
                 call,
                 "Orsk Works",
-                also=[{"id": "Q2", "found": [{"line": 1, "fact": None}], "answer": ["Atlantis"]}],
+                also=[{"id": "Q2", "found": [1], "answer": ["Atlantis"]}],
             )
             if asked(call) == WHO
             else lab.usual_reply(call)
@@ -59,6 +60,7 @@ def test_an_answer_to_another_question_must_be_in_its_quote(lab):
 
 def test_a_reflections_answer_must_be_in_its_quote(lab):
     chain(lab)
+    lab.says("ClaimCheck", lambda call: verdicts(call, "Atlantis"))
     lab.pages["Where is Orsk Works based?"] = []
     lab.says("Replan", replan(next="reflect", reply="Q2"))
     lab.says(
@@ -96,7 +98,7 @@ def test_one_line_does_not_answer_for_a_whole_list(lab):
             call,
             "Ash",
             "Birch",
-            also=[{"id": "Q2", "found": [{"line": 1, "fact": None}], "answer": ["Norco"]}],
+            also=[{"id": "Q2", "found": [1], "answer": ["Norco"]}],
         ),
         lab.usual_reply,
     )

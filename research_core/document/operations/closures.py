@@ -105,11 +105,11 @@ def _unsupported(document: Document, closure: Closure, remarks: Sequence[str] = 
     if closure["items"] and not closure["evidence"]:
         yield "An answer needs evidence."
     question = open_by_id(document)[closure["id"]]
-    # Keys of a repeat come from earlier answers, whose evidence therefore counts too.
     inherited = evidence_for(document, with_ancestors(document, question["depends_on"]))
     cited = [*closure["evidence"], *inherited]
     for value in dict.fromkeys(item["value"] for item in closure["items"]):
         yield from statement_faults(document, value, closure["evidence"])
-    yield from statement_faults(document, closure["answer"], cited)
     for remark in remarks:
-        yield from statement_faults(document, remark, cited, [question["question"]])
+        yield from statement_faults(
+            document, remark, cited, [question["question"], *document["requests"][-1:]]
+        )

@@ -51,7 +51,9 @@ class AddFindingKind(Kind[AddFinding]):
             yield "Merging takes two findings or more."
         if any(set(c["findings"]) & set(finding["inputs"]) for c in document["conflicts"]):
             yield "A finding in a conflict cannot be merged."
-        yield from statement_faults(document, finding["content"], finding["inputs"])
+        for merged in finding["inputs"]:  # it will be cited for each of the figures
+            if statement_faults(document, finding["content"], [merged]):
+                yield f"{merged} does not state the same figures, so it cannot be merged."
 
     def apply(self, document: Document) -> Document:
         added = self.operation["finding"]

@@ -15,7 +15,7 @@ from research_core.document.queries import (
 from research_core.document.questions import query_of, references
 from research_core.document.records import Document, Question
 from research_core.document.reopening import reopened
-from research_core.document.rules import Reasons, not_open, question_faults, unknown
+from research_core.document.rules import Reasons, not_open, unknown
 
 
 class AddQuestion(TypedDict):
@@ -106,6 +106,3 @@ def _unaskable(document: Document, question: Question) -> Reasons:
         twin = twin_of(document, question["question"])
         if twin and twin["id"] != question["id"]:
             yield f"{twin['id']} already asks that."
-        if not question.get("by_user"):
-            yield from question_faults(document, question["template"])
-    yield from question_faults(document, question.get("query", ""))

@@ -1,0 +1,42 @@
+"""Numbers that are part of a name, as in 10-K, PEP 584 or A380, and so state no amount."""
+
+import re
+from typing import NamedTuple
+
+from research_core.quantities.figures import Figure
+
+_SUBSCRIPTS = str.maketrans("₀₁₂₃₄₅₆₇₈₉", "0123456789")
+_DIGITS = r"\d++(?:[.,]\d++)*+"
+_LETTERS_FIRST = re.compile(rf"(?<![a-z])([a-z]++)[-_ ]?(?:0(?=\d))*({_DIGITS})")
+_DIGITS_FIRST = re.compile(r"(?<!\d)(\d++)[-(]?([a-z])(?![a-z])")
+# Any word that opens a sentence has a capital, so there it takes two to make a name.
+_STEM = re.compile(r"(?:\b([A-Z][A-Za-z]*)-?|(?<=[^\s.!?] )([A-Z][A-Za-z]*) |\b([A-Z]{2,}) )\Z")
+_ENDING = re.compile(r"-([A-Z])\b|\(([a-z])\)")
+_PERIODS = ("Q", "H", "T", "FY")  # these have other wordings: "Q3" is "the third quarter"
+
+
+class Name(NamedTuple):
+    key: str  # the same however it is spaced or capitalised
+    is_sure: bool  # that it is no amount, as its letters and digits touch
+
+
+def names_in(text: str) -> set[str]:
+    """The key of whatever may be a name."""
+    text = text.lower().translate(_SUBSCRIPTS)
+    return {
+        "".join(parts) for form in (_LETTERS_FIRST, _DIGITS_FIRST) for parts in form.findall(text)
+    }
+
+
+def name_at(text: str, figure: Figure) -> Name | None:
+    """The name that the text uses this figure in, if any."""
+    digits = re.match(_DIGITS, text[figure.start : figure.end + 16])
+    if not digits or not figure.bare or figure.kind == "year":
+        return None
+    if ending := _ENDING.match(text, figure.end):
+        return Name(digits[0] + (ending[1] or ending[2]).lower(), is_sure=False)
+    if not (stem := _STEM.search(text[max(0, figure.start - 32) : figure.start])):
+        return None
+    letters = stem[1] or stem[2] or stem[3]
+    key = letters.lower() + re.sub(r"\A0+(?=\d)", "", digits[0])
+    return Name(key, is_sure=bool(stem[1]) and letters not in _PERIODS)
