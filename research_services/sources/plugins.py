@@ -9,11 +9,14 @@ from research_core.text.plain import plain_text
 from research_services.environment import Environment
 from research_services.protocols import Source, close
 from research_services.sources.web.caller import Caller
+from research_services.sources.web.pages import MCP
 
 GROUP = "research_graph.sources"
 # Named, not imported, so that a run loads only the sources it uses.
 BUILT_IN = {
+    "openalex": "research_services.sources.web.openalex:OpenAlex",
     "perplexity": "research_services.sources.web.perplexity:Perplexity",
+    "searxng": "research_services.sources.web.searxng:Searxng",
     "tavily": "research_services.sources.web.tavily:Tavily",
     "wikipedia": "research_services.sources.web.wikipedia:Wikipedia",
 }
@@ -23,9 +26,13 @@ def open_source(name: str, settings: Settings, environment: Environment) -> Sour
     if name in BUILT_IN:
         source: Source = EntryPoint(name, BUILT_IN[name], GROUP).load()(settings, environment)
         return source
+    if name.startswith(MCP):
+        from research_services.sources.mcp import McpSource  # slow to import
+
+        return McpSource(name, environment)
     added = {point.name.lower(): point for point in entry_points(group=GROUP)}
     if name not in added:
-        known = ", ".join(sorted({*BUILT_IN, *added}))
+        known = ", ".join([*sorted({*BUILT_IN, *added}), "mcp:NAME"])
         raise WrongCall(f"There is no source {name!r}; give --search one of: {known}.")
     try:
         return _Plugin(name, added[name].load()(settings, environment), environment)
@@ -41,6 +48,7 @@ class _Plugin:
 
     def __init__(self, name: str, source: Source, environment: Environment) -> None:
         self.name = name
+        self.purpose = plain_text(str(getattr(source, "purpose", "")))
         self.cost_usd = float(source.cost_usd)
         self._source = source
         self._environment = environment

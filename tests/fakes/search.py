@@ -1,17 +1,18 @@
-"""One loopback server that speaks Perplexity's, Tavily's and Wikipedia's search protocols."""
+"""One loopback server that speaks the protocol of each built-in search service."""
 
-import re
 import threading
+from html import escape
 
 from tests.fakes.loopback import Loopback, Response
 
 KEYS = {"PERPLEXITY_API_KEY": "pplx-fake-key", "TAVILY_API_KEY": "tvly-fake-key"}
-_HEADING = re.compile(r"^(#+) (.*)$", re.MULTILINE)
+SERVICES = ("perplexity", "tavily", "wikipedia", "searxng", "openalex")
 
 
 class FakeSearch(Loopback):
     """`results(query)` gives dicts (title, url, text, optional date) or a Response to send as is.
 
+    Wikipedia serves a result's `html` if it has one, and OpenAlex adds its `work`.
     Set the variables in `environment` to reach it. Its bare `url` also serves as any base URL.
     """
 
@@ -24,15 +25,17 @@ class FakeSearch(Loopback):
 
     @property
     def environment(self):
-        services = ("perplexity", "tavily", "wikipedia")
-        return KEYS | {f"{name.upper()}_BASE_URL": f"{self.url}/{name}" for name in services}
+        return KEYS | {f"{name.upper()}_BASE_URL": f"{self.url}/{name}" for name in SERVICES}
 
     def respond(self, request):
         if request.path.endswith("/w/api.php"):
-            if "pageids" in request.query:
-                article = self._articles[int(request.query["pageids"]) - 1]
-                return Response({"batchcomplete": True, "query": {"pages": [article]}})
+            if request.query["action"] == "parse":
+                return Response(self._article(request.query))
             return self._serve(request.query["gsrsearch"], self._wikipedia)
+        if request.path.endswith("/works"):
+            return self._serve(request.query["search"], _openalex)
+        if "q" in request.query:
+            return self._serve(request.query["q"], _searxng)
         if not request.path.endswith("/search"):
             return Response("No such path.", 404)
         # Both services are asked at /search; only Tavily is asked for raw content.
@@ -50,13 +53,22 @@ class FakeSearch(Loopback):
     def _wikipedia(self, results):
         pages = []
         for index, result in enumerate(results, 1):
-            text = _HEADING.sub(_wiki_heading, result.get("text") or "")
+            html = result.get("html") or _html(result.get("text") or "")
             page = _renamed(result, title="title", url="fullurl")
             page |= {"pageid": len(self._articles) + 1, "ns": 0, "index": index}
-            self._articles.append(page | {"extract": text})
-            pages.append(page | {"extract": text.partition("\n==")[0].strip()})
+            self._articles.append(
+                {"title": page.get("title"), "pageid": page["pageid"], "text": html}
+            )
+            pages.append(page | {"extract": html.partition("<h2")[0]})
         # The real service lists hits in no useful order, and omits `query` when there are none.
         return {"batchcomplete": True} | ({"query": {"pages": pages[::-1]}} if pages else {})
+
+    def _article(self, query):
+        title = query.get("page", "").replace("_", " ")
+        for article in self._articles:
+            if str(article["pageid"]) == query.get("pageid") or article["title"] == title:
+                return {"parse": article}
+        return {"error": {"code": "missingtitle", "info": "The page doesn't exist."}}
 
 
 def _perplexity(results):
@@ -66,14 +78,37 @@ def _perplexity(results):
 
 def _tavily(results):
     names = {"title": "title", "url": "url", "text": "raw_content", "date": "published_date"}
-    summary = {"content": "A model-written summary.", "score": 0.8}
-    return {"answer": None, "results": [_renamed(result, **names) | summary for result in results]}
+    return {"answer": None, "results": [_renamed(result, **names) for result in results]}
+
+
+def _searxng(results):
+    names = {"title": "title", "url": "url", "text": "content", "date": "publishedDate"}
+    return {
+        "results": [_renamed(result, **names) for result in results],
+        "unresponsive_engines": [],
+    }
+
+
+def _openalex(results):
+    works = []
+    for result in results:
+        index = {}
+        for position, word in enumerate((result.get("text") or "").split()):
+            index.setdefault(word, []).append(position)
+        work = _renamed(result, title="display_name", url="doi", date="publication_date")
+        works.append(work | {"abstract_inverted_index": index or None} | result.get("work", {}))
+    return {"meta": {"count": len(works)}, "results": works}
 
 
 def _renamed(result, **names):
     return {theirs: result[ours] for ours, theirs in names.items() if ours in result}
 
 
-def _wiki_heading(match):
-    marks = "=" * max(2, len(match[1]))
-    return f"{marks} {match[2]} {marks}"
+def _html(text):
+    return "".join(
+        f"<h2>{escape(part.lstrip('# '))}</h2>"
+        if part.startswith("#")
+        else f"<p>{escape(part)}</p>"
+        for part in text.split("\n")
+        if part
+    )

@@ -56,14 +56,14 @@ async def test_old_entries_are_unused_and_pruned(tmp_path):
     assert len(cached(tmp_path)) == 1
 
 
-@pytest.mark.parametrize("damage", [lambda text: text[:30], lambda text: text.replace("1", "2", 1)])
+@pytest.mark.parametrize("damage", [lambda text: text[:30], lambda text: text.replace("2", "3", 1)])
 async def test_a_damaged_or_newer_entry_is_replaced(tmp_path, damage):
     with FakeSearch(in_turn([VELL])) as fake:
         await search(fake, "tavily")
         (path,) = cached(tmp_path)
         path.write_text(damage(path.read_text()))
         assert (await search(fake, "tavily")).cost_usd > 0
-    assert json.loads(path.read_text())["format_version"] == 1
+    assert json.loads(path.read_text())["format_version"] == 2
 
 
 async def test_a_home_that_cannot_be_written_costs_only_the_cache(tmp_path):

@@ -1,19 +1,25 @@
 """Web results, kept for a day. One file a search, so that many processes need no lock."""
 
 import hashlib
-import json
 import time
 from contextlib import suppress
-from dataclasses import asdict
 from pathlib import Path
+
+from pydantic import BaseModel
 
 from research_core.errors import ResearchError
 from research_core.pages import Page
 from research_services.atomic import replacing
+from research_services.sources.web.pages import MCP
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 LIFETIME_SECONDS = 24 * 3600
 PRUNE_EVERY_SECONDS = 3600
+
+
+class _Entry(BaseModel):
+    format_version: int
+    pages: list[Page]
 
 
 class PageCache:
@@ -24,19 +30,21 @@ class PageCache:
         self._next_prune = 0.0
 
     def get(self, key: str) -> list[Page]:
-        with suppress(OSError, ValueError, LookupError, TypeError):
+        with suppress(OSError, ValueError):
             path = self._path(key)
-            entry = json.loads(path.read_bytes())
-            if entry["format_version"] == FORMAT_VERSION and not _expired(path):
-                return [Page(**page) for page in entry["pages"]]
+            entry = _Entry.model_validate_json(path.read_bytes())
+            if entry.format_version == FORMAT_VERSION and not _expired(path):
+                return entry.pages
         return []
 
     def put(self, key: str, pages: list[Page]) -> None:
-        entry = {"format_version": FORMAT_VERSION, "pages": [asdict(page) for page in pages]}
-        with suppress(OSError, ResearchError):
+        if any(page.origin.startswith(MCP) for page in pages):
+            return  # the user's own documents change, and asking again costs nothing
+        entry = _Entry(format_version=FORMAT_VERSION, pages=pages)
+        with suppress(OSError, ValueError, ResearchError):
             self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             with replacing(self._path(key)) as file:
-                file.write(json.dumps(entry).encode())
+                file.write(entry.model_dump_json(exclude_defaults=True).encode())
             self._prune()
 
     def _path(self, key: str) -> Path:

@@ -4,13 +4,15 @@ import json
 from collections.abc import Callable, Mapping
 from typing import Any, TypeVar
 
-import httpx
+import httpx2
 
 from research_core.errors import Outage, RateLimited, ServiceError, WrongCall
 from research_core.pages import Page
 from research_core.text.plain import plain_text
 from research_services.environment import Environment
+from research_services.notices import notify_once
 from research_services.retries import retry_after
+from research_services.sources.web import network
 from research_services.sources.web.caller import Caller
 
 T = TypeVar("T")
@@ -39,14 +41,10 @@ class Endpoint:
         self._access_advice = access_advice
         self._url = self._checked(url)
         self._caller = Caller(service, environment, at_once)
-        try:
-            # Redirects stay off: a key and a query go to the configured host and no other.
-            self._client = httpx.AsyncClient(headers=headers, timeout=None)
-        except (ImportError, OSError, ValueError, httpx.InvalidURL):
-            raise WrongCall(
-                f"{service} cannot be reached with the proxy or certificates that are set; "
-                "check HTTPS_PROXY, ALL_PROXY and SSL_CERT_FILE."
-            ) from None
+        # Redirects stay off: a key and a query go to the configured host and no other.
+        self._client = network.client(
+            service, headers={"User-Agent": network.USER_AGENT, **headers}
+        )
 
     async def ask(self, method: str, read: Callable[[Any], T], **request: Any) -> T:
         """Send one request and `read` its JSON. A reply of another shape is an outage."""
@@ -68,26 +66,26 @@ class Endpoint:
     async def aclose(self) -> None:
         await self._client.aclose()
 
-    async def _exchange(self, method: str, request: dict[str, Any]) -> tuple[httpx.Response, bytes]:
-        body = bytearray()
+    async def _exchange(
+        self, method: str, request: dict[str, Any]
+    ) -> tuple[httpx2.Response, bytes]:
         try:
             async with self._client.stream(method, self._url, **request) as response:
-                async for chunk in response.aiter_bytes():
-                    body += chunk
-                    if len(body) > MAX_RESPONSE_BYTES:
-                        raise ServiceError(
-                            f"{self._service} sent more than {MAX_RESPONSE_BYTES // 10**6} MB "
-                            "for one search; ask a narrower question or use another --search."
-                        )
-        except httpx.HTTPError as error:
+                body = await network.body_of(response, MAX_RESPONSE_BYTES)
+        except httpx2.HTTPError as error:
             # The error's own text can quote a header, and so a key.
             raise Outage(
                 f"{self._service} could not be reached ({type(error).__name__}); "
                 f"check your connection and {self._base_variable}."
             ) from None
-        return response, bytes(body)
+        if len(body) > MAX_RESPONSE_BYTES:
+            raise ServiceError(
+                f"{self._service} sent more than {MAX_RESPONSE_BYTES // 10**6} MB "
+                "for one search; ask a narrower question or use another --search."
+            )
+        return response, body
 
-    def _failure(self, response: httpx.Response, body: bytes) -> ServiceError:
+    def _failure(self, response: httpx2.Response, body: bytes) -> ServiceError:
         status, service = response.status_code, self._service
         detail = f"(HTTP {status}){self._said(body)}"
         key = f"{service.upper()}_API_KEY"
@@ -100,10 +98,10 @@ class Endpoint:
         wait = retry_after(response.headers)
         if status == 429:
             advice = f", or {self._access_advice}" if self._access_advice else ""
-            return RateLimited(
-                f"{service} is limiting requests {detail}; try again later{advice}.",
-                wait or _error(body).get("retry_after_seconds"),
-            )
+            message = f"{service} is limiting requests {detail}; try again later{advice}."
+            if advice:
+                notify_once(f"{service} is limiting requests; for more, {self._access_advice}.")
+            return RateLimited(message, wait or _reset(response.headers, body))
         # A 202 with a web page is how some services say "throttled".
         if status in _WORTH_RETRYING or status >= 500 or response.is_success:
             return Outage(f"{service} is not serving searches {detail}; try again later.", wait)
@@ -120,36 +118,54 @@ class Endpoint:
         shown = self._environment.redact(plain_text(reason))[:200]
         return f', saying "{shown.rstrip(".")}"'
 
-    def _checked(self, url: str) -> httpx.URL:
+    def _checked(self, url: str) -> httpx2.URL:
         try:
-            address = httpx.URL(url)
+            address = httpx2.URL(url)
             if address.scheme in ("http", "https") and address.host and (address.port or 0) < 2**16:
                 return address
-        except (httpx.InvalidURL, ValueError):
+        except (httpx2.InvalidURL, ValueError):
             pass
         raise WrongCall(f"Set {self._base_variable} to an address that starts with http(s)://.")
 
 
-def pages_in(rows: Any, *, address: str, text: str, date: str = "date") -> list[Page]:
-    """A page for each row with an address and text under those names. Others are skipped."""
+def rows_in(rows: Any) -> list[dict[str, Any]]:
     if not isinstance(rows, list):
         raise TypeError("results must be a list")
+    return [row for row in rows if isinstance(row, dict)]
+
+
+def pages_in(rows: Any, *, whole: str = "", excerpt: str, date: str = "date") -> list[Page]:
+    """A page for each row with a `url`, and text under the name `whole` or else `excerpt`."""
     fields = (
         {name: value for name, value in row.items() if isinstance(value, str)}
-        for row in rows
-        if isinstance(row, dict)
+        for row in rows_in(rows)
     )
     return [
-        Page(address=row[address], title=row.get("title", ""), text=row[text], date=row.get(date))
+        Page(
+            address=row["url"],
+            title=row.get("title", ""),
+            text=text,
+            date=row.get(date),
+            whole="" if row.get(whole) else row["url"],
+        )
         for row in fields
-        if row.get(address) and row.get(text)
+        if row.get("url") and (text := row.get(whole) or row.get(excerpt))
     ]
+
+
+def _reset(headers: Mapping[str, str], body: bytes) -> float | None:
+    """The seconds until a spent allowance is renewed, as OpenAlex or Tavily state them."""
+    if headers.get("x-ratelimit-remaining") == "0":
+        return retry_after({"retry-after": headers.get("x-ratelimit-reset", "")})
+    return _error(body).get("retry_after_seconds")
 
 
 def _error(body: bytes) -> dict[str, Any]:
     try:
         reply = json.loads(body)
         error = reply.get("error") or reply["detail"]
+        if isinstance(error, str):  # OpenAlex and SearXNG
+            return {"message": reply.get("message"), "error": error}
         wait = error.pop("retry_after_seconds", None)
         return {**error, "retry_after_seconds": wait and float(wait)}
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):

@@ -9,6 +9,7 @@ from research_core.errors import WrongCall
 from research_core.settings import Settings
 
 _HOST = re.compile(r"[a-z0-9_-]+(\.[a-z0-9_-]+)*")
+_ON_THE_WEB = re.compile(r"\W*https?:", re.IGNORECASE)
 MAX_ADDRESS_CHARACTERS = 2_000
 
 
@@ -55,11 +56,13 @@ class WebFilter:
         )
 
     def allows(self, address: str, day: str | None) -> bool:
-        """A page that states no date passes the date range."""
-        page = site_of(address)
-        if page is None or any(site.holds(page) for site in self.exclude):
-            return False
-        if self.include and not any(site.holds(page) for site in self.include):
+        """A page with no date passes the range, and one that is on no site passes the sites."""
+        if (page := site_of(address)) is None:
+            if _ON_THE_WEB.match(address):
+                return False
+        elif any(site.holds(page) for site in self.exclude) or (
+            self.include and not any(site.holds(page) for site in self.include)
+        ):
             return False
         return not day or str(self.since or date.min) <= day <= str(self.until or date.max)
 

@@ -10,8 +10,9 @@ from urllib.parse import parse_qsl, urlsplit
 
 from research_core.pages import Page
 from research_core.text.plain import plain_text
-from research_services.sources.web.filters import WebFilter, site_of
+from research_services.sources.web.filters import MAX_ADDRESS_CHARACTERS, WebFilter, site_of
 
+MCP = "mcp:"  # starts the name of a source that is one of the user's own systems
 MAX_PAGE_CHARACTERS = 300_000
 MAX_PAGES = 20  # from one source for one query
 _MOST_PARAGRAPHS_COMPARED = 200  # each is sought in the whole of the other copy
@@ -30,9 +31,13 @@ def quotable(pages: list[Page], origin: str, wanted: WebFilter) -> list[Page]:
         for page in pages
         if page.address and page.text
     )
-    allowed = [page for page in dated if wanted.allows(page.address, page.date)]
+    allowed = [
+        page
+        for page in dated
+        if _is_citable(page.address, origin) and wanted.allows(page.address, page.date)
+    ]
     cleaned = (
-        replace(page, title=_title(page), text=_plain(page.text), origin=origin, version="")
+        replace(_bounded(page), title=_title(page), origin=origin, version="")
         for page in allowed[:MAX_PAGES]
     )
     return [page for page in cleaned if page.text]
@@ -48,6 +53,22 @@ def merged(rankings: list[list[Page]]) -> list[Page]:
     return list(pages.values())
 
 
+def _is_citable(address: str, origin: str) -> bool:
+    """Only the user's own systems may have addresses that are not the web's."""
+    if origin.startswith(MCP):
+        return address.isprintable() and len(address) <= MAX_ADDRESS_CHARACTERS
+    return site_of(address) is not None
+
+
+def _bounded(page: Page) -> Page:
+    """A page that our readers made is clean already. Other text is a service's Markdown."""
+    if page.sections and len(page.text) <= MAX_PAGE_CHARACTERS:
+        return page
+    is_cut = len(page.text) > MAX_PAGE_CHARACTERS and site_of(page.address)
+    whole = page.whole or (page.address if is_cut else "")
+    return replace(page, text=_plain(page.text), sections=(), whole=whole)
+
+
 def _identity(page: Page) -> object:
     site = site_of(page.address)
     if site is None:  # a part of a file
@@ -61,8 +82,9 @@ def _joined(first: Page, second: Page) -> Page:
     fuller, other = sorted((first, second), key=lambda page: -len(page.text))
     parts = other.text.split("\n\n")[:_MOST_PARAGRAPHS_COMPARED]
     extra = [part for part in parts if part not in fuller.text]
-    text = _cut("\n\n".join([*extra, fuller.text]))
-    return replace(fuller, text=text, date=fuller.date or other.date)
+    if extra and not fuller.sections:  # with sections it is the whole page
+        fuller = replace(fuller, text=_cut("\n\n".join([*extra, fuller.text])))
+    return replace(fuller, date=fuller.date or other.date)
 
 
 def _title(page: Page) -> str:

@@ -8,13 +8,16 @@ from research_core.settings import Settings
 from research_services.environment import Environment
 from research_services.sources.web.endpoint import Endpoint, pages_in
 from research_services.sources.web.filters import WebFilter
+from research_services.sources.web.words import shortened
 
 RESULTS = 10
+MAX_QUERY_CHARACTERS = 399
 MOST_DOMAINS = 20
 
 
 class Perplexity:
     name = "perplexity"
+    purpose = "the open web"
     cost_usd = 0.005
 
     def __init__(self, settings: Settings, environment: Environment) -> None:
@@ -30,7 +33,8 @@ class Perplexity:
         )
 
     async def search(self, query: str) -> list[Page]:
-        return await self._endpoint.ask("POST", _pages, json={"query": query} | self._options)
+        request = {"query": shortened(query, MAX_QUERY_CHARACTERS)} | self._options
+        return await self._endpoint.ask("POST", _pages, json=request)
 
     async def aclose(self) -> None:
         await self._endpoint.aclose()
@@ -49,4 +53,4 @@ def _options(wanted: WebFilter) -> dict[str, Any]:
 
 
 def _pages(reply: Any) -> list[Page]:
-    return pages_in(reply["results"], address="url", text="snippet")
+    return pages_in(reply["results"], excerpt="snippet")

@@ -7,6 +7,7 @@ from research_core.settings import Settings
 from research_services.environment import Environment
 from research_services.sources.web.endpoint import Endpoint, pages_in
 from research_services.sources.web.filters import WebFilter
+from research_services.sources.web.words import shortened
 
 RESULTS = 6
 MAX_QUERY_CHARACTERS = 399
@@ -15,6 +16,7 @@ CREDIT_USD = 0.008
 
 class Tavily:
     name = "tavily"
+    purpose = "the open web"
 
     def __init__(self, settings: Settings, environment: Environment) -> None:
         key = environment.header("TAVILY_API_KEY")
@@ -30,7 +32,7 @@ class Tavily:
         )
 
     async def search(self, query: str) -> list[Page]:
-        request = {"query": query[:MAX_QUERY_CHARACTERS]} | self._options
+        request = {"query": shortened(query, MAX_QUERY_CHARACTERS)} | self._options
         return await self._endpoint.ask("POST", _pages, json=request)
 
     async def aclose(self) -> None:
@@ -42,6 +44,7 @@ def _options(wanted: WebFilter) -> dict[str, Any]:
         "search_depth": "basic",
         "max_results": RESULTS,
         "include_raw_content": "markdown",
+        "include_published_date": True,
         "include_domains": wanted.included_hosts(300),
         "exclude_domains": wanted.excluded_hosts(150),
         "start_date": wanted.since and str(wanted.since),
@@ -51,5 +54,5 @@ def _options(wanted: WebFilter) -> dict[str, Any]:
 
 
 def _pages(reply: Any) -> list[Page]:
-    # `content` and `answer` can be a model's summary, which must never be quoted as the page.
-    return pages_in(reply["results"], address="url", text="raw_content", date="published_date")
+    # At this depth `content` is chunks of the page. `answer` is a model's, and never quoted.
+    return pages_in(reply["results"], whole="raw_content", excerpt="content", date="published_date")

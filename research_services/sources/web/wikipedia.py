@@ -1,23 +1,41 @@
-"""Wikipedia, or any MediaWiki with TextExtracts: introductions of all hits, the best ones whole."""
+"""Wikipedia, or any MediaWiki with TextExtracts: introductions of all hits, the best ones whole.
+
+Everything is read from HTML. Plain extracts turn 10²⁴ into 1024, and have no tables.
+"""
 
 import re
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
-from typing import Any
+from typing import Any, TypeVar
+from urllib.parse import unquote, urlsplit
 
 from research_core.errors import Outage, RateLimited, ServiceError
 from research_core.pages import Page
 from research_core.settings import Settings
-from research_core.text.english import STOP_WORDS
 from research_services.environment import Environment
-from research_services.sources.web.endpoint import Endpoint, pages_in
+from research_services.gates import gate
+from research_services.sources.web.download import Unopened
+from research_services.sources.web.endpoint import Endpoint
+from research_services.sources.web.filters import WebFilter
+from research_services.sources.web.network import USER_AGENT
+from research_services.sources.web.pace import take_turn
+from research_services.sources.web.reading import PageReader, one_page
+from research_services.sources.web.recent import Recent
+from research_services.sources.web.words import shortened, telling_words
+
+T = TypeVar("T")
 
 HITS = 6
-WHOLE_ARTICLES = 2  # each takes a request of its own
 MAX_QUERY_CHARACTERS = 300
 SHORTEST_WAIT = 5  # seconds, as Wikimedia asks
+# Requests a minute that Wikimedia allows, without and with a contact.
+ANONYMOUS_RATE, KNOWN_RATE = 10, 200
+_SET_CONTACT = "set WIKIPEDIA_CONTACT to your own email or web address"
 
-_EXTRACTS = {"action": "query", "format": "json", "formatversion": 2, "explaintext": 1}
-_SEARCH = _EXTRACTS | {
+_JSON = {"format": "json", "formatversion": 2}
+_SEARCH = _JSON | {
+    "action": "query",
     "generator": "search",
     "gsrlimit": HITS,
     # By default a page must hold every word. This profile lets long queries miss some.
@@ -26,13 +44,12 @@ _SEARCH = _EXTRACTS | {
     "inprop": "url",
     "exintro": 1,
 }
-_HEADING = re.compile(r"^(={2,6}) (.+) \1$", re.MULTILINE)
-# Quotes, wildcards, negation and prefixes such as insource: are search operators.
-_NOT_A_WORD = re.compile(r"""['’]s\b|(?<!\w)[-.']+|\.(?!\w)|[\s"“”?¿？*~!:,;()\[\]{}|\\/<>]""")
+_PARSE = _JSON | {"action": "parse", "prop": "text", "redirects": 1, "disableeditsection": 1}
 
 
 class Wikipedia:
     name = "wikipedia"
+    purpose = "an encyclopedia: settled facts, not news"
     cost_usd = 0.0
 
     def __init__(self, settings: Settings, environment: Environment) -> None:
@@ -41,62 +58,99 @@ class Wikipedia:
         self._endpoint = Endpoint(
             "Wikipedia",
             base if base.endswith("/api.php") else f"{base.removesuffix('/w')}/w/api.php",
-            {"User-Agent": "research-graph/0.1" + (f" ({contact})" if contact else "")},
+            {"User-Agent": f"{USER_AGENT} ({contact})"} if contact else {},
             environment,
             at_once=1,
-            access_advice="set WIKIPEDIA_CONTACT to your own email or web address",
+            access_advice="" if contact else _SET_CONTACT,
         )
+        self.advice = "" if contact else f"For {KNOWN_RATE} requests a minute, {_SET_CONTACT}."
+        scheme, self._host = urlsplit(base)[:2]
+        self._articles_at = f"{scheme}://{self._host}/wiki/"
+        self._rate = KNOWN_RATE if contact else ANONYMOUS_RATE
+        self._whole_articles = 2 if contact else 1  # each takes a request of its own
+        self._sites = WebFilter.of(settings)
+        self._reader = PageReader()
+        self._articles = Recent[Page](seconds=600, most=50)
 
     async def search(self, query: str) -> list[Page]:
-        for words in _wordings(query):
-            hits = await self._endpoint.ask("GET", _hits, params=_SEARCH | {"gsrsearch": words})
-            if hits:
-                whole = [await self._whole(hit) for hit in hits[:WHOLE_ARTICLES]]
-                pages = pages_in(whole + hits[WHOLE_ARTICLES:], address="fullurl", text="extract")
-                return [replace(page, text=_HEADING.sub(_marked, page.text)) for page in pages]
+        # Look-ups queue here, so each ends before the next begins and waiting uses up no retries.
+        async with gate("Wikipedia's look-ups", 1):
+            for words in _wordings(query):
+                if hits := await self._ask(_hits, _SEARCH | {"gsrsearch": words}):
+                    wanted = [hit for hit in hits if self._sites.allows(hit["fullurl"], None)]
+                    pages = [
+                        await self._page(hit, whole=place < self._whole_articles)
+                        for place, hit in enumerate(wanted)
+                    ]
+                    return [page for page in pages if page]
         return []
+
+    def holds(self, address: str) -> bool:
+        return address.startswith(self._articles_at)
+
+    async def open(self, address: str) -> Page:
+        """One of its articles comes through the API, and so at its pace."""
+        address = address.partition("#")[0]
+        async with gate("Wikipedia's look-ups", 1):
+            title = unquote(address.removeprefix(self._articles_at))
+            return await self._article(address, {"page": title})
 
     async def aclose(self) -> None:
         await self._endpoint.aclose()
+        await self._reader.aclose()
 
-    async def _whole(self, hit: dict[str, Any]) -> dict[str, Any]:
-        request = _EXTRACTS | {"prop": "extracts", "pageids": hit["pageid"]}
-        articles = await self._endpoint.ask("GET", _hits, params=request)
-        # An article deleted since the search comes back without an extract.
-        texts = (page.get("extract") for page in articles if page["pageid"] == hit["pageid"])
-        return hit | {"extract": next(texts, None) or hit.get("extract")}
+    async def _page(self, hit: dict[str, Any], *, whole: bool) -> Page | None:
+        address, title = hit["fullurl"], hit.get("title", "")
+        if whole:
+            with suppress(Unopened):  # deleted since the search
+                return replace(await self._article(address, {"pageid": hit["pageid"]}), title=title)
+        with suppress(Unopened):  # a list has no introduction
+            page = one_page(await self._reader.read_html(hit.get("extract") or "", address))
+            return replace(page, title=title, whole=address)
+        return None
+
+    async def _article(self, address: str, which: dict[str, Any]) -> Page:
+        async def fetch() -> Page:
+            title, html = await self._ask(_parsed, _PARSE | which)
+            return replace(one_page(await self._reader.read_html(html, address)), title=title)
+
+        return await self._articles.get(address, fetch)
+
+    async def _ask(self, read: Callable[[Any], T], request: dict[str, Any]) -> T:
+        if self._host.endswith(".wikipedia.org"):  # another wiki says 429 if it has a limit
+            await take_turn("Wikipedia", self._rate, self.advice)
+        return await self._endpoint.ask("GET", read, params=request)
 
 
 def _wordings(question: str) -> list[str]:
-    """The question's own words without those that only ask; failing that, just its names."""
-    words = _NOT_A_WORD.sub(" ", question).split()
-    # A capital inside the question marks a name, as in "The Who". AND, OR and NOT are operators.
-    telling = [
-        word
-        for place, word in enumerate(words)
-        if word not in ("AND", "OR", "NOT") and (word if place else word.lower()) not in STOP_WORDS
-    ]
+    """The question's telling words; failing that, just its names."""
+    telling = telling_words(shortened(question, MAX_QUERY_CHARACTERS))
     names = [word for word in telling if word[0].isupper()]
-    wordings = (" ".join(chosen)[:MAX_QUERY_CHARACTERS] for chosen in (telling, names))
-    return [wording for wording in dict.fromkeys(wordings) if wording]
+    return [wording for wording in dict.fromkeys(map(" ".join, (telling, names))) if wording]
 
 
 def _hits(reply: Any) -> list[dict[str, Any]]:
-    if "error" in reply:  # these arrive as HTTP 200
-        raise _failure(re.sub(r"[^\w-]", "", reply["error"]["code"])[:60])
+    _raise_any_error(reply)
     if "query" not in reply and "batchcomplete" in reply:
         return []
-    pages = [page for page in reply["query"]["pages"] if "pageid" in page]
+    pages = [page for page in reply["query"]["pages"] if "pageid" in page and page.get("fullurl")]
     return sorted(pages, key=lambda page: page.get("index", 0))
 
 
-def _failure(code: str) -> ServiceError:
+def _parsed(reply: Any) -> tuple[str, str]:
+    _raise_any_error(reply)
+    return reply["parse"].get("title", ""), reply["parse"]["text"].strip()
+
+
+def _raise_any_error(reply: Any) -> None:
+    """These arrive as HTTP 200."""
+    if "error" not in reply:
+        return
+    code = re.sub(r"[^\w-]", "", reply["error"]["code"])[:60]
+    if code in ("nosuchpageid", "missingtitle", "invalidtitle", "pagecannotexist"):
+        raise Unopened("there is no such article")
     if code in ("maxlag", "ratelimited"):
-        return RateLimited(f"Wikipedia is limiting requests ({code}); try later.", SHORTEST_WAIT)
+        raise RateLimited(f"Wikipedia is limiting requests ({code}); try later.", SHORTEST_WAIT)
     if code.startswith(("internal_api_error", "cirrussearch-too-busy", "cirrussearch-backend")):
-        return Outage(f"Wikipedia is not serving searches ({code}); try again later.")
-    return ServiceError(f"Wikipedia did not take the search ({code}); check WIKIPEDIA_BASE_URL.")
-
-
-def _marked(heading: re.Match[str]) -> str:
-    return f"{'#' * len(heading[1])} {heading[2]}"
+        raise Outage(f"Wikipedia is not serving searches ({code}); try again later.")
+    raise ServiceError(f"Wikipedia did not take the search ({code}); check WIKIPEDIA_BASE_URL.")
