@@ -89,7 +89,8 @@ def rounded(question):
     size = abs(Decimal(question["answers"][0])) * MULTIPLIERS.get(question["scale"], 1)
     for scale, multiplier in reversed(MULTIPLIERS.items()):
         if size >= multiplier and question["scale"] != "percent":
-            return f"about {size / multiplier:.1f} {scale}"
+            sign = "-" * question["answers"][0].startswith("-")
+            return f"about {sign}{size / multiplier:.1f} {scale}"
     return None
 
 

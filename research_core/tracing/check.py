@@ -17,6 +17,7 @@ from research_core.tracing.grounds import Ground, Grounds, as_seen, source_texts
 from research_core.tracing.names import name_at, names_in
 
 MAX_REASONS = 8
+_LAST_DAY = 31
 _HEDGE = re.compile(rf"(?<![a-z]){ROUGHLY} ?\Z", re.IGNORECASE)
 _DECLINE = re.compile(rf"\b{DECLINE}", re.IGNORECASE)
 
@@ -65,9 +66,8 @@ class _Check:
             if not (said & days if date.day else named):
                 yield f'"{self.text[date.start : date.end]}" is not a date in the cited findings.'
         for figure in figures:
-            if (figure.kind == "year" or figure.start not in in_dates) and (
-                fault := self._fault(figure)
-            ):
+            is_traced = figure.start in in_dates and figure.bare and figure.value <= _LAST_DAY
+            if not is_traced and (fault := self._fault(figure)):
                 yield f'"{figure.written}" {fault}.'
 
     def _fault(self, figure: Figure) -> str:

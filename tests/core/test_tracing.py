@@ -69,7 +69,7 @@ PROSE = [
     (
         "Signed on 15 February 1763.",
         ["Feb. 15th, 1763", "1763-02-15", "15.02.1763", "1763年2月15日", "ngày 15 tháng 2"],
-        ["16 February 1763", "15 March 1763", "1763-03-15", "2 treaties"],
+        ["16 February 1763", "15 March 1763", "1763-03-15", "2 treaties", "February 5763"],
     ),
     ("It has seven moons.", ["7", "One of the first moons", "both"], ["eight", "two percent"]),
     ("It came fifth in the third quarter.", ["5th", "Q3"], ["sixth", "Q4"]),
