@@ -43,5 +43,5 @@ pins:
 	@touch $@
 
 .venv/.dev: .venv/.product
-	$(INSTALL) -e '.[dev,studio,mcp]'
+	$(INSTALL) -e '.[dev,studio,mcp,ocr]'
 	@touch $@
