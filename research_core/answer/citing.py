@@ -88,6 +88,7 @@ class Citer:
             details = [
                 source["locator"] * (source["locator"] != source["title"]),
                 source.get("credit") or source["date"] or "",
+                self._words["recognised"] * source.get("recognised", False),
             ]
             if remembered:
                 details.append(self._words["remembered"].format(date=remembered))

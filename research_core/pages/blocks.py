@@ -75,7 +75,9 @@ def _section_blocks(page: Page, section: Section) -> list[Block]:
     for item in section.content:
         if isinstance(item, Heading):
             heading, above = _label(item.words), ""
-            continue
+            if not section.locator or section.locator.endswith(heading):
+                continue
+            item = item.words  # it may be a name or a date that is only set in bold
         place = (page, title, heading, page.locator or section.locator or heading)
         for rows in paragraphs(item if isinstance(item, str) else item.caption):
             if not (above and _leads_on(found[-1], rows[0])):

@@ -5,7 +5,11 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 MOST_HEADER_ROWS = 5
-UNIT_NOTE = re.compile(r"\bin (?:\S{1,4} )?(?:thousand|million|billion)s\b|['’‘]000", re.IGNORECASE)
+UNIT_NOTE = re.compile(
+    r"\bin (?:\S{1,4} )?(?:thousand|million|billion)s\b|['’‘]000"
+    r"|\((?:[^\d\s]{1,4} )?(?:thousand|million|billion)s?\b",
+    re.IGNORECASE,
+)
 YEAR = re.compile(r"(?:19|20)\d\d")
 
 _FIGURE = re.compile(r"[-−+($€£¥ ]*+\d[\d.,' ]*+[%)$€£¥ ]*+")

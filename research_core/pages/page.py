@@ -19,6 +19,7 @@ class Citation(TypedDict):
     origin: str  # the source's name: "files", "perplexity", ...
     version: str  # changes when a file does; empty for the web
     credit: NotRequired[str]  # a paper's authors, year, venue and DOI
+    recognised: NotRequired[bool]  # it was read from a picture
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -52,6 +53,8 @@ class Page:
             origin=self.origin,
             version=self.version,
         )
+        if any(section.recognised for section in self.sections):
+            citation["recognised"] = True
         return citation | {"credit": self.credit} if self.credit else citation
 
 

@@ -30,6 +30,7 @@ READERS = {
     ".rst": "text",
     ".csv": "delimited",
     ".tsv": "delimited",
+    **dict.fromkeys([".png", ".jpg", ".jpeg", ".tif", ".tiff", ".webp"], "ocr"),
 }
 SUFFIXES = tuple(READERS)
 FORMAT_NAMES = "PDF, DOCX, XLSX, HTML, Markdown, text or CSV"

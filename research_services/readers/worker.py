@@ -1,6 +1,5 @@
 """Read files in a second process, where a parser that hangs or crashes costs only its file."""
 
-import faulthandler
 import os
 import pickle
 import subprocess
@@ -11,11 +10,11 @@ from typing import Any, TypeVar
 
 from research_services.readers import formats
 from research_services.readers.parsed import Unreadable
+from research_services.readers.watchdog import watched
 
 T = TypeVar("T")
 
 MAX_SECONDS = 60
-MAX_MEMORY_MB = 700
 _TIMED_OUT = 1
 
 
@@ -75,23 +74,16 @@ def _start() -> subprocess.Popen[bytes]:
 
 
 def _serve() -> None:
-    if sys.platform == "linux":
-        import resource
-
-        with suppress(ValueError):  # the limit is lower already
-            resource.setrlimit(resource.RLIMIT_DATA, (MAX_MEMORY_MB * 2**20,) * 2)
     sys.setrecursionlimit(20_000)  # unclosed tags nest deeply
     replies, sys.stdout = sys.stdout.buffer, sys.stderr
     while True:
         function, arguments, seconds = pickle.load(sys.stdin.buffer)
-        # This watchdog also ends a process that is stuck in C code.
-        faulthandler.dump_traceback_later(seconds, exit=True)
-        try:
-            pickle.dump(function(*arguments), replies)
-        except Unreadable as error:
-            pickle.dump(error, replies)
-        replies.flush()
-        faulthandler.cancel_dump_traceback_later()
+        with watched(seconds):
+            try:
+                pickle.dump(function(*arguments), replies)
+            except Unreadable as error:
+                pickle.dump(error, replies)
+            replies.flush()
 
 
 if __name__ == "__main__":

@@ -5,7 +5,7 @@ import zipfile
 
 import openpyxl
 
-SCANNED_PAGE = "BI /W 1 /H 1 /BPC 8 /CS /G ID x EI"
+SCANNED_PAGE = "612 0 0 792 0 0 cm BI /W 1 /H 1 /BPC 8 /CS /G ID x EI"
 ENCRYPTION = f"/Encrypt<</Filter/Standard/V 1/R 2/P -4/O<{'11' * 32}>/U<{'22' * 32}>>>"
 
 
@@ -18,17 +18,29 @@ def drawn(*rows):
     )
 
 
-def pdf(*pages, trailer=""):
+def placed(*pieces):
+    """Drawing commands for each (x, y, text), in this order. A fourth item is a font and size."""
+    return "".join(
+        f"BT /{font[0] if font else 'F 10'} Tf {x} {y} Td ({text}) Tj ET\n"
+        for x, y, text, *font in pieces
+    )
+
+
+def pdf(*pages, trailer="", catalog="", first_page="", more=()):
+    """The pages are objects 3, 5 and so on, and `more` are objects 100, 101 and so on."""
     kids = " ".join(f"{2 * number + 3} 0 R" for number in range(len(pages)))
-    font = "<</Font<</F<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>>>>>"
-    objects = ["<</Type/Catalog/Pages 2 0 R>>", f"<</Type/Pages/Kids[{kids}]/Count {len(pages)}>>"]
-    for page in pages:
-        contents = f"/Contents {len(objects) + 2} 0 R"
-        objects.append(
-            f"<</Type/Page/Parent 2 0 R/MediaBox[0 0 612 792]/Resources{font}{contents}>>"
-        )
+    face = "<</Type/Font/Subtype/Type1/BaseFont/Helvetica{}>>".format
+    fonts = f"<</Font<</F{face('')}/B{face('-Bold')}>>>>"
+    objects = [
+        f"<</Type/Catalog/Pages 2 0 R{catalog}>>",
+        f"<</Type/Pages/Kids[{kids}]/Count {len(pages)}>>",
+    ]
+    for number, page in enumerate(pages):
+        own = f"/Contents {len(objects) + 2} 0 R{'' if number else first_page}"
+        objects.append(f"<</Type/Page/Parent 2 0 R/MediaBox[0 0 612 792]/Resources{fonts}{own}>>")
         objects.append(f"<</Length {len(page)}>>\nstream\n{page}\nendstream")
-    body = "".join(f"{number} 0 obj\n{text}\nendobj\n" for number, text in enumerate(objects, 1))
+    numbered = [*enumerate(objects, 1), *enumerate(more, 100)]
+    body = "".join(f"{number} 0 obj\n{text}\nendobj\n" for number, text in numbered)
     return f"%PDF-1.4\n{body}trailer\n<</Root 1 0 R{trailer}>>\n%%EOF".encode()
 
 

@@ -230,13 +230,3 @@ def test_a_section_keeps_the_links_in_its_content():
         ("the list", "https://x.test/a/b.html"),
         ("Baikal", "https://x.test/c"),
     )
-
-
-def test_a_skimmed_page_is_laid_out_as_if_the_whole_file_were_read():
-    rows = [["Rent", "1 200", ""], ["Sale", "", "300"], ["Fee", "5", "6"]]
-    data = pdf(drawn("Ledger", ["Item", "Out", "In"], *rows), drawn(*rows))
-    skimmed = formats.skim(data, "a.pdf")
-    assert [(page.rough, "Sale 300" in page.text) for page in skimmed.sections] == [
-        (True, True)
-    ] * 2
-    assert formats.lay_out(data, "a.pdf", [2, 1]) == read("a.pdf", data).sections[::-1]

@@ -173,7 +173,8 @@ async def test_skipped_files_are_named_on_every_run(notices):
         assert [notice for notice in notices if isinstance(notice, str)] == [
             "Skipped huge?.txt: it is larger than 50 MB; split it.",
             f"Skipped song.mp3: not {formats.FORMAT_NAMES}.",
-            "Read only part of half.pdf: no text layer on 1 of its 2 pages.",
+            "Read only part of half.pdf: no text layer on 1 of its 2 pages; "
+            "no words were recognised.",
         ]
 
 

@@ -1,0 +1,136 @@
+"""A PDF is skimmed for the index, and a page is laid out when it is read."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import replace
+
+import pypdfium2 as pdfium  # type: ignore[import-untyped]
+
+from research_core.pages import Heading, Section
+from research_services.readers import ocr
+from research_services.readers.layout.grid import Grid
+from research_services.readers.layout.hyphens import mended
+from research_services.readers.layout.page import PrintedPage
+from research_services.readers.parsed import ParsedFile, TooLarge, Unreadable, label
+from research_services.readers.pdf.marks import answers_on, strikes_on, with_answers
+from research_services.readers.pdf.words import words_of
+
+MAX_PAGES = 2000
+_LONGEST_STAMP = 100  # characters that a scanner or a court may print on a scanned page
+
+
+def read(data: bytes) -> ParsedFile:
+    with _opened(data) as pdf:
+        return pdf.parsed([pdf.laid_out(number) for number in pdf.numbers])
+
+
+def skim(data: bytes) -> ParsedFile:
+    with _opened(data) as pdf:
+        return pdf.parsed([pdf.skimmed(number) for number in pdf.numbers])
+
+
+def lay_out(data: bytes, numbers: Sequence[int]) -> list[Section]:
+    with _opened(data) as pdf:
+        return [pdf.laid_out(number) for number in numbers]
+
+
+@contextmanager
+def _opened(data: bytes) -> Iterator["_Pages"]:
+    try:
+        pdf = pdfium.PdfDocument(data)
+    except pdfium.PdfiumError as error:
+        if error.err_code in (pdfium.raw.FPDF_ERR_PASSWORD, pdfium.raw.FPDF_ERR_SECURITY):
+            raise Unreadable("it is encrypted; save a copy without the password") from None
+        raise
+    with closing(pdf):
+        pdf.init_forms()
+        if len(pdf) > MAX_PAGES:
+            raise TooLarge(f"it has more than {MAX_PAGES:,} pages; split it")
+        yield _Pages(pdf)
+
+
+class _Pages:
+    def __init__(self, pdf: pdfium.PdfDocument) -> None:
+        self._pdf = pdf
+        self.numbers = range(1, len(pdf) + 1)
+        self._bookmarks = _bookmarks(pdf)
+        self._last_tables: dict[int, Grid | None] = {0: None}  # that each page ends with
+        self._scans: set[int] = set()
+        self._recognised: set[int] = set()
+
+    def parsed(self, sections: list[Section]) -> ParsedFile:
+        """Without a title: programs fill that field with whatever is at hand."""
+        read = {number for number in self._recognised if sections[number - 1].content}
+        unread = len(self._scans - read)
+        why = "no words were recognised" if ocr.is_installed() else ocr.HOW_TO_INSTALL
+        if self._recognised and self._scans - self._recognised:
+            why = f"only {ocr.MAX_PAGES} pages of a file are recognised"
+        if unread and not any(section.content for section in sections):
+            raise Unreadable(f"it is a scan with no text layer; {why}")
+        gaps = [f"no text layer on {unread} of its {len(sections)} pages; {why}"] * bool(unread)
+        if attached := self._pdf.count_attachments():
+            gaps.append(f"{attached} attached to it; save each as a file of its own")
+        return ParsedFile(sections, gap="; ".join(gaps) or None, pages=len(sections))
+
+    def skimmed(self, number: int) -> Section:
+        with closing(self._pdf[number - 1]) as page:
+            text = page.get_textpage().get_text_range().replace("\r", "").strip()
+            is_plain = len(text) > _LONGEST_STAMP and not any(answers_on(page))
+        if not is_plain:
+            return self.laid_out(number)
+        return Section((mended(text),), f"page {number}", self._headings(number), rough=True)
+
+    def laid_out(self, number: int) -> Section:
+        """A table's header may stand many pages back."""
+        pages = {number: self._printed(number)}
+        first = number
+        while pages[first].looks_back and first - 1 not in self._last_tables:
+            first -= 1
+            pages[first] = self._printed(first)
+        for at in sorted(pages):
+            section, self._last_tables[at] = pages[at].section(self._last_tables.get(at - 1))
+        own = tuple(label(item.words) for item in section.content if isinstance(item, Heading))
+        return replace(
+            section,
+            locator=f"page {number}",
+            headings=self._headings(number) or own[:3],
+            recognised=number in self._recognised,
+        )
+
+    def _printed(self, number: int) -> PrintedPage:
+        with closing(self._pdf[number - 1]) as page:
+            text = page.get_textpage()
+            if _is_scan(page, text):
+                self._scans.add(number)
+                if ocr.is_installed() and len(self._recognised) < ocr.MAX_PAGES:
+                    self._recognised.add(number)
+                    image = page.render(scale=ocr.LONGEST_SIDE / max(page.get_size())).to_pil()
+                    return PrintedPage(ocr.words_in(image))
+            words = list(words_of(text, strikes_on(page, text)))
+            return PrintedPage(with_answers(words, answers_on(page)))
+
+    def _headings(self, number: int) -> tuple[str, ...]:
+        """The bookmarks that start on a page and those above them, or else the one it is under."""
+        own = [title for page, path in self._bookmarks if page == number for title in path]
+        earlier = [path for page, path in self._bookmarks if page < number]
+        return tuple(dict.fromkeys(own or (earlier[-1] if earlier else ())))
+
+
+def _bookmarks(pdf: pdfium.PdfDocument) -> list[tuple[int, list[str]]]:
+    """The page of each bookmark, and its title after those above it."""
+    found, path = [], list[str]()
+    for mark in pdf.get_toc():
+        path = [*path[: mark.level], label(mark.get_title())]
+        if (place := mark.get_dest()) and (index := place.get_index()) is not None:
+            found.append((index + 1, path))
+    return sorted(found, key=lambda pair: pair[0])
+
+
+def _is_scan(page: pdfium.PdfPage, text: pdfium.PdfTextPage) -> bool:
+    """Whether pictures fill much of a page with next to no text, or any of one with none."""
+    if text.count_chars() > _LONGEST_STAMP:
+        return False
+    boxes = [image.get_bounds() for image in page.get_objects([pdfium.raw.FPDF_PAGEOBJ_IMAGE])]
+    covered = sum((right - left) * (top - bottom) for left, bottom, right, top in boxes)
+    is_filled = covered > page.get_width() * page.get_height() / 2
+    return bool(boxes) and (is_filled or not text.get_text_range().strip())

@@ -1,0 +1,82 @@
+"""The words on a PDF's page, and where they stand."""
+
+import ctypes
+import math
+import re
+from collections.abc import Iterator, Sequence
+
+import pypdfium2 as pdfium  # type: ignore[import-untyped]
+
+from research_services.readers.layout.hyphens import AT_LINE_END
+from research_services.readers.layout.lines import Span
+
+_BOLD_NAME = re.compile(rb"bold|black|heavy|demi|-medi$|cmbx", re.IGNORECASE)
+_ENDS_IN_FIGURE = re.compile(r"(?<![\d^])[\d.,]+$")
+
+
+def words_of(text: pdfium.PdfTextPage, strikes: Sequence[Span]) -> Iterator[Span]:
+    """In the order in which they were drawn, without the characters that are struck out."""
+    word: Span | None = None
+    for index, glyph in _glyphs(text):
+        if glyph and strikes and any(_strikes(stroke, glyph) for stroke in strikes):
+            continue
+        if word and not (glyph and _adjoins(word, glyph)):
+            yield word
+            word = None
+        if word and glyph:
+            height = word.top - word.bottom
+            is_raised = (
+                glyph.bottom > word.bottom + height / 4 and glyph.top - glyph.bottom < height * 0.9
+            )
+            if is_raised and glyph.text.isdigit() and _ENDS_IN_FIGURE.search(word.text[-9:]):
+                word.text += "^"  # a footnote mark or a power must not join the figure before it
+            word.text += glyph.text
+            word.left, word.right = min(word.left, glyph.left), max(word.right, glyph.right)
+        elif glyph:
+            word = glyph
+            word.bold = _is_bold(text, index)
+    if word:
+        yield word
+
+
+def _glyphs(text: pdfium.PdfTextPage) -> Iterator[tuple[int, Span | None]]:
+    """Each character, or None for a space. A page that is printed sideways is turned upright."""
+    box, handle, count = pdfium.raw.FS_RECTF(), text.raw, text.count_chars()
+    angles = [pdfium.raw.FPDFText_GetCharAngle(handle, i) for i in range(0, count, count // 15 + 1)]
+    turns = [round(angle / math.pi * 2) % 4 for angle in angles]
+    quarter_turns = max(range(4), key=turns.count)
+    for index in range(count):
+        character = chr(pdfium.raw.FPDFText_GetUnicode(handle, index))
+        if "\ud800" <= character <= "\udfff":  # a rare character comes as two halves
+            pair = character + chr(pdfium.raw.FPDFText_GetUnicode(handle, index + 1))
+            character = pair.encode("utf-16", "surrogatepass").decode("utf-16", "ignore")
+        if character.isspace():
+            yield index, None
+        elif character >= " " or character == "\x02":
+            pdfium.raw.FPDFText_GetLooseCharBox(handle, index, box)
+            left, right, bottom, top = box.left, box.right, box.bottom, box.top
+            for _ in range(quarter_turns):
+                left, right, bottom, top = -top, -bottom, left, right
+            yield index, Span(character.replace("\x02", AT_LINE_END), left, right, bottom, top)
+
+
+def _adjoins(word: Span, glyph: Span) -> bool:
+    reach = 0.7 * (word.top - word.bottom)
+    is_near = word.left - reach <= glyph.right and glyph.left <= word.right + reach
+    return is_near and word.is_level_with(glyph)
+
+
+def _strikes(stroke: Span, glyph: Span) -> bool:
+    if not stroke.left <= glyph.middle <= stroke.right:
+        return False
+    return (
+        0.36
+        < ((stroke.bottom + stroke.top) / 2 - glyph.bottom) / (glyph.top - glyph.bottom or 1)
+        < 0.62
+    )
+
+
+def _is_bold(text: pdfium.PdfTextPage, index: int) -> bool:
+    name = ctypes.create_string_buffer(128)
+    pdfium.raw.FPDFText_GetFontInfo(text.raw, index, name, len(name), None)
+    return bool(_BOLD_NAME.search(name.value))

@@ -1,0 +1,225 @@
+import io
+import os
+
+import pypdfium2
+import pytest
+from PIL import Image
+
+from research_core.pages import Heading, Page
+from research_core.pages.blocks import blocks
+from research_services.readers import formats, ocr
+from research_services.readers.parsed import Unreadable
+from tests.services.samples import SCANNED_PAGE, drawn, pdf, placed
+
+FILLER = (
+    "The harbour board met four times this year and heard the pilots on each occasion, at length."
+)
+HARLOW = [
+    "The Harlow depot opened in 1998 and",
+    "now employs 48 people, most of whom",
+    "live in the village. Its yearly budget",
+    "for repairs is set by the board at",
+    "$12,000 and is seldom spent.",
+]
+BRENN = [
+    "The Brenn depot opened in 2011 and",
+    "has a staff of 17 who work in two",
+    "shifts. Its yearly budget for fuel is",
+    "much larger and stands at about",
+    "$95,000 according to the auditor.",
+]
+needs_ocr = pytest.mark.skipif(
+    not (ocr.is_installed() or os.environ.get("CI")), reason="the ocr extra is not installed"
+)
+
+
+def pages(*drawings, **more):
+    return formats.read(pdf(*drawings, **more), "a.pdf").sections
+
+
+def table_on(drawing):
+    (table,) = pages(drawing)[0].tables
+    return table
+
+
+@pytest.mark.parametrize("order", [lambda at: at[0], lambda at: -at[1]], ids=["columns", "rows"])
+def test_two_columns_of_prose_stay_apart_however_they_are_drawn(order):
+    columns = [(50, HARLOW), (320, BRENN)]
+    lines = [(x, 700 - 14 * at, line) for x, column in columns for at, line in enumerate(column)]
+    (page,) = pages(placed(*sorted(lines, key=order)))
+    assert page.content == (" ".join(HARLOW), " ".join(BRENN))
+
+
+@pytest.mark.parametrize(
+    ("head", "tail", "word"),
+    [
+        ("chat", "optimized", "chat-optimized"),
+        ("frame", "work", "framework"),
+        ("pre", "2020", "pre-2020"),
+    ],
+)
+def test_a_hyphen_at_a_lines_end_stays_if_it_belongs_to_the_word(head, tail, word):
+    data = pdf(drawn(f"{FILLER} It is a {head}-", f"{tail} thing."))
+    assert f"a {word} thing" in formats.read(data, "a.pdf").sections[0].text
+
+
+STATEMENT = placed(
+    (50, 750, "Balance sheet", "B 14"),
+    (50, 734, "(in millions, except per share)"),
+    (352, 716, "Year ended"),
+    *[(310, 703, "June 30,"), (320, 692, "2024"), (410, 703, "June 30,"), (420, 692, "2023")],
+    (50, 675, "Assets"),
+    (50, 662, "Current assets:"),
+    *[
+        (50, 649, "Cash"),
+        (300, 649, "$"),
+        (325, 649, "1,671"),
+        (400, 649, "$"),
+        (425, 649, "2,148"),
+    ],
+    (50, 636, "Ships and cranes, net of"),
+    *[(60, 625, "depreciation"), (325, 625, "(370"), (347, 625, "\\)"), (425, 625, "9,004")],
+    (50, 595, "Debts"),
+    *[(50, 582, "Loans" + " ." * 38), (333, 582, "224"), (439, 582, "55")],
+).replace("((370", "(\\(370")
+
+
+def test_a_statement_keeps_its_years_its_scale_and_its_wrapped_labels():
+    (page,) = pages(STATEMENT)
+    (table,) = page.tables
+    assert page.content[0] == Heading(2, "Balance sheet")
+    assert table.header == (("", "Year ended June 30, 2024", "Year ended June 30, 2023"),)
+    assert table.scale == "million"
+    assert [row for row in table.rows if row[1]] == [
+        ("Cash", "$1,671", "$2,148"),
+        ("Ships and cranes, net of depreciation", "(370)", "9,004"),
+        ("Loans", "224", "55"),
+    ]
+
+
+LEDGER = [["Item", "Out", "In"], ["Rent", "12", ""], ["Sale", "", "30"], ["Fee", "5", "6"]]
+
+
+def test_a_table_that_is_drawn_a_column_at_a_time_keeps_its_rows():
+    rows = [["Item", "2024", "2023"], ["Rent", "12", "11"], ["Sale", "30", "28"], ["Fee", "5", "6"]]
+    cells = [(50 + 120 * x, 700 - 13 * y, rows[y][x]) for x in range(3) for y in range(4)]
+    assert table_on(placed(*cells)) == table_on(drawn(*rows))
+
+
+def test_a_title_that_is_drawn_last_still_heads_its_table():
+    assert table_on(drawn(*LEDGER) + placed((50, 765, "Fees in thousands"))).scale == "thousand"
+
+
+def test_a_page_that_is_printed_sideways_is_read_upright():
+    assert table_on("0 1 -1 0 780 0 cm " + drawn(*LEDGER)) == table_on(drawn(*LEDGER))
+
+
+def test_a_table_keeps_its_columns_and_scale_over_many_pages():
+    rest = drawn(["Wages", "7", ""], ["Quill", "", "554"])
+    data = pdf(drawn(FILLER, "In thousands", *LEDGER), rest, rest, drawn(FILLER, FILLER), rest)
+    whole = formats.read(data, "a.pdf").sections
+    (table,) = whole[2].tables
+    assert (table.header, table.rows[1]) == ((("Item", "Out", "In"),), ("Quill", "", "554"))
+    assert (table.scale, table.numbers) == ("thousand", (6, 7))
+    assert not whole[4].tables
+    assert formats.lay_out(data, "a.pdf", [3, 5, 1]) == [whole[2], whole[4], whole[0]]
+
+
+def test_a_skimmed_page_has_its_words():
+    (page,) = formats.skim(pdf(drawn(FILLER, *LEDGER)), "a.pdf").sections
+    assert page.rough
+    assert "Sale 30" in page.text
+
+
+def test_a_filled_form_is_read_with_its_answers():
+    def field(rect, entries):
+        return f"<</Type/Annot/Subtype/Widget/P 3 0 R/Rect[{rect}]{entries}>>"
+
+    box = "/FT/Btn/AP<</N<</Yes 103 0 R>>>>"
+    fields = [
+        field("130 744 250 762", "/FT/Tx/T(amount)/V(1,284.50)"),
+        field("50 735 60 746", f"{box}/T(a)/V/Off/AS/Off"),
+        field("150 735 160 746", f"{box}/T(b)/V/Yes/AS/Yes"),
+        "<</Length 0/BBox[0 0 10 10]>>\nstream\n\nendstream",
+    ]
+    labels = placed(
+        (50, 750, "Amount claimed:"), (64, 737, "Paid"), (164, 737, "Refused"), (50, 600, FILLER)
+    )
+    listed = "[100 0 R 101 0 R 102 0 R]"
+    data = pdf(
+        labels, catalog=f"/AcroForm<</Fields{listed}>>", first_page=f"/Annots{listed}", more=fields
+    )
+    for read in (formats.read, formats.skim):
+        assert read(data, "a.pdf").sections[0].content[:2] == (
+            "Amount claimed: 1,284.50",
+            "☐ Paid ☒ Refused",
+        )
+
+
+@pytest.mark.parametrize(
+    ("stroke", "left"),
+    [("100 752.8 m 116.7 752.8 l S", "$750."), ("100 748.5 m 116.7 748.5 l S", "$900750.")],
+    ids=["struck", "underlined"],
+)
+def test_text_that_is_struck_out_is_left_out(stroke, left):
+    text = placed((44, 750, "The rent is"), (94.4, 750, "$900750."))
+    assert pages(f"{text} 0.5 w {stroke}")[0].text.replace(" ", "") == f"Therentis{left}"
+
+
+def test_bookmarks_are_the_outline_and_metadata_is_no_title():
+    marks = [
+        "<</First 101 0 R/Last 101 0 R>>",
+        "<</Title(Accounts)/Parent 100 0 R/Dest[5 0 R/Fit]/First 102 0 R/Last 102 0 R>>",
+        "<</Title(Debts)/Parent 101 0 R/Dest[7 0 R/Fit]>>",
+    ]
+    more = {"catalog": "/Outlines 100 0 R", "trailer": "/Info<</Title(System Model)>>"}
+    parsed = formats.skim(pdf(*[drawn(FILLER, FILLER)] * 4, more=marks, **more), "a.pdf")
+    assert parsed.title == ""
+    assert [page.headings for page in parsed.sections] == [
+        (),
+        ("Accounts",),
+        *[("Accounts", "Debts")] * 2,
+    ]
+
+
+def test_a_line_in_bold_is_a_heading_and_can_still_be_quoted():
+    sections = pages(placed((50, 750, "Vell Shipping Ltd", "B 10"), (50, 730, FILLER)))
+    (block,) = blocks([Page.of(sections, address="a", title="")])
+    assert sections[0].headings == ("Vell Shipping Ltd",)
+    assert block.lines == ["Vell Shipping Ltd", FILLER]
+
+
+def picture(kind):
+    page = pypdfium2.PdfDocument(pdf(drawn("The mooring fee is $1,284.50 a year.", "", *LEDGER)))[0]
+    page.render(scale=3, crop=(30, 660, 260, 20)).to_pil().save(stream := io.BytesIO(), kind)
+    return stream.getvalue()
+
+
+@needs_ocr
+def test_a_picture_is_recognised_and_its_quotes_say_so():
+    sections = formats.read(picture("PNG"), "fee.png").sections
+    assert sections[0].content[0] == "The mooring fee is $1,284.50 a year."
+    assert ("Sale", "", "30") in sections[0].tables[0].rows
+    assert Page.of(sections, address="a", title="").citation()["recognised"]
+
+
+@needs_ocr
+def test_a_scan_is_recognised():
+    (page,) = formats.skim(picture("PDF"), "fee.pdf").sections
+    assert (page.recognised, page.rough) == (True, False)
+    assert "$1,284.50" in page.text
+
+
+def test_without_the_extra_the_notice_names_it(monkeypatch):
+    monkeypatch.setattr(ocr, "is_installed", lambda: False)
+    for name, data in {"a.png": picture("PNG"), "a.pdf": picture("PDF")}.items():
+        with pytest.raises(Unreadable, match=r"research-graph\[ocr\]"):
+            formats.read(data, name)
+    assert "1 of its 2 pages" in formats.skim(pdf(drawn(FILLER), SCANNED_PAGE), "a.pdf").gap
+
+
+@needs_ocr
+def test_a_huge_picture_is_refused_before_it_is_unpacked():
+    Image.new("1", (9000, 9000)).save(stream := io.BytesIO(), "PNG")
+    with pytest.raises(Unreadable, match="megapixels"):
+        formats.read(stream.getvalue(), "a.png")
