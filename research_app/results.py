@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
+from research_core.answer.exports import result_tables
+from research_core.answer.layout import lay_out
 from research_core.document.conclusion import PlanReview, Result, Status
 from research_core.document.queries import empty_document
 from research_core.document.records import Document
@@ -35,7 +37,8 @@ def result_of(thread: str, state: Mapping[str, Any], review: PlanReview | None =
     result["question"] = document["requests"][-1] if document["requests"] else ""
     spent: Usage = state.get("usage") or usage()
     spent = add_usage(spent, review["spent"]) if review else spent
-    return result | {"research_document": document, "usage": spent}
+    tables = result_tables(lay_out(result, document))
+    return result | {"research_document": document, "usage": spent, "tables": tables}
 
 
 def without_answer(thread: str, status: Status, stop_reason: str, message: str) -> Result:
@@ -57,4 +60,5 @@ def without_answer(thread: str, status: Status, stop_reason: str, message: str) 
         faults=[message] if status == "failed" else [],
         research_document=empty_document(),
         usage=usage(),
+        tables=[],
     )

@@ -170,7 +170,7 @@ def saying_everywhere(text):
     """An answer in which every field that a page or a model writes holds this text."""
     source = dict.fromkeys(("address", "date", "remembered"), text) | {"locator": f"at {text}"}
     source["title"] = text.replace("\n", "\r")
-    cell = text.replace("\n", " ").replace("|", r"\|")
+    piped = text.replace("\n", " ").replace("|", r"\|")
     points = [point(text, "F2", text, label=text, period=text, unit=text)]
     named = {"label": text, "formula": text, "shown": text, "series": text}
     return result(
@@ -180,13 +180,20 @@ def saying_everywhere(text):
             claim(text, "F3", "F4", section=text),
         ],
         [
-            quoted("F1", text, before=cell, **source),
-            quoted("F2", f"| {cell} | 1 |", before=f"A {cell}\n| {cell} | b |", **source),
+            quoted("F1", text, before=piped, **source),
+            quoted("F2", f"| {piped} | 1 |", before=f"A {piped}\n| {piped} | b |", **source),
             calculated("F3", 1.0, points, period=text, **named),
             calculated("F4", -2.0, points, period="later", **named),
         ],
         [partial("Q1", text, text, method=text), question("Q2", text, "Q1"), question("Q3", text)],
         {"Q1": ["F1", "F2"]},
+        cited_tables=[
+            table(
+                [text, text],
+                *([cell(f"{text} {n}"), cell(text, "F1", number=n)] for n in range(3)),
+                title=text,
+            )
+        ],
         question=text,
         short_answer=f"{text} so",
         assumption=text,
@@ -206,3 +213,33 @@ MARKUP = [
     "one\n\n# two\n```\n| a |\n|---|",
     "\x1b[2J\x00\x07\u202eevil\ud800 &#x202e; {{ 7 * 7 }} {date}",
 ]
+
+
+def cell(text, *findings, **more):
+    return {"text": text, "findings": list(findings)} | more
+
+
+def table(columns, *rows, title="Rents", findings=()):
+    return {"title": title, "columns": columns, "rows": list(rows), "findings": list(findings)}
+
+
+def rents(tenant="Alder Freight"):
+    """A table with a cell that is not stated and a row that was not read, and a ranking."""
+    file = {"origin": "files", "version": "1", "locator": "page 2"}
+    findings = [
+        quoted("F1", f"The tenant is {tenant}.", address="/leases/a #1.pdf", **file),
+        quoted("F2", "The rent is 4,200 a month.", address="/leases/a #1.pdf", **file),
+        quoted("F3", "Lumen Foods takes the unit.", address="/leases/b.pdf", **file),
+    ]
+    fields = table(
+        ["File", "Tenant", "Rent"],
+        [cell("a #1.pdf"), cell(tenant, "F1"), cell("4,200", "F2", number=4200)],
+        [cell("b.pdf"), cell("Lumen Foods", "F3"), cell("", gap="not_stated")],
+        [cell("c.pdf"), cell("", gap="not_read"), cell("", gap="not_read")],
+    )
+    return result([claim("One rent is stated.", "F2")], findings, cited_tables=[fields])
+
+
+def ranking(*names):
+    rows = [[cell(name), cell(f"{n}", "F1", number=n)] for n, name in enumerate(names, 1)]
+    return result([], [quoted("F1", "1")], cited_tables=[table(["Town", "Units"], *rows)])

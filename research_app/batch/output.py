@@ -3,27 +3,22 @@
 import codecs
 import csv
 import json
-import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Any
 
 from research_app.batch.ledger import State
 from research_app.batch.rows import Row
 from research_app.destination import Destination
+from research_app.reports.spreadsheet_text import BYTE_ORDER_MARK, csv_cell
 from research_core.document.conclusion import Result
 from research_core.document.queries import quoted_roots
 from research_core.errors import WrongCall
 from research_core.limits import Usage
-from research_core.text.plain import plain_text
 
 Outcome = tuple[Row, State, Result]
 
-LONGEST_CELL = 32_000  # Excel breaks a row at a cell of more than 32,767 characters
 _OF_THE_RESULT = ("question", "status", "short_answer", "answer")
 COLUMNS = (*_OF_THE_RESULT, "sources", "state", "stop_reason", "thread", *Usage.__annotations__)
-# Also after a semicolon, where a spreadsheet in many countries would begin another cell.
-_FORMULA = re.compile(r"""(^|;)(?=[ "]{0,8}[-+=@＝＋－＠])(?!-\d[\d.,]*%?\Z)""")
 
 
 def check_output(destination: Destination, file: Path) -> None:
@@ -42,8 +37,8 @@ def answers_lost(out: Path, done: Iterable[str]) -> int:
         return 0
     with out.open(encoding="utf-8-sig", newline="") as file:
         rows = csv.DictReader(file) if out.suffix.lower() == ".csv" else map(json.loads, file)
-        had = {_cell(row["question"]) for row in rows if row["state"] == "done"}
-    return len(had - set(map(_cell, done)))
+        had = {csv_cell(row["question"]) for row in rows if row["state"] == "done"}
+    return len(had - set(map(csv_cell, done)))
 
 
 def write_output(out: Destination, rows: Sequence[Row], outcomes: Iterable[Outcome]) -> None:
@@ -63,24 +58,16 @@ def _write_table(
     carried = list(dict.fromkeys(name for row in rows for name in row.others))
     taken = {"row", *COLUMNS}
     header = [f"input_{name}" if name.lower() in taken else name for name in carried]
-    file.write("\ufeff")  # without this mark Excel does not read UTF-8
+    file.write(BYTE_ORDER_MARK)
     table = csv.writer(file)
-    table.writerow(map(_cell, ["row", *header, *COLUMNS]))
+    table.writerow(map(csv_cell, ["row", *header, *COLUMNS]))
     for number, (row, state, result) in enumerate(outcomes, 1):
         own = {**result, **result["usage"], "state": state, "sources": _sources(result)}
         cells = [number, *map(row.others.get, carried), *(own[name] for name in COLUMNS)]
-        table.writerow(map(_cell, cells))
+        table.writerow(map(csv_cell, cells))
 
 
 def _sources(result: Result) -> str:
     cited = (finding for claim in result["claims"] for finding in claim["findings"])
     quoted = quoted_roots(result["research_document"], cited)
     return "\n".join(dict.fromkeys(f["source"]["address"] for f in quoted if f["source"]))
-
-
-def _cell(value: Any) -> str:
-    if not isinstance(value, str):
-        value = "" if value is None else json.dumps(value, ensure_ascii=False)
-    text = "\n".join(map(plain_text, value.split("\n"))).strip()
-    text = _FORMULA.sub(r"\1'", text)
-    return text if len(text) <= LONGEST_CELL else text[:LONGEST_CELL] + "…"

@@ -77,7 +77,7 @@ out = _together(
         "--out",
         type=click.Path(path_type=Path),
         metavar="FILE",
-        help="Also write the answer to a .md, .html, .docx or .json file.",
+        help="Also write the answer to a .md, .html, .docx, .json, .csv or .xlsx file.",
     ),
     force,
 )
@@ -93,7 +93,10 @@ docs = click.option(
 sources = _together(
     docs,
     click.option(
-        "--search", multiple=True, metavar="NAME", help="perplexity, tavily or wikipedia."
+        "--search",
+        multiple=True,
+        metavar="NAME",
+        help="perplexity, tavily, searxng, wikipedia, openalex or mcp:NAME.",
     ),
     click.option("--include-sites", multiple=True, metavar="SITE", help="Use only these sites."),
     click.option("--exclude-sites", multiple=True, metavar="SITE", help="Never use these sites."),

@@ -135,7 +135,7 @@ def export(thread: str, out: str, force: bool) -> int:
     from research_app.destination import Destination
     from research_app.transfer.state import export_thread
 
-    if Path(out).suffix.lower() in (".docx", ".html", ".json", ".pdf"):
+    if Path(out).suffix.lower() in (".docx", ".html", ".json", ".pdf", ".csv", ".xlsx"):
         raise WrongCall("An export is Markdown; for a report use `research show THREAD --out`.")
     text = with_driver(lambda driver: export_thread(driver, stored))
     if out == "-":

@@ -1,9 +1,9 @@
-"""Where a chart's bars and lines go. Its only numbers are calculated figures, as they are shown."""
+"""Where a chart's bars and lines go. Its only numbers are its table's, as they are shown."""
 
 import math
 from dataclasses import dataclass
 
-from research_core.answer.parts import Figure, SeriesTable
+from research_core.answer.parts import Figure, Series
 
 COLOURS = 6  # as many as the style sheet has
 MOST_PERIODS_AS_BARS = 6
@@ -45,26 +45,28 @@ class Lines:
     points: dict[str, list[Label]]  # by series
 
 
-def chart(table: SeriesTable) -> Bars | Lines:
-    if len(table.periods) > MOST_PERIODS_AS_BARS and len(table.series) <= COLOURS:
-        return _lines(table)
-    return _bars(table)
+def chart(series: Series) -> Bars | Lines:
+    return _lines(series) if is_trend(series) else _bars(series)
+
+
+def is_trend(series: Series) -> bool:
+    return len(series.periods) > MOST_PERIODS_AS_BARS and len(series.names) <= COLOURS
 
 
 def _share(value: float, low: float, high: float) -> float:
     return (value - low) / (high - low) if high > low else 0.0
 
 
-def _bars(table: SeriesTable) -> Bars:
+def _bars(series: Series) -> Bars:
     """Bars run sideways from zero, so that any number of them and long names fit."""
-    values = [0.0, *(figure.value for figure in table.figures.values())]
+    values = [0.0, *(figure.value for figure in series.figures.values())]
     low, high = min(values), max(values)
 
     def x(value: float) -> float:
         return round(30 + 52 * _share(value, low, high), 2)
 
     headings, bars, y = [], [], 0
-    for period, names in _groups(table).items():
+    for period, names in _groups(series).items():
         if period:
             y += HEADING_STEP
             headings.append(Label(period, 0, y - 4))
@@ -76,26 +78,26 @@ def _bars(table: SeriesTable) -> Bars:
     return Bars(y + 6, x(0), headings, bars)
 
 
-def _groups(table: SeriesTable) -> dict[str, list[tuple[str, int, Figure]]]:
+def _groups(series: Series) -> dict[str, list[tuple[str, int, Figure]]]:
     """Series side by side under each period; or, for one series, its periods under its name."""
-    if len(table.series) == 1:
-        name = table.series[0]
-        return {name: [(period, 0, table.figures[name, period]) for period in table.periods]}
-    coloured = len(table.periods) > 1 and len(table.series) <= COLOURS
+    if len(series.names) == 1:
+        name = series.names[0]
+        return {name: [(period, 0, series.figures[name, period]) for period in series.periods]}
+    coloured = len(series.periods) > 1 and len(series.names) <= COLOURS
     return {
         period: [
-            (name, number if coloured else 0, table.figures[name, period])
-            for number, name in enumerate(table.series)
-            if (name, period) in table.figures
+            (name, number if coloured else 0, series.figures[name, period])
+            for number, name in enumerate(series.names)
+            if (name, period) in series.figures
         ]
-        for period in table.periods
+        for period in series.periods
     }
 
 
-def _lines(table: SeriesTable) -> Lines:
-    ranked = sorted(table.figures.values(), key=lambda figure: figure.value)
-    low, high, last = ranked[0], ranked[-1], len(table.periods) - 1
-    x = {period: round(8 + 84 * number / last, 2) for number, period in enumerate(table.periods)}
+def _lines(series: Series) -> Lines:
+    ranked = sorted(series.figures.values(), key=lambda figure: figure.value)
+    low, high, last = ranked[0], ranked[-1], len(series.periods) - 1
+    x = {period: round(8 + 84 * number / last, 2) for number, period in enumerate(series.periods)}
 
     def y(value: float) -> float:
         return round(LINES_TOP + LINES_HEIGHT * (1 - _share(value, low.value, high.value)), 1)
@@ -104,10 +106,10 @@ def _lines(table: SeriesTable) -> Lines:
         return Label(figure.statement.text, at, y(figure.value))
 
     height = LINES_TOP + LINES_HEIGHT + 44
-    labelled = table.periods[:: math.ceil(len(table.periods) / MOST_PERIOD_LABELS)]
+    labelled = series.periods[:: math.ceil(len(series.periods) / MOST_PERIOD_LABELS)]
     points = {
-        name: [placed(table.figures[name, p], x[p]) for p in x if (name, p) in table.figures]
-        for name in table.series
+        name: [placed(series.figures[name, p], x[p]) for p in x if (name, p) in series.figures]
+        for name in series.names
     }
     periods = [Label(period, x[period], height - 6) for period in labelled]
     zero = y(0) if low.value < 0 < high.value else None

@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 
 from research_app.destination import Destination
+from research_app.reports.sheets import render_csv, render_xlsx
 from research_core.answer.layout import lay_out
 from research_core.answer.markdown import render_markdown
 from research_core.document.conclusion import Result
@@ -14,6 +15,8 @@ MEDIA_TYPES = {
     ".json": "application/json",
     ".docx": "application/vnd.openxmlformats-officedocument.wordprocessingml.document",
     ".html": "text/html; charset=utf-8",
+    ".csv": "text/csv; charset=utf-8",
+    ".xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
 }
 
 
@@ -42,6 +45,10 @@ def report_bytes(result: Result, extension: str) -> bytes:
             from research_app.reports.page import render_page
 
             return render_page(lay_out(result, document)).encode()
+        case ".csv":
+            return render_csv(lay_out(result, document))
+        case ".xlsx":
+            return render_xlsx(lay_out(result, document))
         case _:
             from research_app.reports.word import render_docx
 
@@ -52,6 +59,7 @@ def _known(extension: str) -> str:
     known = "." + extension.lower().removeprefix(".")
     if known not in MEDIA_TYPES:
         raise WrongCall(
-            "End the report's name with .md, .json, .docx or .html; for a PDF, print the .html."
+            f"End the report's name with one of {', '.join(MEDIA_TYPES)}; "
+            "for a PDF, print the .html."
         )
     return known

@@ -3,13 +3,10 @@
 import base64
 import hashlib
 import re
-from functools import cache
 from importlib.resources import files
 
-from jinja2 import Environment, PackageLoader, StrictUndefined, Template
-
-from research_app.reports.chart import chart
-from research_core.answer.parts import Answer, Mark, Statement
+from research_app.reports.templates import TEMPLATES
+from research_core.answer.parts import SIGNATURE, Answer, Mark, Statement, bundles
 
 
 class Popovers:
@@ -18,12 +15,14 @@ class Popovers:
     def __init__(self, answer: Answer) -> None:
         self.references = {reference.label: reference for reference in answer.references}
         self.workings = {working.label: working for working in answer.workings}
-        self.ids: dict[Mark, str] = {}
+        self.ids: dict[tuple[Mark, ...], str] = {}
 
-    def id_of(self, mark: Mark) -> str:
-        if mark.label in self.workings:
-            return f"open-{mark.label}"
-        return self.ids.setdefault(mark, f"open-{len(self.ids) + 1}")
+    def id_of(self, *marks: Mark) -> str:
+        return self.ids.setdefault(marks, f"open-{len(self.ids) + 1}")
+
+    def title_of(self, *marks: Mark) -> str:
+        cited = (self.workings.get(mark.label) or self.references[mark.label] for mark in marks)
+        return "; ".join(dict.fromkeys(about.title for about in cited))
 
     def pieces(self, statement: Statement) -> list[tuple[str, Mark | None]]:
         """The statement's text, cut around each figure that one cited calculation gave."""
@@ -41,20 +40,12 @@ class Popovers:
 def render_page(answer: Answer) -> str:
     style = files("research_app.reports").joinpath("page.css").read_text(encoding="utf-8")
     style_hash = base64.b64encode(hashlib.sha256(style.encode()).digest()).decode()
-    page = _template().render(
-        answer=answer, popovers=Popovers(answer), style=style, style_hash=style_hash
+    page = TEMPLATES.get_template("page.html").render(
+        answer=answer,
+        popovers=Popovers(answer),
+        bundles=bundles,
+        signature=SIGNATURE,
+        style=style,
+        style_hash=style_hash,
     )
     return page.lstrip()
-
-
-@cache
-def _template() -> Template:
-    environment = Environment(
-        loader=PackageLoader("research_app.reports", "."),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    environment.filters |= {"chart": chart, "kind": lambda part: type(part).__name__}
-    return environment.get_template("page.html")

@@ -6,18 +6,23 @@ from io import BytesIO
 from typing import Any, assert_never
 
 import docx
+from docx.enum.style import WD_STYLE_TYPE
 from docx.enum.table import WD_TABLE_DIRECTION
 from docx.enum.text import WD_ALIGN_PARAGRAPH
 from docx.opc.constants import RELATIONSHIP_TYPE
 from docx.oxml.ns import qn
 from docx.oxml.parser import OxmlElement
-from docx.shared import Pt, RGBColor
+from docx.shared import Emu, Inches, Pt, RGBColor
 from docx.text.paragraph import Paragraph as WordParagraph
 
+from research_app.reports.word_chart import add_chart
+from research_core.answer.columns import column_runs, column_widths
 from research_core.answer.parts import (
+    SIGNATURE,
     Answer,
-    Block,
     Bullets,
+    Element,
+    Grid,
     Heading,
     Lead,
     Mark,
@@ -25,13 +30,13 @@ from research_core.answer.parts import (
     Quotation,
     Quote,
     Reference,
-    SeriesTable,
     Statement,
     Working,
+    bundles,
 )
 
 ACCENT = RGBColor(0x1F, 0x5A, 0xA6)
-MOST_COLUMNS = 63  # Word cannot open a wider table
+TEXT_WIDTH = Inches(6.5)
 LONGEST_PROPERTY = 255
 
 
@@ -48,6 +53,7 @@ def render_docx(answer: Answer) -> bytes:
         writer.block(Heading(answer.words["references"]))
     for reference in answer.references:
         writer.reference(reference)
+    writer.paragraph("Normal", Statement(SIGNATURE))
     file = BytesIO()
     writer.document.save(file)
     return file.getvalue()
@@ -62,6 +68,8 @@ class _Writer:
         properties.title, properties.language = answer.title[:LONGEST_PROPERTY], answer.language
         properties.author = properties.comments = ""
         properties.created = properties.modified = datetime.now(UTC)
+        page = self.document.sections[0]
+        page.left_margin = page.right_margin = Inches(1)
         styles = self.document.styles
         styles["Normal"].font.name = "Calibri"
         styles["Normal"].paragraph_format.space_after = Pt(6)
@@ -70,12 +78,15 @@ class _Writer:
         styles["Caption"].font.size = Pt(11)
         styles["Caption"].paragraph_format.keep_with_next = True
         styles["Quote"].paragraph_format.left_indent = Pt(18)
+        in_tables = styles.add_style("Table Text", WD_STYLE_TYPE.PARAGRAPH)
+        in_tables.base_style, in_tables.font.size = styles["Normal"], Pt(9)
+        in_tables.paragraph_format.space_after = Pt(2)
         for default in styles.element.xpath("w:docDefaults//w:lang"):
             default.set(qn("w:bidi" if answer.right_to_left else "w:val"), answer.language)
         # Looking a style up by name for each paragraph would take most of the time.
         self._style_ids = {style.name: style.style_id for style in styles}
 
-    def block(self, block: Block) -> None:
+    def block(self, block: Element) -> None:
         match block:
             case Heading(text):
                 self.paragraph("Heading 1", Statement(text))
@@ -89,10 +100,8 @@ class _Writer:
                     self.paragraph("List Bullet", statement)
             case Quotation(quote, marks):
                 self._quote(quote, marks)
-            case SeriesTable():
-                if block.title:
-                    self.paragraph("Caption", Statement(block.title))
-                self._table(block.grid(), header_rows=1)
+            case Grid():
+                self._grid(block)
             case _:
                 assert_never(block)
 
@@ -105,8 +114,13 @@ class _Writer:
     def reference(self, reference: Reference) -> None:
         line = self._entry(reference.label, reference.title)
         line.add_run().add_break()
-        if reference.is_link:
-            id_ = line.part.relate_to(reference.address, RELATIONSHIP_TYPE.HYPERLINK, True)
+        # Word takes "#page=2" after a file for a bookmark, and then opens nothing.
+        if (
+            target := reference.address
+            if reference.is_link
+            else reference.file_link.partition("#")[0]
+        ):
+            id_ = line.part.relate_to(target, RELATIONSHIP_TYPE.HYPERLINK, True)
             _link(line, reference.address, {"r:id": id_})
         else:
             line.add_run(reference.address)
@@ -128,8 +142,8 @@ class _Writer:
             run = paragraph.add_run(text)
             if self._answer.runs_leftwards(text):
                 run.font.rtl = True
-            for mark in statement.marks:
-                _link(paragraph, f"[{mark.label}]", {"w:anchor": f"cited_{mark.label}"})
+            for label, (first, *_) in bundles(statement.marks).items():
+                _link(paragraph, f"[{label}]", {"w:anchor": f"cited_{first.label}"})
 
     def _entry(self, label: str, title: str) -> WordParagraph:
         """The first line of a reference or calculation, which its citations jump to."""
@@ -151,26 +165,48 @@ class _Writer:
         if quote.before or marks:
             caption = self.paragraph("Quote", Statement(quote.before, marks))
             caption.paragraph_format.keep_with_next = True
-        self._table([[Statement(cell) for cell in row] for row in rows], len(quote.header))
+        cells = [[Statement(cell) for cell in row] for row in rows]
+        self._table(cells, len(quote.header), [at > 0 for at in range(len(rows[0]))])
 
-    def _table(self, rows: Sequence[Sequence[Statement]], header_rows: int) -> None:
-        for start in range(0, len(rows[0]), MOST_COLUMNS):
-            table = self.document.add_table(0, min(len(rows[0]) - start, MOST_COLUMNS))
+    def _grid(self, grid: Grid) -> None:
+        if grid.title.text or grid.title.marks:
+            self.paragraph("Caption", grid.title)
+        rows = [[cell.statement for cell in row] for row in grid.rows]
+        self._table([[Statement(name) for name in grid.columns], *rows], 1, grid.numeric)
+        if grid.chart:
+            add_chart(self.paragraph("Normal"), grid.chart, grid.title.text)
+
+    def _table(
+        self, rows: Sequence[Sequence[Statement]], header_rows: int, numeric: Sequence[bool]
+    ) -> None:
+        """A table wider than the page goes on in another, so that no figure is broken."""
+        texts = [[cell.text + "_" * 5 * bool(cell.marks) for cell in row] for row in rows]
+        for run in column_runs(texts):
+            table = self.document.add_table(0, len(run))
             table.style = "Light List Accent 1" if header_rows else "Table Grid"
+            table.autofit = False
             if self._answer.right_to_left:
                 table.table_direction = WD_TABLE_DIRECTION.RTL
-            for number, statements in enumerate(rows):
-                row = table.add_row()
-                if number < header_rows:
-                    _add(row._tr.get_or_add_trPr(), "w:tblHeader")
-                for column, cell in enumerate(row.cells, start):
-                    paragraph = cell.paragraphs[0]
-                    paragraph.paragraph_format.space_after = Pt(2)
-                    paragraph.paragraph_format.keep_with_next = number < header_rows
-                    if column:
-                        paragraph.alignment = WD_ALIGN_PARAGRAPH.RIGHT
-                    self._fill(paragraph, [statements[column]])
+            shares = column_widths([[row[at] for at in run] for row in texts])
+            for column, share in zip(table.columns, shares, strict=True):
+                column.width = Emu(int(TEXT_WIDTH * share))
+            for number, row in enumerate(rows):
+                cells = [(row[at], numeric[at]) for at in run]
+                self._row(table.add_row(), cells, is_header=number < header_rows)
             self.paragraph("No Spacing")  # or Word joins the table to the next one
+
+    def _row(self, row: Any, cells: Sequence[tuple[Statement, bool]], *, is_header: bool) -> None:
+        _add(row._tr.get_or_add_trPr(), "w:cantSplit")
+        if is_header:
+            _add(row._tr.get_or_add_trPr(), "w:tblHeader")
+        for cell, (statement, is_number) in zip(row.cells, cells, strict=True):
+            paragraph = cell.paragraphs[0]
+            paragraph._p.style = self._style_ids["Table Text"]
+            if is_header:
+                paragraph.paragraph_format.keep_with_next = True
+            if is_number:
+                paragraph.alignment = WD_ALIGN_PARAGRAPH.RIGHT
+            self._fill(paragraph, [statement])
 
 
 def _link(paragraph: WordParagraph, text: str, target: dict[str, str]) -> None:

@@ -3,12 +3,13 @@
 from collections.abc import Iterator, Mapping
 
 from research_core.answer.citing import Citer
-from research_core.answer.parts import Block, Bullets, Heading, Paragraph, Statement
+from research_core.answer.parts import Bullets, Element, Heading, Paragraph, Statement
 from research_core.answer.questions import Questions, a_few
 from research_core.catalogue import skipped_lines
 from research_core.document.conclusion import Conclusion
 from research_core.document.edits import RESTS_ON_PARTIAL
 from research_core.document.records import Conflict, Finding
+from research_core.errors import LIMITS, flag_of
 from research_core.text.plain import plain_text
 
 _STOPS_WITHOUT_A_FLAG = ("no_progress", "max_steps", "fault", "edited")
@@ -16,7 +17,7 @@ _STOPS_WITHOUT_A_FLAG = ("no_progress", "max_steps", "fault", "edited")
 
 def disagreements(
     conflicts: list[Conflict], questions: Questions, citer: Citer, words: Mapping[str, str]
-) -> Iterator[Block]:
+) -> Iterator[Element]:
     sides: dict[str, dict[str, Finding]] = {id_: {} for id_ in questions.asked}
     for conflict in conflicts:
         for finding in filter(None, map(citer.findings.get, conflict["findings"])):
@@ -42,12 +43,13 @@ def _side(finding: Finding, citer: Citer, words: Mapping[str, str]) -> Statement
         if (source := root["source"])
     ]
     named = f" ({a_few(list(dict.fromkeys(sources)), '; ')})" if sources else ""
-    return citer.statement(finding["content"] + named, [finding["id"]])
+    said = citer.statement(finding["content"], [finding["id"]])
+    return Statement(plain_text(said.text + named), said.marks)
 
 
 def caveats(
     conclusion: Conclusion, questions: Questions, words: Mapping[str, str]
-) -> Iterator[Block]:
+) -> Iterator[Element]:
     skipped = conclusion["coverage"]["skipped"] if "coverage" in conclusion else []
     for heading, lines in (
         ("limitations", _limitations(questions, words)),
@@ -101,8 +103,8 @@ def _notes(conclusion: Conclusion, words: Mapping[str, str]) -> Iterator[str]:
     reason = conclusion["stop_reason"]
     if reason in _STOPS_WITHOUT_A_FLAG:
         yield words[reason]
-    elif reason.startswith("max_"):
-        yield words["limit"].format(flag="--" + reason.replace("_", "-"))
+    elif reason in LIMITS:
+        yield words["limit"].format(flag=flag_of(reason))
     yield from conclusion["faults"]
     if conclusion["omitted_findings"]:
         yield words["omitted"].format(count=conclusion["omitted_findings"])

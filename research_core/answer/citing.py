@@ -3,17 +3,17 @@
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from pathlib import Path
 
-from research_core.answer.parts import Mark, Quote, Reference, Statement, Working
+from research_core.answer.parts import MOST_MARKS, Mark, Quote, Reference, Statement, Working
 from research_core.document.names import name_of
 from research_core.document.queries import findings_by_id, lineage
 from research_core.document.records import Document, Finding
 from research_core.pages import Citation, Table
+from research_core.pages.tables import is_row, read_row
 from research_core.text.plain import plain_text
 from research_core.tracing.evidence import DataPoint
 
-# Past this many, a calculation's sources are cited beside its inputs only.
-MOST_SOURCES_BESIDE_A_CALCULATION = 4
 _WEB_ADDRESS = re.compile(r"https?://(?!.*&#)[^\s<>\"`\\/][^\s<>\"`\\]*", re.IGNORECASE)
 
 
@@ -26,14 +26,17 @@ class Citer:
         self._calculation_labels: dict[str, str] = {}
 
     def statement(self, text: str, finding_ids: Iterable[str]) -> Statement:
+        if is_row(text):  # a finding may be a table's row as it was quoted
+            text = " · ".join(filter(None, read_row(text)))
         return Statement(plain_text(text), self.marks(finding_ids))
 
     def marks(self, finding_ids: Iterable[str]) -> tuple[Mark, ...]:
+        """Where they would be many, a calculation's sources are cited beside its inputs only."""
         cited = self.lineage(finding_ids, through_calculations=False)
         calculations = [self.calculation_mark(f) for f in cited if "calculation" in f]
         roots = self.lineage(finding["id"] for finding in cited)
         sources = {_place(f["source"]) for f in roots if f["source"]}
-        many = len(sources) > MOST_SOURCES_BESIDE_A_CALCULATION
+        many = len(calculations) + len(sources) > MOST_MARKS
         return (*calculations, *self._source_marks(cited if many else roots))
 
     def calculation_mark(self, finding: Finding) -> Mark:
@@ -99,8 +102,18 @@ class Citer:
                 address=address,
                 is_link=address == source["address"] and bool(_WEB_ADDRESS.fullmatch(address)),
                 details=list(filter(None, map(plain_text, details))),
+                file_link=_file_link(source),
             )
         return self._references[key]
+
+
+def _file_link(source: Citation) -> str:
+    path = Path(source["address"])
+    # Two slashes would name another machine.
+    if source["origin"] != "files" or not path.is_absolute() or path.as_posix().startswith("//"):
+        return ""
+    page = re.match(r"page (\d+)", source["locator"])
+    return path.as_uri() + (f"#page={page[1]}" if page else "")
 
 
 def _place(source: Citation) -> tuple[str, str]:
@@ -110,9 +123,11 @@ def _place(source: Citation) -> tuple[str, str]:
 def quote_of(finding: Finding) -> Quote:
     text = plain_text(finding["quote"])
     context = [plain_text(line) for line in finding["context"].split("\n")[1:]]  # after the title
+    if source := finding["source"]:  # the reference names the section already
+        context = [line for line in context if line != source["locator"]]
     if table := Table.quoted(text, "\n".join(context)):
-        return Quote(text, " ".join(table.caption.split()), table.header, table.rows)
-    return Quote(text, " ".join(context))
+        return Quote(text, table.caption.strip().replace("\n", " · "), table.header, table.rows)
+    return Quote(text, " · ".join(context))
 
 
 def _rows_joined(quotes: Iterable[Quote]) -> tuple[Quote, ...]:

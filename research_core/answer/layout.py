@@ -4,10 +4,11 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from research_core.answer.caveats import caveats, disagreements
 from research_core.answer.citing import Citer, quote_of
+from research_core.answer.grids import grid_of
 from research_core.answer.parts import (
     Answer,
-    Block,
     Bullets,
+    Element,
     Heading,
     Lead,
     Paragraph,
@@ -17,7 +18,7 @@ from research_core.answer.parts import (
 from research_core.answer.questions import Questions
 from research_core.answer.series import series_tables
 from research_core.answer.wording import RIGHT_TO_LEFT, language_code, wording
-from research_core.document.conclusion import Claim, Conclusion
+from research_core.document.conclusion import Claim, Conclusion, labelled
 from research_core.document.records import Document, Finding
 from research_core.text.plain import plain_text
 
@@ -59,27 +60,35 @@ def lay_out(conclusion: Conclusion, document: Document) -> Answer:
 
 def _body(
     conclusion: Conclusion, citer: Citer, words: Mapping[str, str], is_report: bool
-) -> Iterator[Block]:
+) -> Iterator[Element]:
     sections: dict[str, list[Claim]] = {"": []}
     for claim in conclusion["claims"]:
         sections.setdefault(plain_text(claim.get("section", "")), []).append(claim)
+    tables = conclusion.get("cited_tables", [])
+
+    def grids(heading: str) -> Iterator[Element]:
+        placed = (table for table in tables if plain_text(table.get("section", "")) == heading)
+        return (grid_of(table, citer, words) for table in placed)
+
     summary = sections.pop("")
     if is_report and summary:
         yield Heading(words["summary"])
 
     short = plain_text(conclusion["short_answer"])
-    if short and summary and _gist(summary[0]["text"]) == _gist(short):
+    if parts := conclusion.get("parts"):
+        yield from (Lead(Statement(plain_text(labelled(part)))) for part in parts)
+    elif short and summary and _gist(summary[0]["text"]) == _gist(short):
         if not _quoted_finding(summary[0], citer):  # a quotation must look like one
             yield Lead(citer.statement(summary[0]["text"], summary[0]["findings"]))
             del summary[0]
     elif short:
-        yield Lead(Statement(short))
+        yield Lead(citer.statement(short, ()))
     if conclusion["status"] in ("unanswered", "failed", "waiting"):
         yield Paragraph([Statement(words[conclusion["status"]])])
     if conclusion["premise_unsupported"]:
         yield Paragraph([Statement(words["premise"])])
 
-    as_list = not is_report and not any(claim.get("opens_paragraph") for claim in summary[1:])
+    as_list = not is_report and not any("listed" in claim for claim in summary)
     for block in _prose(summary, citer):
         if as_list and isinstance(block, Paragraph) and len(block.statements) >= SHORTEST_LIST:
             yield Bullets(block.statements)
@@ -87,24 +96,29 @@ def _body(
             yield block
     if assumption := plain_text(conclusion["assumption"]):
         yield Paragraph([Statement(words["assumption"].format(assumption=assumption))])
+    yield from grids("")
     for heading, claims in sections.items():
         yield Heading(heading)
         yield from _prose(claims, citer)
+        yield from grids(heading)
 
 
-def _prose(claims: Sequence[Claim], citer: Citer) -> Iterator[Paragraph | Quotation]:
+def _prose(claims: Sequence[Claim], citer: Citer) -> Iterator[Paragraph | Bullets | Quotation]:
     statements: list[Statement] = []
+    shape: type[Paragraph | Bullets] = Paragraph
     for claim in claims:
-        quoted = _quoted_finding(claim, citer)
-        if statements and (quoted or claim.get("opens_paragraph")):
-            yield Paragraph(statements)
+        quoted = None if claim.get("listed") else _quoted_finding(claim, citer)
+        wanted = Bullets if claim.get("listed") else Paragraph
+        if statements and (quoted or claim.get("opens_paragraph") or wanted is not shape):
+            yield shape(statements)
             statements = []
+        shape = wanted
         if quoted:
             yield Quotation(quote_of(quoted), citer.marks(claim["findings"]))
         else:
             statements.append(citer.statement(claim["text"], claim["findings"]))
     if statements:
-        yield Paragraph(statements)
+        yield shape(statements)
 
 
 def _quoted_finding(claim: Claim, citer: Citer) -> Finding | None:

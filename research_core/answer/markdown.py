@@ -7,8 +7,10 @@ from typing import assert_never
 from research_core.answer.layout import lay_out
 from research_core.answer.markdown_text import code, escape, escape_start
 from research_core.answer.parts import (
-    Block,
+    SIGNATURE,
     Bullets,
+    Element,
+    Grid,
     Heading,
     Lead,
     Mark,
@@ -16,9 +18,9 @@ from research_core.answer.parts import (
     Quotation,
     Quote,
     Reference,
-    SeriesTable,
     Statement,
     Working,
+    bundles,
 )
 from research_core.document.conclusion import Conclusion
 from research_core.document.records import Document
@@ -33,10 +35,10 @@ def render_markdown(conclusion: Conclusion, document: Document, *, titled: bool 
         pieces += [_heading("##", answer.words["calculations"]), *map(_working, answer.workings)]
     if answer.references:
         pieces += [_heading("##", answer.words["references"]), *map(_reference, answer.references)]
-    return "\n\n".join(pieces)
+    return "\n\n".join([*pieces, SIGNATURE] if titled else pieces)
 
 
-def _block(block: Block) -> str:
+def _block(block: Element) -> str:
     match block:
         case Heading(text):
             return _heading("##", text)
@@ -49,9 +51,11 @@ def _block(block: Block) -> str:
         case Quotation(quote, marks):
             gap = "\n>\n>" if quote.rows else ""
             return _quotes([quote]) + gap + _marks(marks)
-        case SeriesTable():
-            table = _table([map(_statement, row) for row in block.grid()], rule="--:")
-            return f"*{escape(block.title)}*\n\n{table}" if block.title else table
+        case Grid(title, columns, rows):
+            cells = [[_statement(cell.statement) for cell in row] for row in rows]
+            table = _table([map(escape, columns), *cells], block.numeric)
+            caption = f"*{escape(title.text)}*" * bool(title.text) + _marks(title.marks)
+            return f"{caption.strip()}\n\n{table}" if caption else table
         case _:
             assert_never(block)
 
@@ -66,12 +70,12 @@ def _statement(statement: Statement) -> str:
 
 
 def _marks(marks: Sequence[Mark]) -> str:
-    return " " + "".join(f"[{mark.label}]" for mark in marks) if marks else ""
+    return " " + "".join(f"[{label}]" for label in bundles(marks)) if marks else ""
 
 
-def _table(rows: Sequence[Iterable[str]], rule: str = "---") -> str:
+def _table(rows: Sequence[Iterable[str]], numeric: Sequence[bool] = ()) -> str:
     header, *body = [[cell.replace("|", r"\|") for cell in row] for row in rows]
-    rules = ["---", *[rule] * (len(header) - 1)]
+    rules = ["--:" if is_number else "---" for is_number in numeric or [False] * len(header)]
     return "\n".join(f"| {' | '.join(row)} |" for row in (header, rules, *body))
 
 

@@ -1,18 +1,33 @@
 """The parts of a laid-out answer. Their text is plain and on one line; each format escapes it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import groupby
 from unicodedata import bidirectional
 
-Row = tuple[str, ...]
+from research_core.answer.columns import column_runs
+from research_core.document.cited_tables import Gap
+from research_core.pages import Cells
+
+SIGNATURE = "— research-graph"  # in every saved report, so that none is ever taken for a source
+MOST_MARKS = 3  # side by side; more are shown as one
 
 
 @dataclass(frozen=True)
 class Quote:
     text: str
     before: str  # the sentence before it, or its table's caption
-    header: tuple[Row, ...] = ()
-    rows: tuple[Row, ...] = ()  # empty for prose
+    header: tuple[Cells, ...] = ()
+    rows: tuple[Cells, ...] = ()  # empty for prose
+
+    def slices(self) -> Iterator[tuple[list[Cells], list[Cells]]]:
+        """The header and rows in runs of columns that fit a page, each led by the first column."""
+        for run in column_runs([*self.header, *self.rows]):
+            header, rows = (
+                [tuple(row[at] for at in run) for row in part] for part in (self.header, self.rows)
+            )
+            yield header, rows
 
 
 @dataclass(frozen=True)
@@ -37,6 +52,7 @@ class Reference:
     is_link: bool
     details: Sequence[str]  # locator, date, the day it was remembered from
     quotes: Sequence[Quote] = ()
+    file_link: str = ""  # opens a local file, at its page if it has pages
 
 
 @dataclass(frozen=True)
@@ -85,26 +101,46 @@ class Figure:
 
 
 @dataclass(frozen=True)
-class SeriesTable:
-    """Calculated figures of one unit."""
+class Series:
+    """Figures of one unit, as a chart draws them."""
 
-    title: str  # the question that they all answer, if there is one
-    series: Sequence[str]
+    names: Sequence[str]
     periods: Sequence[str]
-    figures: Mapping[tuple[str, str], Figure]  # by series and period; some may be missing
-
-    def grid(self) -> list[list[Statement]]:
-        """The header row, then the others. The longer side runs down the page."""
-        rows = [[Statement(name) for name in ("", *self.periods)]]
-        for name in self.series:
-            figures = (self.figures.get((name, period)) for period in self.periods)
-            rows.append([Statement(name), *(f.statement if f else Statement("–") for f in figures)])
-        if len(self.periods) > max(len(self.series), 5):
-            return [list(column) for column in zip(*rows, strict=True)]
-        return rows
+    figures: Mapping[tuple[str, str], Figure]  # by name and period; some may be missing
 
 
-Block = Heading | Lead | Paragraph | Quotation | Bullets | SeriesTable
+@dataclass(frozen=True)
+class Cell:
+    statement: Statement
+    number: float | None = None
+    gap: Gap | None = None
+
+    @property
+    def value(self) -> str | int | float:
+        if self.number is None:
+            return self.statement.text
+        return int(self.number) if float(self.number).is_integer() else self.number
+
+
+@dataclass(frozen=True)
+class Grid:
+    """A table that is part of the answer itself, unlike one that is quoted."""
+
+    title: Statement
+    columns: Sequence[str]
+    rows: Sequence[Sequence[Cell]]
+    chart: Series | None = None
+
+    @cached_property
+    def numeric(self) -> list[bool]:
+        """For each column, whether it holds numbers. The first names its row."""
+        return [
+            at > 0 and any(row[at].number is not None for row in self.rows)
+            for at in range(len(self.columns))
+        ]
+
+
+Element = Heading | Lead | Paragraph | Quotation | Bullets | Grid
 
 
 @dataclass(frozen=True)
@@ -114,10 +150,32 @@ class Answer:
     language: str
     right_to_left: bool
     words: Mapping[str, str]
-    blocks: Sequence[Block]
+    blocks: Sequence[Element]
     workings: Sequence[Working]
     references: Sequence[Reference]
+
+    @property
+    def grids(self) -> list[Grid]:
+        return [block for block in self.blocks if isinstance(block, Grid)]
 
     def runs_leftwards(self, text: str) -> bool:
         """An Arabic sentence does even if it opens with a Latin name; an English quote does not."""
         return self.right_to_left and any(bidirectional(c) in ("R", "AL") for c in text)
+
+
+def bundles(marks: Sequence[Mark]) -> dict[str, tuple[Mark, ...]]:
+    """Citations by the label that is shown: each its own, or one such as "C1, 2–6" for many."""
+    if len(marks) <= MOST_MARKS:
+        return {mark.label: (mark,) for mark in marks}
+    ordered = sorted(marks, key=lambda mark: (mark.label.isdecimal(), _number(mark)))
+    spans = []
+    for _, run in groupby(
+        enumerate(ordered), lambda at: (at[1].label.isdecimal(), _number(at[1]) - at[0])
+    ):
+        first, *others = (mark.label for _, mark in run)
+        spans.append("–".join([first, *others[-1:]]))
+    return {", ".join(spans): tuple(ordered)}
+
+
+def _number(mark: Mark) -> int:
+    return int(mark.label.removeprefix("C"))

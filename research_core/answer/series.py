@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable
 
 from research_core.answer.citing import Citer
-from research_core.answer.parts import Figure, SeriesTable, Statement
+from research_core.answer.parts import Cell, Figure, Grid, Series, Statement
 from research_core.answer.questions import Questions
 from research_core.document.records import Finding
 from research_core.text.plain import plain_text
@@ -13,7 +13,7 @@ from research_core.text.plain import plain_text
 Cells = dict[tuple[str, str], Finding]  # by series and period
 
 
-def series_tables(cited: Iterable[str], questions: Questions, citer: Citer) -> list[SeriesTable]:
+def series_tables(cited: Iterable[str], questions: Questions, citer: Citer) -> list[Grid]:
     """The tables hold all that was calculated for the answer, also what no claim mentions."""
     lineage = citer.lineage([*cited, *questions.evidence])
     used = {finding["id"] for finding in lineage if finding["status"] == "active"}
@@ -34,7 +34,7 @@ def series_tables(cited: Iterable[str], questions: Questions, citer: Citer) -> l
     return [_table(cells, questions, citer) for cells in filled]
 
 
-def _table(cells: Cells, questions: Questions, citer: Citer) -> SeriesTable:
+def _table(cells: Cells, questions: Questions, citer: Citer) -> Grid:
     series = list(dict.fromkeys(name for name, _ in cells))
     periods = list(dict.fromkeys(period for _, period in cells))
     # "3 years" and "10 years" have an order that code can see; "Q4 2023" and "May" do not.
@@ -48,4 +48,16 @@ def _table(cells: Cells, questions: Questions, citer: Citer) -> SeriesTable:
     answered = (
         id_ for id_ in questions.asked if all(id_ in f["related_questions"] for f in cells.values())
     )
-    return SeriesTable(next(map(questions.name, answered), ""), series, periods, figures)
+    return _grid(next(map(questions.name, answered), ""), Series(series, periods, figures))
+
+
+def _grid(title: str, series: Series) -> Grid:
+    """The longer side runs down the page."""
+    rows = [[Cell(Statement(name)) for name in ("", *series.periods)]]
+    for name in series.names:
+        figures = (series.figures.get((name, period)) for period in series.periods)
+        cells = (Cell(f.statement, f.value) if f else Cell(Statement("–")) for f in figures)
+        rows.append([Cell(Statement(name)), *cells])
+    if len(series.periods) > max(len(series.names), 5):
+        rows = [list(column) for column in zip(*rows, strict=True)]
+    return Grid(Statement(title), [cell.statement.text for cell in rows[0]], rows[1:], series)

@@ -5,6 +5,7 @@ from typing import Literal, NotRequired
 from typing_extensions import TypedDict
 
 from research_core.catalogue import Skipped
+from research_core.document.cited_tables import CitedTable, ResultTable
 from research_core.document.records import Document
 from research_core.limits import Usage
 
@@ -16,6 +17,14 @@ class Claim(TypedDict):
     findings: list[str]
     section: NotRequired[str]  # its heading in a report; the summary's claims have none
     opens_paragraph: NotRequired[bool]
+    listed: NotRequired[bool]  # an item of a list, or not; left to the layout when absent
+
+
+class PartAnswer(TypedDict):
+    """The short answer to one part of a question that has several."""
+
+    label: str
+    answer: str
 
 
 class DroppedClaim(TypedDict):
@@ -46,6 +55,8 @@ class Conclusion(TypedDict):
     omitted_findings: int  # how many did not fit the writer's prompt
     faults: list[str]  # what went wrong with a service, each a sentence that says what to do
     coverage: NotRequired[Coverage]
+    cited_tables: NotRequired[list[CitedTable]]
+    parts: NotRequired[list[PartAnswer]]  # `short_answer` holds them all, on one line
     notice: NotRequired[str]  # said before the answer, such as that it is a demo
     lasting_fault: NotRequired[bool]  # trying again will not help: a bad key, spent credit
 
@@ -64,4 +75,10 @@ class Result(Conclusion):
     answer: str  # Markdown
     research_document: Document
     usage: Usage
+    tables: list[ResultTable]
     review: NotRequired[PlanReview]  # when the status is "waiting"
+
+
+def labelled(part: PartAnswer) -> str:
+    label = part["label"].strip()
+    return f"{label}{':' * (not label.endswith((':', '?', '？', '؟')))} {part['answer']}"

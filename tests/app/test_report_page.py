@@ -15,6 +15,8 @@ from tests.answers import (
     growth,
     point,
     quoted,
+    ranking,
+    rents,
     result,
     saying_everywhere,
 )
@@ -126,3 +128,28 @@ def test_an_arabic_report_runs_right_to_left_and_fits_a_phone(page, show):
     )
     assert directions == ["rtl", "rtl", "ltr"]
     assert page.evaluate("document.documentElement.scrollWidth") == 360
+
+
+def test_a_cell_opens_its_own_quote_and_a_ranking_has_bars(page, show):
+    show(rents())
+    page.locator("td", has_text="Alder Freight").get_by_role("button").click()
+    assert page.locator(":popover-open mark").all_inner_texts() == ["The tenant is Alder Freight."]
+    assert not page.locator(".chart").count()
+    show(ranking("Vell", "Orsk", "Tarn"))
+    assert page.locator(".chart rect").count() == 3
+
+
+def test_many_citations_are_one_mark_that_opens_them_all(page, show):
+    findings = [quoted(f"F{n}", f"Quote {n}.") for n in range(1, 7)]
+    show(result([claim("So.", *(f["id"] for f in findings))], findings))
+    page.get_by_role("button", name="1–6").click()
+    assert page.locator(":popover-open mark").count() == 6
+
+
+def test_a_wide_row_is_printed_with_its_figures_whole(page, show):
+    row = quoted(
+        "F1", "| Sales " + "| 1204500 " * 13 + "|", before="| Year " + "| 2024 " * 13 + "|"
+    )
+    show(result([claim("Wide.", "F1")], [row]))
+    printed = pypdfium2.PdfDocument(page.pdf())[0].get_textpage().get_text_bounded()
+    assert printed.count("1204500") == 13

@@ -3,6 +3,8 @@ from string import Formatter
 
 import pytest
 
+from research_core.answer.exports import result_tables
+from research_core.answer.layout import lay_out
 from research_core.answer.wording import WORDING
 from tests.answers import (
     calculated,
@@ -14,6 +16,7 @@ from tests.answers import (
     point,
     question,
     quoted,
+    rents,
     result,
 )
 
@@ -216,3 +219,45 @@ def test_every_language_has_every_phrase_with_the_same_placeholders(language):
         return {key: {p[1] for p in Formatter().parse(words[key]) if p[1]} for key in words}
 
     assert placeholders(WORDING[language]) == placeholders(WORDING["en"])
+
+
+def test_each_cell_of_a_table_has_its_own_citation_and_says_why_it_is_empty():
+    assert (
+        "| File | Tenant | Rent |\n"
+        "| --- | --- | --: |\n"
+        "| a #1.pdf | Alder Freight [1] | 4,200 [1] |\n"
+        "| b.pdf | Lumen Foods [2] | not stated |\n"
+        "| c.pdf | not read | not read |"
+    ) in rents()["answer"]
+
+
+def test_a_program_gets_values_with_the_sources_of_each_row():
+    report = rents()
+    (table,) = result_tables(lay_out(report, report["research_document"]))
+    assert table["rows"] == [
+        ["a #1.pdf", "Alder Freight", 4200],
+        ["b.pdf", "Lumen Foods", None],
+        ["c.pdf", "not read", "not read"],
+    ]
+    assert table["sources"] == [["/leases/a #1.pdf · page 2"], ["/leases/b.pdf · page 2"], []]
+
+
+def test_many_citations_in_a_row_are_one_mark():
+    findings = [quoted(f"F{n}", f"Quote {n}.") for n in range(1, 7)]
+    claims = [claim("All.", *(f["id"] for f in findings)), claim("Most.", "F1", "F2", "F3", "F6")]
+    assert result(claims, findings)["answer"].startswith("All. [1–6] Most. [1–3, 6]\n")
+
+
+def test_a_row_inside_a_sentence_has_no_pipes():
+    sides = [quoted("F1", "| Staff | 12 |"), quoted("F2", "| Staff | 14 |")]
+    answer = result([], sides, [question("Q1", "How many?")], {"Q1": ["F1", "F2"]})["answer"]
+    assert "- Staff · 12 (Page F1, undated) [1]" in answer
+
+
+def test_a_question_in_parts_gets_an_answer_for_each_and_prose_stays_prose():
+    parts = [{"label": "Is it open?", "answer": "No"}, {"label": "Spans", "answer": "13"}]
+    claims = [claim(text, "F1", listed=text in "EF") for text in "ABCDEF"]
+    answer = result(claims, [quoted("F1", "So.")], parts=parts, short_answer="both")["answer"]
+    assert answer.startswith(
+        "**Is it open? No**\n\n**Spans: 13**\n\nA [1] B [1] C [1] D [1]\n\n- E [1]\n- F [1]\n"
+    )

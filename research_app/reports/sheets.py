@@ -1,0 +1,101 @@
+"""An answer's tables as CSV or as a workbook. Each row ends with its sources and its quotes."""
+
+import csv
+import re
+from collections.abc import Sequence
+from io import BytesIO, StringIO
+from typing import Any
+
+from research_app.reports.spreadsheet_text import BYTE_ORDER_MARK, csv_cell, shortened
+from research_core.answer.exports import Sources, statements_as_grid
+from research_core.answer.parts import SIGNATURE, Answer, Cell, Grid
+
+Values = list[str | int | float]
+
+LONGEST_SHEET_NAME = 28  # Excel takes 31, and a number tells equal names apart
+WIDEST_COLUMN = 60  # characters
+
+
+def render_csv(answer: Answer) -> bytes:
+    """Several tables share one header, and a first column says which one a row belongs to."""
+    tables = _tables(answer)
+    file = StringIO(BYTE_ORDER_MARK)
+    file.seek(0, 2)
+    rows = tables[0][1] if len(tables) == 1 else _stacked(tables, answer.words["table"])
+    csv.writer(file).writerows(map(csv_cell, row) for row in rows)
+    return file.getvalue().encode()
+
+
+def render_xlsx(answer: Answer) -> bytes:
+    from openpyxl import Workbook
+
+    book = Workbook()
+    book.remove(book.worksheets[0])
+    book.properties.title, book.properties.creator = answer.title, ""
+    for title, rows in _tables(answer):
+        name = re.sub(r"[\\/?*:\[\]']", "", title)[:LONGEST_SHEET_NAME].strip()
+        sheet = book.create_sheet(name or answer.words["table"])
+        sheet.sheet_view.rightToLeft = answer.right_to_left
+        _fill(sheet, rows)
+    file = BytesIO()
+    book.save(file)
+    return file.getvalue()
+
+
+def _tables(answer: Answer) -> list[tuple[str, list[Values]]]:
+    """Each table's title, and its rows with the header first."""
+    sources, tables = Sources(answer), []
+    cited = [answer.words["references"], f"{answer.words['quotes']} {SIGNATURE}"]
+    for grid in answer.grids or [statements_as_grid(answer)]:
+        rows: list[Values] = [[*grid.columns, *cited]]
+        rows += [
+            [
+                *(cell.value for cell in row),
+                "\n".join(sources.of_row(grid, row)),
+                _quotes(grid, row),
+            ]
+            for row in grid.rows
+        ]
+        tables.append((grid.title.text, rows))
+    return tables
+
+
+def _quotes(grid: Grid, row: Sequence[Cell]) -> str:
+    return "\n".join(
+        f"{column}: {quote.text}" if len(row) > 1 else quote.text
+        for column, cell in zip(grid.columns, row, strict=True)
+        for mark in cell.statement.marks
+        for quote in mark.quotes
+    )
+
+
+def _stacked(tables: list[tuple[str, list[Values]]], heading: str) -> list[Values]:
+    def keys(header: Values) -> list[tuple[str | float, int]]:  # a table may repeat a name
+        return [(name, header[:at].count(name)) for at, name in enumerate(header)]
+
+    columns = list(dict.fromkeys(key for _, rows in tables for key in keys(rows[0][:-2])))
+    stacked: list[Values] = [[heading, *(name for name, _ in columns), *tables[0][1][0][-2:]]]
+    for number, (title, (header, *rows)) in enumerate(tables, 1):
+        for row in rows:
+            own = dict(zip(keys(header[:-2]), row, strict=False))
+            stacked.append([title or number, *(own.get(key, "") for key in columns), *row[-2:]])
+    return stacked
+
+
+def _fill(sheet: Any, rows: list[Values]) -> None:
+    from openpyxl.styles import Alignment, Font
+
+    wrapped, unwrapped = Alignment(vertical="top", wrap_text=True), Alignment(vertical="top")
+    for down, row in enumerate(rows, 1):
+        for across, value in enumerate(row, 1):
+            cell = sheet.cell(down, across, shortened(value) if isinstance(value, str) else value)
+            cell.alignment = wrapped if across <= len(row) - 2 else unwrapped
+            if isinstance(value, str):
+                # Or "=1+1" would be a formula, at once or when someone edits the cell.
+                cell.data_type, cell.quotePrefix = "s", True
+    for heading, column in zip(sheet[1], zip(*rows, strict=True), strict=True):
+        heading.font = Font(bold=True)
+        longest = max(len(str(value)) for value in column)
+        sheet.column_dimensions[heading.column_letter].width = min(longest + 4, WIDEST_COLUMN)
+    sheet.freeze_panes = "A2"
+    sheet.auto_filter.ref = sheet.dimensions

@@ -1,0 +1,32 @@
+"""The tables of an answer. Each cell names the findings behind it, as a claim does."""
+
+from typing import Literal, NotRequired
+
+from typing_extensions import TypedDict
+
+# The source was read and does not say; or nobody has looked.
+Gap = Literal["not_stated", "not_read"]
+
+
+class TableCell(TypedDict):
+    text: str
+    findings: list[str]
+    number: NotRequired[float]  # what the text says, for charts and spreadsheets
+    gap: NotRequired[Gap]  # why it has no text
+
+
+class CitedTable(TypedDict):
+    title: str
+    columns: list[str]
+    rows: list[list[TableCell]]
+    findings: list[str]  # behind the table as a whole, such as the query that gave it
+    section: NotRequired[str]  # its heading in a report
+
+
+class ResultTable(TypedDict):
+    """A table as programs get it. A cell that is not stated is null, unlike one "not read"."""
+
+    title: str
+    columns: list[str]
+    rows: list[list[str | int | float | None]]
+    sources: list[list[str]]  # for each row
