@@ -9,7 +9,7 @@ from nodes.state import State, Update
 from nodes.turn import failed
 from prompts.analyse import Analysis, AnalysisRequest
 from research_core.analysis.inputs import inputs_for
-from research_core.analysis.pad import Proposal, ScratchPad, faults_of
+from research_core.analysis.pad import CONCLUDE, PadStep, Proposal, ScratchPad, faults_of
 from research_core.analysis.record import objections
 from research_core.analysis.steps import finish, possible_steps, with_proposal
 from research_core.document.queries import open_by_id
@@ -34,14 +34,16 @@ async def data_analysis_executor(run: Run) -> Update:
     pad = pad_of(run)
     if run.stop_reason or not pad["steps"]:
         return run.step(
-            "Next: conclude the analysis.", kind="routine", workings=pad | {"step": "conclude"}
+            "Next: conclude the analysis.", kind="routine", workings=pad | {"step": CONCLUDE}
         )
     step, *rest = pad["steps"]
-    return run.step(f"Next: {step}.", kind="routine", workings=pad | {"step": step, "steps": rest})
+    return run.step(
+        f"Next: {_named(step)}.", kind="routine", workings=pad | {"step": step, "steps": rest}
+    )
 
 
 def data_analysis_router(state: State) -> str:
-    return state["workings"]["step"].split()[0] if state["workings"] else "conclude"
+    return state["workings"]["step"]["kind"] if state["workings"] else "conclude"
 
 
 async def _propose(run: Run, pad: ScratchPad) -> Update:
@@ -73,7 +75,11 @@ async def _propose(run: Run, pad: ScratchPad) -> Update:
 async def _choose_next(run: Run, pad: ScratchPad) -> Update:
     """With --stepwise the model picks each step, among those that can be taken now."""
     allowed = possible_steps(pad)
-    at, failure = await choose(run, allowed)
+    at, failure = await choose(run, [*map(_named, allowed)])
     chosen = allowed[at]
     steps = [chosen, *(step for step in pad["steps"] if step != chosen)]
     return run.step("The model chose the next step.", failure, workings=pad | {"steps": steps})
+
+
+def _named(step: PadStep) -> str:
+    return f"{step['kind']} {step['result']}".strip()

@@ -3,7 +3,7 @@
 from nodes.run import Run, graph_node
 from nodes.state import Update
 from research_core.analysis import steps
-from research_core.analysis.pad import ScratchPad, faults_of, new_pad
+from research_core.analysis.pad import ScratchPad, faults_of, new_pad, upgraded
 from research_core.analysis.record import file_results
 from research_core.document.agenda import ready_calculations
 
@@ -11,7 +11,7 @@ from research_core.document.agenda import ready_calculations
 def pad_of(run: Run) -> ScratchPad:
     pad = run.state["workings"]
     assert pad is not None  # data_analysis_node opens it, and only the last node clears it
-    return pad
+    return upgraded(pad)
 
 
 def saved(run: Run, pad: ScratchPad | None) -> Update:
@@ -38,7 +38,7 @@ async def gather_data_points_node(run: Run) -> Update:
 @graph_node
 async def organize_data_node(run: Run) -> Update:
     """Lay the data points out by label and period."""
-    pad = steps.organize(pad_of(run))
+    pad = steps.organize(pad_of(run), run.document)
     header, *rows = pad["table"]
     line = f"Laid the data out. Subjects: {len(rows)}. Periods: {sum(map(bool, header))}."
     return run.step(line, **saved(run, pad))
@@ -47,8 +47,8 @@ async def organize_data_node(run: Run) -> Update:
 @graph_node
 async def calculate_formula_node(run: Run) -> Update:
     """Work out one formula."""
-    name = pad_of(run)["step"].split()[1]
-    pad = steps.calculate(pad_of(run), run.document, name)
+    name = pad_of(run)["step"]["result"]
+    pad = steps.calculate(pad_of(run), run.document)
     shown = steps.as_shown(pad, run.document)
     if result := shown["results"].get(name):
         line = f"{name} = {result['formula']} = {result['shown']}."

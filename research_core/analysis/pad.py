@@ -1,6 +1,7 @@
 """The scratch pad. It is plain JSON, and fills in step by step."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any, Literal, cast
 
 from typing_extensions import TypedDict
 
@@ -44,12 +45,20 @@ class Check(TypedDict):
     fault: str  # empty when it passed
 
 
+class PadStep(TypedDict):
+    kind: Literal["gather", "organize", "calculate", "verify", "conclude"]
+    result: str  # the id of the one to calculate; else empty
+
+
+CONCLUDE = PadStep(kind="conclude", result="")
+
+
 class ScratchPad(TypedDict):
     questions: list[str]
     today: str
     proposal: Proposal | None
-    steps: list[str]  # still to take: gather, organize, calculate r1..., verify
-    step: str  # the one in hand
+    steps: list[PadStep]  # still to take
+    step: PadStep  # the one in hand
     points: list[DataPoint]
     table: list[list[str]]  # a header of periods, then a row for each label
     results: dict[str, Calculation]  # by id; a point from an earlier result has no finding yet
@@ -63,7 +72,7 @@ def new_pad(questions: Sequence[str], today: str) -> ScratchPad:
         today=today,
         proposal=None,
         steps=[],
-        step="",
+        step=CONCLUDE,
         points=[],
         table=[],
         results={},
@@ -78,3 +87,14 @@ def formulas_of(pad: ScratchPad) -> dict[str, Formula]:
 
 def faults_of(pad: ScratchPad) -> dict[str, str]:
     return {check["name"]: check["fault"] for check in pad["checks"] if check["fault"]}
+
+
+def upgraded(stored: Mapping[str, Any]) -> ScratchPad:
+    """Format 1 wrote a step as text, such as "calculate r1"."""
+    step, *steps = (
+        dict(zip(("kind", "result"), each.partition(" ")[::2], strict=True))
+        if isinstance(each, str)
+        else each
+        for each in (stored["step"], *stored["steps"])
+    )
+    return cast(ScratchPad, {**stored, "step": step, "steps": steps})

@@ -5,7 +5,7 @@ import re
 from research_core.analysis.functions import BETWEEN_PLACES
 from research_core.analysis.inputs import REQUEST, request_finding
 from research_core.analysis.pad import ScratchPad, faults_of, formulas_of
-from research_core.analysis.steps import lineage
+from research_core.analysis.steps import results_under
 from research_core.document.agenda import CALCULATION_ATTEMPTS
 from research_core.document.edits import Edits, plain_items
 from research_core.document.names import name_of
@@ -82,7 +82,7 @@ def _close(edits: Edits, pad: ScratchPad, question: Question, filed: dict[str, s
     asked, faults = question["id"], faults_of(pad)
     wanted = [name for name, formula in formulas_of(pad).items() if formula["question"] == asked]
     for name in wanted:
-        for used in lineage(pad, name) if name not in faults else []:
+        for used in results_under(pad, name) if name not in faults else []:
             if used not in filed and (finding := _file(edits, pad["results"][used], asked, filed)):
                 filed[used] = finding
     done = [name for name in wanted if name in filed]

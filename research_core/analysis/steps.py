@@ -5,7 +5,15 @@ from collections.abc import Iterator
 
 from research_core.analysis.formulas import names_in
 from research_core.analysis.inputs import REQUEST, inputs_for, request_finding
-from research_core.analysis.pad import Check, Formula, Proposal, ScratchPad, faults_of, formulas_of
+from research_core.analysis.pad import (
+    Check,
+    Formula,
+    PadStep,
+    Proposal,
+    ScratchPad,
+    faults_of,
+    formulas_of,
+)
 from research_core.analysis.points import data_point, result_as_point
 from research_core.analysis.results import Evaluation
 from research_core.analysis.values import Refused
@@ -29,7 +37,12 @@ def with_proposal(pad: ScratchPad, proposal: Proposal) -> ScratchPad:
             checks.append(Check(name=f"result {at}", fault="It answers none of the questions."))
         else:
             kept[asked["id"]] = asked
-    steps = ["gather", "organize", *(f"calculate {name}" for name in kept), "verify"]
+    steps = [
+        PadStep(kind="gather", result=""),
+        PadStep(kind="organize", result=""),
+        *(PadStep(kind="calculate", result=name) for name in kept),
+        PadStep(kind="verify", result=""),
+    ]
     proposal = proposal | {"results": list(kept.values())}
     return pad | {"proposal": proposal, "steps": steps if kept else [], "checks": checks}
 
@@ -47,25 +60,18 @@ def as_shown(pad: ScratchPad, document: Document) -> ScratchPad:
     return pad | {"proposal": None, "results": results, "checks": checks}
 
 
-def possible_steps(pad: ScratchPad) -> list[str]:
+def possible_steps(pad: ScratchPad) -> list[PadStep]:
     """The next step, and any other formula that waits for no earlier result."""
-    steps, formulas = pad["steps"], formulas_of(pad)
-    if not steps or not steps[0].startswith("calculate"):
-        return steps[:1]
-    waiting = [step.split()[1] for step in steps[:-1]]
-    free = [n for n in waiting[1:] if set(waiting).isdisjoint(names_in(formulas[n]["formula"]))]
-    return [steps[0], *(f"calculate {name}" for name in free)]
+    (first, *rest), formulas = pad["steps"], formulas_of(pad)
+    waiting = {s["result"]: s for s in (first, *rest) if s["result"] and first["result"]}
+    free = (s for n, s in waiting.items() if not waiting.keys() & names_in(formulas[n]["formula"]))
+    return [first, *(step for step in free if step != first)]
 
 
 def finish(pad: ScratchPad, document: Document) -> ScratchPad:
     """Take all the remaining steps at once."""
     for step in pad["steps"]:
-        if step.startswith("calculate"):
-            pad = calculate(pad, document, step.split()[1])
-        elif step == "organize":
-            pad = organize(pad)
-        else:
-            pad = (gather if step == "gather" else verify)(pad, document)
+        pad = _WORK[step["kind"]](pad | {"step": step}, document)
     return pad | {"steps": []}
 
 
@@ -83,7 +89,7 @@ def gather(pad: ScratchPad, document: Document) -> ScratchPad:
     return pad | {"points": points, "checks": checks}
 
 
-def organize(pad: ScratchPad) -> ScratchPad:
+def organize(pad: ScratchPad, document: Document) -> ScratchPad:
     """Lay the data points out by label and period."""
     periods = sorted({point["period"] for point in pad["points"]})
     rows: dict[str, dict[str, list[str]]] = {}
@@ -95,7 +101,8 @@ def organize(pad: ScratchPad) -> ScratchPad:
     return pad | {"table": [["", *periods], *body]}
 
 
-def calculate(pad: ScratchPad, document: Document, name: str) -> ScratchPad:
+def calculate(pad: ScratchPad, document: Document) -> ScratchPad:
+    name = pad["step"]["result"]
     try:
         return pad | {
             "results": pad["results"] | {name: _evaluation(pad, document, name).calculation()}
@@ -115,7 +122,10 @@ def verify(pad: ScratchPad, document: Document) -> ScratchPad:
     return pad
 
 
-def lineage(pad: ScratchPad, name: str) -> list[str]:
+_WORK = {"gather": gather, "organize": organize, "calculate": calculate, "verify": verify}
+
+
+def results_under(pad: ScratchPad, name: str) -> list[str]:
     """A result and the earlier ones that it rests on, earliest first."""
     needed = {name}
     for earlier, calculation in reversed(pad["results"].items()):
@@ -131,7 +141,9 @@ def _evaluation(pad: ScratchPad, document: Document, name: str) -> Evaluation:
 
 
 def _evidence(pad: ScratchPad, document: Document, name: str) -> Iterator[Finding]:
-    cited = [p["finding"] for used in lineage(pad, name) for p in pad["results"][used]["points"]]
+    cited = [
+        p["finding"] for used in results_under(pad, name) for p in pad["results"][used]["points"]
+    ]
     yield from grounds(document, cited)
     if REQUEST in cited:
         yield request_finding(document)

@@ -3,7 +3,7 @@
 import pytest
 
 from research_core.analysis.inputs import inputs_for
-from research_core.analysis.pad import new_pad
+from research_core.analysis.pad import new_pad, upgraded
 from research_core.analysis.record import file_results
 from research_core.analysis.steps import finish, with_proposal
 from research_core.document.edits import Edits, plain_items
@@ -216,3 +216,15 @@ def test_units_agree_by_what_they_mean():
     document = researched("Vell draws 5 mW.", "The other draws 7 MW.")
     points = [{"unit": "mW"}, {"unit": "MW"}]
     assert "mixes units" in refusal(analysed(document, "x1 + x2", points=points))
+
+
+def test_a_pad_that_format_1_stored_midway_is_finished():
+    document = researched(*TOWNS)
+    result = {"id": "r1", "question": "Q2", "label": "Both", "formula": "x1 + x2"}
+    results = [result | {"series": "", "period": "", "unit": ""}]
+    stored = new_pad(["Q2"], "1900-01-01") | {
+        "proposal": {"points": [], "results": results, "missing": []},
+        "step": "",
+        "steps": ["gather", "organize", "calculate r1", "verify"],
+    }
+    assert answer(file_results(finish(upgraded(stored), document), document)) == "1.25 million"
