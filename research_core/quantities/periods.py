@@ -63,7 +63,8 @@ def _parser(order: str) -> Any:
     from dateparser import DateDataParser  # type: ignore[import-untyped]
 
     settings = {"STRICT_PARSING": True, "PARSERS": ["absolute-time"], "DATE_ORDER": order}
-    return DateDataParser(languages=_LANGUAGES, settings=settings)
+    # Finding the local zone reads files, which LangGraph's server forbids in a node.
+    return DateDataParser(languages=_LANGUAGES, settings=settings | {"TIMEZONE": "UTC"})
 
 
 def years_in(text: str) -> list[int]:
