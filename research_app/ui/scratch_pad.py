@@ -36,7 +36,7 @@ def pad_caption(pad: ScratchPad | None, node: str) -> Caption | None:
         more = len(points) - NAMED_IN_A_CAPTION
         text = f"{named} and {more} more" if more > 0 else named
         return Caption("Collecting the numbers", text, "Each is copied from a fact's quote.")
-    if node == "calculate_formula_node" and (result := pad["results"].get(pad["step"].split()[-1])):
+    if node == "calculate_formula_node" and (result := pad["results"].get(pad["step"]["result"])):
         return Caption("Calculating", f"{_title(result)}: {result['shown']}", _working(result))
     if node == "verify_results_node" and pad["results"] and not faults_of(pad):
         return Caption("Checking", "The units and dates fit. The maths passes!")
