@@ -16,13 +16,21 @@ _MOST_NAMED = 10  # files for one reason, and reasons
 class ColumnEntry(NamedTuple):
     name: str
     type: str
-    examples: tuple[str, ...] = ()
+    examples: tuple[str, ...] = ()  # the commonest values, or the least and the greatest
+    note: str = ""  # what else one must know to query it
+    has_others: bool = False  # than its examples
 
 
 class TableEntry(NamedTuple):
     name: str  # what a query calls it
     rows: int
     columns: tuple[ColumnEntry, ...]
+    key: str = ""  # stands for its content
+    is_streamed: bool = False  # from a file that no reader takes: the index has its first rows only
+    locator: str = ""
+    caption: str = ""
+    top_row: tuple[str, ...] = ()  # its header as written, which a finding quotes
+    totals: tuple[str, ...] = ()  # labels of the rows that a query leaves out unless it names them
 
 
 @dataclass(frozen=True, kw_only=True)

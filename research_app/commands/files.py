@@ -6,14 +6,18 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from research_app.commands import options
-from research_core.errors import WrongCall
+from research_core.errors import ResearchError, WrongCall
 from research_core.text.plain import plain_text
 
 if TYPE_CHECKING:
-    from research_core.catalogue import Catalogue, FileEntry
+    from collections.abc import Iterable
+
+    from research_core.catalogue import Catalogue, FileEntry, TableEntry
     from research_services.sources.files.source import FileSource
 
 Listed = dict[str, Any]
+# A PDF's tables are found by laying it out. Beyond these pages that waits until FILE names it.
+SHORT_FILE, MOST_PAGES = 60, 300
 
 
 @click.command()
@@ -44,10 +48,14 @@ async def _list(source: "FileSource", name: str | None) -> list[Listed]:
         listed = {each["path"]: _unread(each["path"], each["reason"]) for each in catalogue.skipped}
         listed |= {file.path: _read(file) for file in catalogue.files}
         if name is None:
+            short = [f for f in catalogue.files if 0 < (f.pages or 0) <= SHORT_FILE]
+            for file in short if sum(f.pages or 0 for f in short) <= MOST_PAGES else []:
+                listed[file.path] |= await _tables(source, file.path)
             return [listed[path] for path in sorted(listed)]
         path = name if name in listed else _only_path(name, catalogue)
         if not listed[path]["handle"]:
             return [listed[path]]
+        listed[path] |= await _tables(source, path)
         return [listed[path] | {"outline": [each._asdict() for each in await source.outline(path)]}]
     finally:
         await source.aclose()
@@ -64,17 +72,27 @@ def _only_path(name: str, catalogue: "Catalogue") -> str:
     return paths[0]
 
 
-def _read(file: "FileEntry") -> Listed:
-    tables = [
+async def _tables(source: "FileSource", path: str) -> Listed:
+    try:
+        return {"tables": _listed_tables(await source.tables(path))}
+    except ResearchError as error:
+        return {"problem": str(error)}
+
+
+def _listed_tables(tables: "Iterable[TableEntry]") -> list[Listed]:
+    return [
         {
             "name": table.name,
             "rows": table.rows,
             "columns": [{"name": column.name, "type": column.type} for column in table.columns],
         }
-        for table in file.tables
+        for table in tables
     ]
+
+
+def _read(file: "FileEntry") -> Listed:
     fields = ("path", "kind", "pages", "problem", "handle", "language", "date", "title")
-    return {name: getattr(file, name) for name in fields} | {"tables": tables}
+    return {name: getattr(file, name) for name in fields} | {"tables": _listed_tables(file.tables)}
 
 
 def _unread(path: str, reason: str) -> Listed:

@@ -9,7 +9,7 @@ from contextlib import suppress
 from typing import Any, TypeVar
 
 from research_services.readers import formats
-from research_services.readers.parsed import Unreadable
+from research_services.readers.parsed import TooLarge, Unreadable
 from research_services.readers.watchdog import watched
 
 T = TypeVar("T")
@@ -45,7 +45,7 @@ class Worker:
             if self.stopped:
                 raise Stopped from None
             slow = f"it takes more than {MAX_SECONDS} seconds to read; split it"
-            raise Unreadable(slow if timed_out else formats.TOO_COMPLEX) from None
+            raise TooLarge(slow if timed_out else formats.TOO_COMPLEX) from None
         if isinstance(reply, Unreadable):
             raise reply
         return reply

@@ -6,6 +6,7 @@ import shutil
 from contextlib import suppress
 from functools import cache
 from importlib.util import find_spec
+from io import BufferedReader, BytesIO
 from pathlib import Path
 from typing import TypeVar
 
@@ -17,7 +18,9 @@ T = TypeVar("T")
 _PACKAGES = (
     "research_services.readers",
     "research_services.sources.files",
+    "research_services.tables",
     "research_core.pages",
+    "research_core.tables",
     "research_core.text",
 )
 _EXTRAS = ("rapidocr",)
@@ -33,8 +36,9 @@ def code_version() -> int:
     return int(hashlib.sha256(b"".join([*code, installed])).hexdigest()[:7], 16) + 1
 
 
-def content_key(data: bytes, suffix: str) -> str:
-    return f"{hashlib.sha256(data).hexdigest()[:32]}-{suffix.lower().lstrip('.')}"
+def content_key(data: bytes | BufferedReader, suffix: str) -> str:
+    digest = hashlib.file_digest(BytesIO(data) if isinstance(data, bytes) else data, "sha256")
+    return f"{digest.hexdigest()[:32]}-{suffix.lower().lstrip('.')}"
 
 
 class Cache:

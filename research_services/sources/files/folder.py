@@ -16,15 +16,17 @@ from filelock import FileLock, Timeout
 
 from research_core.catalogue import Catalogue, Skipped
 from research_core.errors import WrongCall
+from research_core.tables.names import with_table_names
 from research_services.notices import notify, notify_once
 from research_services.readers.formats import FORMAT_NAMES
 from research_services.readers.parsed import printable
 from research_services.sources.files import own_reports
-from research_services.sources.files.cache import Cache
+from research_services.sources.files.cache import Cache, code_version
 from research_services.sources.files.index import Index, Stored, is_damage
 from research_services.sources.files.pool import Job
 from research_services.sources.files.update import SAVE_SECONDS, update
 from research_services.sources.files.walk import Listing, resolve, walk
+from research_services.tables.store import TableStore
 
 T = TypeVar("T")
 
@@ -38,6 +40,7 @@ class Folder:
         key = hashlib.sha256(b"\0".join(map(os.fsencode, self._roots))).hexdigest()[:24]
         self.index_path = home / "indexes" / f"{key}.sqlite"
         self.cache = Cache(home / "indexes" / "parsed")
+        self.store = TableStore(home, code_version())
         self._home = home
         self._turn = threading.Lock()
         # As of the last look at the files:
@@ -80,7 +83,7 @@ class Folder:
             if self.looked_at <= fresh_since or index.stamp() != self._stamp:
                 began, self.looked_at = time.monotonic(), -math.inf
                 listing = walk(self._roots)
-                update(index, listing.files, self.cache, job)
+                update(index, listing.files, self.cache, self.store, job)
                 self._list(listing, index)
                 self._check_something_is_readable()
                 self.looked_at, self._stamp = began, index.stamp()
@@ -94,10 +97,11 @@ class Folder:
         reasons = index.problems() | dict.fromkeys(ours, EARLIER_ANSWER)
         skipped = [*listing.skipped, *((listing.files[p].name, why) for p, why in reasons.items())]
         skipped += [(name, f"not {FORMAT_NAMES}") for name in listing.other_formats]
-        kept = (file for file in stored if file.entry.address not in ours)
+        kept = [file for file in stored if file.entry.address not in ours]
+        named = with_table_names([file.entry for file in kept])
         self.files = {
-            file.entry.path: file._replace(entry=replace(file.entry, handle=f"D{number}"))
-            for number, file in enumerate(kept, 1)
+            entry.path: file._replace(entry=replace(entry, handle=f"D{number}"))
+            for number, (file, entry) in enumerate(zip(kept, named, strict=True), 1)
         }
         entries = tuple(file.entry for file in self.files.values())
         skipped += [

@@ -3,13 +3,15 @@
 from dataclasses import dataclass
 from pathlib import PurePath
 
-from research_core.catalogue import FileEntry
+from research_core.catalogue import FileEntry, TableEntry
 from research_core.pages import Section
 from research_core.pages.sections import to_json
+from research_core.tables.describe import described
 from research_core.text.languages import language_of
 from research_core.text.terms import terms
 from research_services.readers import formats
-from research_services.readers.parsed import label
+from research_services.readers.parsed import ParsedFile, label
+from research_services.sources.files.cache import content_key
 from research_services.sources.files.own_reports import is_report
 from research_services.sources.files.parts import split
 
@@ -39,6 +41,16 @@ class Prepared:
 
 def prepare(data: bytes, name: str) -> Prepared:
     parsed = formats.skim(data, name)
+    is_rough = any(section.rough for section in parsed.sections)
+    tables = (
+        () if is_rough else described(parsed.sections, content_key(data, PurePath(name).suffix))
+    )
+    return prepared_from(parsed, name, tables, data)
+
+
+def prepared_from(
+    parsed: ParsedFile, name: str, tables: tuple[TableEntry, ...], data: bytes = b""
+) -> Prepared:
     sections = [part for section in parsed.sections for part in _whole_or_split(section)]
     texts = [section.text for section in sections]
     whole = "\n".join(texts)
@@ -53,6 +65,7 @@ def prepare(data: bytes, name: str) -> Prepared:
         date=parsed.date,
         title=parsed.title,
         opening=_opening(whole),
+        tables=tables,
         problem=parsed.gap,
     )
     return Prepared(entry, parts, is_report(data, whole))

@@ -4,12 +4,14 @@ import asyncio
 import math
 import sqlite3
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
+from functools import partial
 from typing import TypeVar
 
-from research_core.catalogue import Catalogue, Found, OutlineEntry, skipped_lines
+from research_core.catalogue import Catalogue, Found, OutlineEntry, TableEntry, skipped_lines
 from research_core.errors import ResearchError, WrongCall
 from research_core.pages import Page
+from research_core.tables.names import stems_of, under
 from research_services.environment import Environment
 from research_services.notices import notify_once
 from research_services.readers.parsed import ParsedFile, Unreadable, printable
@@ -19,6 +21,7 @@ from research_services.sources.files.pages import Wanted, pages_of, whole, withi
 from research_services.sources.files.places import numbers_of
 from research_services.sources.files.pool import Job, Pool
 from research_services.sources.files.ranking import rank
+from research_services.sources.files.tables import entries_of, load
 from research_services.sources.files.walk import file_version
 
 T = TypeVar("T")
@@ -98,15 +101,28 @@ class FileSource:
 
     async def document(self, path: str) -> ParsedFile:
         """With every page laid out and no table cut."""
-        try:
-            return await self._do(
-                lambda job: whole(self._on(path, lambda _, f: f, job), self._folder.cache, job)
-            )
-        except Unreadable as problem:
-            raise ResearchError(f"{path} cannot be read whole: {problem}.") from None
+        return await self._whole(path, partial(whole, cache=self._folder.cache))
+
+    async def tables(self, path: str) -> tuple[TableEntry, ...]:
+        """With those of a PDF, which the catalogue lacks: finding them takes laying it out."""
+        if (entry := self._folder.files[path].entry).kind != "pdf" or entry.tables:
+            return entry.tables
+        stem = stems_of(list(self._folder.files))[path]
+        return under(stem, await self._whole(path, partial(entries_of, cache=self._folder.cache)))
+
+    async def load_tables(self, path: str, keys: Collection[str]) -> None:
+        """Make them ready for queries."""
+        folder = self._folder
+        await self._whole(path, partial(load, keys=keys, cache=folder.cache, store=folder.store))
 
     async def aclose(self) -> None:
         await asyncio.to_thread(self._pool.close)
+
+    async def _whole(self, path: str, work: Callable[..., T]) -> T:
+        try:
+            return await self._do(lambda job: work(self._on(path, lambda _, f: f, job), job=job))
+        except Unreadable as problem:
+            raise ResearchError(f"{path} cannot be read whole: {problem}.") from None
 
     async def _pages(self, path: str, choose: Callable[[Index, Stored], list[int]]) -> list[Page]:
         def wanted(index: Index, file: Stored) -> list[Wanted]:

@@ -11,12 +11,14 @@ from pydantic import TypeAdapter
 
 from research_services.notices import notify
 from research_services.readers import formats
-from research_services.readers.parsed import Unreadable
+from research_services.readers.parsed import TooLarge, Unreadable
 from research_services.sources.files.cache import Cache, content_key
 from research_services.sources.files.index import Index
 from research_services.sources.files.pool import CORES, Job
 from research_services.sources.files.prepared import Prepared, prepare
+from research_services.sources.files.tables import large_key, load_large
 from research_services.sources.files.walk import File
+from research_services.tables.store import GRID_SUFFIXES, RECORD_SUFFIXES, TableStore
 
 SAVE_SECONDS = 0.5  # how often indexing saves its work and reports progress
 # This much plain text can do no harm, and should not wait for a process to start.
@@ -30,13 +32,13 @@ class _Read(NamedTuple):
     outcome: Prepared | Unreadable
 
 
-def update(index: Index, files: dict[str, File], cache: Cache, job: Job) -> None:
+def update(index: Index, files: dict[str, File], cache: Cache, store: TableStore, job: Job) -> None:
     known = index.versions()
     changed = sorted(file for file in files.values() if known.get(file.path) != file.version)
     gone = (known.keys() - files.keys()) | (known.keys() & {file.path for file in changed})
     old_keys = {index.remove(path) for path in gone}
     progress = _Progress(changed)
-    for file, key, outcome in _read_all(changed, cache, job):
+    for file, key, outcome in _read_all(changed, cache, store, job):
         if isinstance(outcome, Unreadable):
             index.add_unreadable(file, str(outcome))
         else:
@@ -46,9 +48,10 @@ def update(index: Index, files: dict[str, File], cache: Cache, job: Job) -> None
     index.commit()
     for key in old_keys and old_keys - {"", *index.keys()}:  # no text outlives its file
         cache.forget(key)
+        store.forget(key)
 
 
-def _read_all(files: Sequence[File], cache: Cache, job: Job) -> Iterator[_Read]:
+def _read_all(files: Sequence[File], cache: Cache, store: TableStore, job: Job) -> Iterator[_Read]:
     texts = [f for f in files if formats.READERS.get(_suffix(f)) in ("text", "markdown")]
     here = set(texts) if sum(file.size for file in texts) < _LITTLE_TEXT_BYTES else set()
     for file in sorted(here):
@@ -59,12 +62,28 @@ def _read_all(files: Sequence[File], cache: Cache, job: Job) -> Iterator[_Read]:
     running: set[Future[_Read]] = set()
     with ThreadPoolExecutor(CORES) as threads:
         while running := running | {
-            threads.submit(_read, file, cache, lambda *given: job.run(prepare, *given))
+            threads.submit(_read_or_load, file, cache, store, job)
             for file in islice(waiting, 2 * CORES - len(running))
         }:
             done, running = wait(running, return_when=FIRST_COMPLETED)
             job.check()
             yield from (future.result() for future in done)
+
+
+def _read_or_load(file: File, cache: Cache, store: TableStore, job: Job) -> _Read:
+    """A table that is too much for a reader goes straight to the database."""
+    suffix = _suffix(file)
+    if suffix not in RECORD_SUFFIXES:
+        read = _read(file, cache, lambda *given: job.run(prepare, *given))
+        if not (isinstance(read.outcome, TooLarge) and suffix in GRID_SUFFIXES):
+            return read
+    try:
+        key = large_key(file)
+        if not (prepared := cache.get(key, "parts", _PREPARED)):
+            cache.put(key, "parts", _PREPARED, prepared := load_large(file, key, store, job))
+    except Unreadable as problem:
+        return _Read(file, "", problem)
+    return _Read(file, key, prepared)
 
 
 def _read(file: File, cache: Cache, parse: Callable[[bytes, str], Prepared]) -> _Read:

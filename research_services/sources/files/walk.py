@@ -10,6 +10,7 @@ from typing import NamedTuple
 from research_core.errors import WrongCall
 from research_services.readers.formats import SUFFIXES
 from research_services.readers.parsed import printable
+from research_services.tables.store import RECORD_SUFFIXES
 
 # "~$" starts the lock file that Word and Excel hide beside an open document.
 _HIDDEN = (".", "~$")
@@ -87,7 +88,7 @@ def walk(roots: Sequence[Path]) -> Listing:
                 folders.append((entry.path, f"{name}/"))
             elif not entry.is_file():
                 listing.skipped.append((name, "it is not an ordinary file"))
-            elif name.lower().endswith(SUFFIXES):
+            elif name.lower().endswith((*SUFFIXES, *RECORD_SUFFIXES)):
                 _add(listing, entry.path, name)
             else:
                 listing.other_formats.append(name)

@@ -1,0 +1,1 @@
+"""Rules for queries: how columns are typed, what a statement may do, and how its result reads."""

@@ -1,0 +1,144 @@
+"""Reads a cell by its shape, which is its text with every digit a 9.
+
+Millions of cells have a few dozen shapes. So the rules for figures run once a shape, and the
+database applies what they found to every cell.
+"""
+
+import re
+from decimal import Decimal
+from functools import lru_cache
+from typing import NamedTuple
+
+from research_core.quantities.figures import SCALES, figures_in
+from research_core.quantities.number_words import MONTHS
+from research_core.quantities.numerals import Notation, read_digits
+
+DIGITS, NINES = "0123456789", "9" * 10
+LONGEST_VALUE = 40  # characters
+MISSING = frozenset(
+    ("-", "--", "–", "—", "−", "?", ".", "..", "...", "…", ":", "n/a", "n.a.", "na", "#n/a", "nan")
+) | {"null", "none", "nil", "unknown", "tba", "tbd", "k.a.", "$-", "$ -", "$—", "$ —"}
+
+# These patterns mean the same to Python and to the database.
+NUMERAL = "[.]?[0-9](?:[0-9.,'’ \xa0\u202f]*[0-9])?"
+LATE_SECOND_FIELD = "^[0-9]{1,2}[./-](?:1[3-9]|[23][0-9])[./-]"
+
+_PLAIN = re.compile(r"[-+]?(?:9+\.?9*|\.9+)(?:[eE][-+]?9{1,3})?")
+_FOOTNOTE = re.compile(r"(?<=[^\s(])(?: ?(?:[*†‡]+|\[\w{1,3}\]|\([a-z]\)))+\Z")
+_UNIT = re.compile(r"(?:[^\W\d_]|[°²³/.]){0,8}")
+_MONTH = "|".join(f"{month[:3]}(?:{month[3:]})?" for month in MONTHS)
+_DATE = re.compile(
+    r"(?:(?P<iso>9999(?P<a>[-/.])99?(?P=a)99?)"
+    r"|99?(?P<mark>[-/.])99?(?P=mark)(?P<year>9999|99)"
+    rf"|(?P<named>99?\.?[- /](?:{_MONTH})\.?,?[- /](?:9999|99)|(?:{_MONTH})\.? 99?,? 9999))"
+    r"(?P<time>(?:T|,? )99?:99(?::99(?:\.9+)?)?(?: ?[AP]M)?(?:Z|[-+]99(?::?99)?)?)?",
+    re.IGNORECASE,
+)
+_TO_SHAPE = str.maketrans(DIGITS, NINES)
+
+
+class NumberForm(NamedTuple):
+    """How to get from a cell's numeral to its value."""
+
+    decimal_mark: str = "."
+    negative: bool = False
+    power: int = 0
+    unit: str = ""  # "$", "%" or a word such as "kg"
+    is_whole: bool = False
+    is_plain: bool = False  # a programming language would read it
+
+
+class DateForm(NamedTuple):
+    """Formats for `strptime`. They differ if the shape leaves the order open."""
+
+    day_first: str
+    month_first: str
+
+
+def shape_of(cell: str) -> str:
+    return cell.translate(_TO_SHAPE)
+
+
+def notations_of(cell: str) -> list[Notation]:
+    """The one notation in which this cell can be read, or both, or none if it has no mark."""
+    numeral = re.search(NUMERAL, cell)
+    if not numeral or not re.search("[.,]", numeral[0]):
+        return []
+    digits = re.sub(r"[^\d.,]", "", numeral[0])
+    readings = read_digits(digits, "comma")
+    if len(readings) != 1:
+        return ["point", "comma"] if readings else []
+    last_mark_is_decimal = readings[0].as_tuple().exponent != 0
+    return ["point" if (digits.rfind(".") > digits.rfind(",")) == last_mark_is_decimal else "comma"]
+
+
+@lru_cache(maxsize=8192)
+def number_form(shape: str, notation: Notation) -> NumberForm | None:
+    """None unless the cell is one figure, with at most a unit and a footnote's mark."""
+    if len(shape) > LONGEST_VALUE:
+        return None
+    if _PLAIN.fullmatch(shape) and (notation != "comma" or "." not in shape):
+        return NumberForm(is_whole=shape.lstrip("+-").isdecimal(), is_plain=True)
+    text = _FOOTNOTE.sub("", shape).lstrip("+'")
+    text = re.sub(r"\A(.*9)-\Z", r"-\1", text)  # ledgers put the minus last
+    text = re.sub(r"\A([-−–]) ", r"\1", text)
+    figures, numeral = figures_in(text, notation, join_spaced=True), re.search(NUMERAL, shape)
+    if len(figures) != 1 or not numeral or figures[0].start or figures[0].kind != "quantity":
+        return None
+    figure, rest = figures[0], text[figures[0].end :].strip()
+    if not _UNIT.fullmatch(rest):
+        return None
+    size = figure.meanings[0].size
+    unit = "%" if figure.percent else figure.currency or rest
+    power = len(str(SCALES[figure.scale])) - 1
+    for mark in ".,":
+        digits = _with_point(numeral[0], mark)
+        if digits.count(".") < 2 and Decimal(digits).scaleb(power) == size:
+            return NumberForm(mark, figure.value < 0, power, unit, size == int(size))
+    return None
+
+
+def _with_point(numeral: str, decimal_mark: str) -> str:
+    return re.sub(rf"[^0-9{decimal_mark}]", "", numeral).replace(",", ".")
+
+
+def number_in(cell: str, notation: Notation) -> float | None:
+    """What the database makes of the cell."""
+    form, numeral = number_form(shape_of(cell), notation), re.search(NUMERAL, cell)
+    if not form or not numeral:
+        return None
+    if form.is_plain:
+        return float(cell)
+    return float(f"{'-' * form.negative}{_with_point(numeral[0], form.decimal_mark)}e{form.power}")
+
+
+@lru_cache(maxsize=8192)
+def date_form(shape: str) -> DateForm | None:
+    date = _DATE.fullmatch(shape)
+    if not date or re.fullmatch(r"9\.99?\.99|99\.9\.99", shape):  # a version or a clause
+        return None
+    time = _time_format(date["time"] or "")
+    if mark := date["mark"]:
+        year = "%Y" if date["year"] == "9999" else "%y"
+        day_first, month_first = mark.join(("%d", "%m", year)), mark.join(("%m", "%d", year))
+        # Those who write dates with dots put the day first.
+        return DateForm(day_first + time, (day_first if mark == "." else month_first) + time)
+    if date["iso"]:
+        day = date["a"].join(("%Y", "%m", "%d"))
+    else:
+        day = re.sub("[A-Za-z]+", lambda name: "%b" if len(name[0]) == 3 else "%B", date["named"])
+        day = re.sub("99?", "%d", re.sub(r"99\Z", "%y", day.replace("9999", "%Y")))
+    return DateForm(day + time, day + time)
+
+
+def _time_format(shape: str) -> str:
+    hour = "%I" if shape.upper().endswith("M") else "%H"
+    for pattern, code in (
+        (r"[-+]99(?::?99)?\Z", "%z"),
+        (r"\.9+", ".%f"),
+        ("99?:99", f"{hour}:%M"),
+        (":99", ":%S"),
+        ("[AaPp][Mm]", "%p"),
+    ):
+        shape = re.sub(pattern, code, shape, count=1)
+    return shape

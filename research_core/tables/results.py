@@ -1,0 +1,131 @@
+"""Words a query's result: its headers, its cells, and what was left out of it."""
+
+import datetime
+import math
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+
+from research_core.quantities.number_words import CURRENCIES
+from research_core.tables.columns import ROW, TEXT, Column
+from research_core.tables.statement import Node, arguments
+from research_core.tables.totals import OddRow, is_numeric
+
+_KEEPING_THE_UNIT = frozenset(
+    ("sum", "avg", "mean", "min", "max", "median", "round", "abs", "first", "last", "any_value")
+) | {"quantile_cont", "quantile_disc", "arg_max", "arg_min", "max_by", "min_by", "stddev"}
+_MOST_DECIMALS = 6  # a number with more was never rounded, and is shown with fewer
+_LEFT_OUT = {
+    "total": "Left out as a total",
+    "header": "Left out as a repeated header",
+    "note": "Left out as a note",
+    "wide": "Left out for having more cells than the header",
+    "unsure": "Counted, as its figures do not add up to the total that its label suggests",
+}
+
+
+@dataclass(frozen=True)
+class Loaded:
+    """What is known of a table once all its cells have been typed."""
+
+    columns: Sequence[Column]
+    rows: int  # with the odd ones
+    odd: Sequence[OddRow]
+    empty: Mapping[str, int]  # cells of each typed column
+    unread: Mapping[str, tuple[int, str]]  # how many are not of its type, and one of them
+    caption: str = ""
+
+    def named(self, names: set[str]) -> list[Column]:
+        """The columns that a statement with these words may use."""
+        return [c for c in self.columns if names & {c.name, c.name + TEXT, c.header.lower()}]
+
+
+def source_of(item: Node, columns: Mapping[str, Column]) -> Column | None:
+    """The column whose unit an expression has."""
+    if item.get("class") == "COLUMN_REF":
+        return columns.get(item["column_names"][-1].lower())
+    name, inputs = item.get("function_name", "").lower(), arguments(item)
+    if name in ("+", "-"):
+        sources = [source_of(side, columns) for side in inputs]
+        units = {source and source.unit for source in sources}
+        return sources[0] if len(units) == 1 and units.isdisjoint([None, "", "%"]) else None
+    return source_of(inputs[0], columns) if name in _KEEPING_THE_UNIT and inputs else None
+
+
+def heading(name: str, source: Column | None) -> str:
+    """A column without a name is called by its expression, whose constants have no source."""
+    if source and name.lower() == source.name:
+        return source.header or name
+    if not re.fullmatch(r"[\w %$€£/-]+", name):
+        name = re.sub(r"'[^']*'|\b\d[\d.e]*", "", name).replace("count_star", "count")
+        name = " ".join(re.findall(r"\w+", name))
+    words = "Row" if name == ROW else name.replace("_", " ").strip()
+    measure = re.search(r"\(.*\)|%", source.header) if source else None
+    return f"{words} {measure[0]}" if measure else words
+
+
+def is_label(name: str, source: Column | None, is_selected: bool) -> bool:
+    """Whether whole numbers are years or ids, which take no commas and make no chart."""
+    words = set(re.split(r"[\W_]+", name.lower()))
+    is_named_so = not words.isdisjoint(("year", "month", "quarter", "id", "zip", "code", "row"))
+    return is_named_so and (is_selected or not source) and not words & {"count", "total", "per"}
+
+
+def shown(value: object, unit: str = "", grouped: bool = True) -> str:
+    if value is None:
+        return ""
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, int | float | Decimal):
+        return _figure(value, unit, grouped) if math.isfinite(value) else ""
+    if isinstance(value, datetime.datetime):
+        return value.isoformat(" ", "seconds").removesuffix(" 00:00:00")
+    if isinstance(value, list | tuple):
+        return "; ".join(shown(item, unit, grouped) for item in value)
+    if isinstance(value, dict):
+        return "; ".join(f"{shown(key)}: {shown(item)}" for key, item in value.items())
+    return " ".join(str(value).split())
+
+
+def amount(value: object) -> float | None:
+    if isinstance(value, bool) or not isinstance(value, int | float | Decimal):
+        return None
+    return float(value) if math.isfinite(value) else None
+
+
+def _figure(value: int | float | Decimal, unit: str, grouped: bool) -> str:
+    number = Decimal(f"{value:.15g}").normalize() if isinstance(value, float) else Decimal(value)
+    is_money = unit in CURRENCIES.values()
+    decimals = max(0, -int(number.as_tuple().exponent))
+    if decimals > _MOST_DECIMALS:
+        decimals = 2 if is_money and abs(number) >= 1 else max(4, 3 - number.adjusted())
+        number = Decimal(f"{number:.{decimals}f}").normalize()
+        decimals = max(0, -int(number.as_tuple().exponent))
+    decimals = 2 if is_money and decimals == 1 else decimals
+    sign, digits = "-" * (number < 0), f"{number.copy_abs():{',' * grouped}.{decimals}f}"
+    if is_money and not unit.isalpha():
+        return f"{sign}{unit}{digits}"
+    return f"{sign}{digits}{unit if unit == '%' else f' {unit}'}".strip()
+
+
+def notes_on(table: Loaded, used: Sequence[Column], odd: Sequence[OddRow]) -> Iterator[str]:
+    for reason, words in _LEFT_OUT.items():
+        if rows := [row for row in odd if row.reason == reason]:
+            named = [f"{row.number} ({row.label[:40]})".removesuffix(" ()") for row in rows[:3]]
+            more = f" and {len(rows) - 3:,} more" if len(rows) > 3 else ""
+            yield f"{words}: row{'s' * (len(rows) > 1)} {', '.join(named)}{more}."
+    for column in used:
+        name = f"“{column.header or column.name}”"
+        if column.doubt:
+            yield f"{name} {column.doubt}."
+        count, example = table.unread.get(column.name, (0, ""))
+        kind = "number" if is_numeric(column) else "date"
+        cells = [f"{_cells(count)} with no {kind}, such as “{example[:40]}”"] * bool(count)
+        cells += [f"{_cells(n, 'empty ')}" for n in [table.empty.get(column.name, 0)] if n]
+        if cells:
+            yield f"Left out of {name}: {', and '.join(cells)}."
+
+
+def _cells(count: int, kind: str = "") -> str:
+    return f"{count:,} {kind}cell{'s' * (count != 1)}"

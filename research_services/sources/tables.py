@@ -1,0 +1,132 @@
+"""The tables that a run may query: those of its files, and of the pages that it has seen."""
+
+import hashlib
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from contextlib import suppress
+from itertools import groupby
+from pathlib import PurePosixPath
+from urllib.parse import unquote, urlsplit
+
+from research_core.catalogue import Catalogue, FileEntry, TableEntry
+from research_core.errors import ResearchError
+from research_core.named_files import named_files
+from research_core.pages import Citation, Page, Section, Table
+from research_core.pages.markup import parse
+from research_core.tables.columns import sql_name
+from research_core.tables.describe import described, key_of, tables_in
+from research_core.tables.names import Offered, stems_of, under
+from research_core.tables.records import Outcome
+from research_services.sources.files.source import FileSource
+from research_services.tables.process import in_thread
+from research_services.tables.store import TableStore
+
+DATA_KINDS = frozenset(("csv", "tsv", "xlsx", "xls", "ods", "parquet", "jsonl", "ndjson"))
+FEW_FILES = 8
+SHORT_PDF = 60  # pages
+# Rows from which a document's table is offered: among few files, in a named one, and in any.
+LEAST_ROWS, LEAST_IF_NAMED, LEAST_ANYWHERE = 3, 12, 50
+MOST_PAGES = 200  # addresses that are remembered
+
+
+class Tables:
+    def __init__(self, store: TableStore, files: FileSource | None) -> None:
+        self._store, self._files = store, files
+        self._pages: dict[str, list[Page]] = {}
+
+    def note(self, pages: Iterable[Page]) -> None:
+        """Keep the tables of web pages at hand. Nothing is loaded until a query names one."""
+        seen = (page for page in pages if page.origin != "files" and "|" in page.text)
+        for address, parts in groupby(seen, lambda page: page.address):
+            before, now = self._pages.pop(address, []), list(parts)
+            self._pages[address] = max(now, before, key=lambda ps: sum(len(p.text) for p in ps))
+        self._pages = dict([*self._pages.items()][-MOST_PAGES:])
+
+    async def for_planning(self, request: str) -> list[Offered]:
+        """All data, and few of the documents' tables, which may be thousands."""
+        catalogue = self._catalogue
+        is_few = len(catalogue.files) <= FEW_FILES
+        named = set() if is_few else set(named_files(request, catalogue))
+        named = named if len(named) <= FEW_FILES else set()
+        offered = []
+        for file in catalogue.files:
+            least = LEAST_ROWS if is_few else LEAST_IF_NAMED
+            is_near = is_few or file.path in named
+            least = 0 if file.kind in DATA_KINDS else least if is_near else LEAST_ANYWHERE
+            lay_out = is_near and (file.pages or 0) <= SHORT_PDF
+            offered += [t for t in await self._of_file(file, lay_out) if t.entry.rows >= least]
+        return offered + self.of_pages(address for address in self._pages if address in request)
+
+    def of_pages(self, addresses: Iterable[str]) -> list[Offered]:
+        offered = (table for address in addresses for table in self._of_page(address))
+        return [table for table, _ in offered if table.entry.rows >= LEAST_ROWS]
+
+    async def called(self, names: Collection[str], addresses: Iterable[str]) -> dict[str, Offered]:
+        """The tables that these words name. A page counts only if it is among `addresses`."""
+        found = {table.entry.name: table for table in self.of_pages(addresses)}
+        stems = stems_of([file.path for file in self._catalogue.files])
+        for file in self._catalogue.files:
+            stem = stems[file.path]
+            is_meant = any(name == stem or name.startswith(f"{stem}_") for name in names)
+            tables = await self._of_file(file, lay_out=is_meant)
+            if len(tables) == 1:  # a workbook's only sheet needs no name
+                found.setdefault(stem, tables[0])
+            found |= {table.entry.name: table for table in tables}
+        return {name: found[name] for name in names if name in found}
+
+    async def query(
+        self,
+        statement: str,
+        offered: Mapping[str, Offered],
+        built: Mapping[str, Table],
+        given: Sequence[str],
+    ) -> Outcome:
+        """`built` are tables that the research itself has made. Raises `BadQuery`."""
+        keys = {name: table.entry.key for name, table in offered.items()}
+        keys |= {name: key_of(table) for name, table in built.items()}
+        at_hand = {keys[name]: table for name, table in built.items()}
+        for address in {table.source["address"] for table in offered.values()}:
+            wanted = {t.entry.key for t in offered.values() if t.source["address"] == address}
+            if not (missing := {key for key in wanted if not self._store.has(key)}):
+                continue
+            if self._files and (file := self._catalogue.at(address)):
+                await self._files.load_tables(file.path, missing)
+            at_hand |= {o.entry.key: t for o, t in self._of_page(address) if o.entry.key in missing}
+        if new := {key: table for key, table in at_hand.items() if not self._store.has(key)}:
+            await in_thread(lambda check: self._store.put(new, check))
+        return await in_thread(lambda check: self._store.query(statement, keys, given, check))
+
+    @property
+    def _catalogue(self) -> Catalogue:
+        return self._files.last_catalogue if self._files else Catalogue()
+
+    async def _of_file(self, file: FileEntry, lay_out: bool) -> list[Offered]:
+        entries: Sequence[TableEntry] = file.tables
+        if self._files and lay_out:
+            with suppress(ResearchError):  # it is then read like any other file
+                entries = await self._files.tables(file.path)
+        source = Citation(
+            address=file.address,
+            title=file.label,
+            locator="",
+            date=file.date,
+            origin="files",
+            version=file.version,
+        )
+        return [Offered(entry, source | {"locator": entry.locator}) for entry in entries]
+
+    def _of_page(self, address: str) -> list[tuple[Offered, Table]]:
+        if not (pages := self._pages.get(address)):
+            return []
+        sections = [section for page in pages for section in _sections(page)]
+        key = hashlib.sha256("\n".join(p.text for p in pages).encode(errors="replace")).hexdigest()
+        place = urlsplit(address)
+        stem = sql_name(PurePosixPath(unquote(place.path)).stem) or sql_name(place.netloc)
+        entries = under(stem or "page", described(sections, key[:32]))
+        return [
+            (Offered(entry, pages[0].citation() | {"locator": entry.locator}), placed.table)
+            for entry, placed in zip(entries, tables_in(sections), strict=True)
+        ]
+
+
+def _sections(page: Page) -> Sequence[Section]:
+    return page.sections or [Section.of(parse(page.text), page.locator)]

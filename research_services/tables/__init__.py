@@ -1,0 +1,1 @@
+"""Queries over whole tables, on DuckDB."""

@@ -1,0 +1,206 @@
+"""Types a table's cells and writes its database file. This runs in a capped process."""
+
+import csv
+import pickle
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from zipfile import BadZipFile
+
+import duckdb
+from duckdb import DuckDBPyConnection as Database
+
+from research_core.catalogue import TableEntry
+from research_core.pages import Table
+from research_core.tables.cells import DIGITS, LATE_SECOND_FIELD, NINES, NUMERAL, NumberForm
+from research_core.tables.columns import MOST_SHAPES, Column, Shape, columns_of, sql_name
+from research_core.tables.describe import caption_of, entry_of, headers_of
+from research_core.tables.results import Loaded
+from research_core.tables.statement import quoted_text
+from research_core.tables.totals import (
+    LAST_ROWS,
+    MOST_SUSPECTS,
+    TOTAL_LABEL,
+    Suspect,
+    is_numeric,
+    odd_rows,
+)
+from research_services.readers.parsed import Unreadable
+from research_services.tables import staging
+from research_services.tables.opened import without
+from research_services.tables.process import DATABASE_SETTINGS
+from research_services.tables.streams import sheets_of
+
+SAMPLE_ROWS = 20_000
+
+
+def load_tables(tables: dict[Path, Table]) -> None:
+    """Write each to its file."""
+    for target, table in tables.items():
+        with _workshop(target.parent) as (database, scratch):
+            _write(database, staging.stage_table(database, table, scratch), scratch, target)
+
+
+def load_file(path: Path, folder: Path, key: str) -> list[tuple[TableEntry, Table]]:
+    """Each of its tables, with its first rows. They are written to `folder`, by their keys."""
+    loaded = []
+    try:
+        sheets = [("", None)] if path.suffix.lower() in staging.RECORD_READERS else sheets_of(path)
+        for at, (locator, rows) in enumerate(sheets):
+            with _workshop(folder) as (database, scratch):
+                staged = (
+                    staging.stage_rows(database, rows, scratch)
+                    if rows
+                    else staging.stage_records(database, path)
+                )
+                if not staged:
+                    continue
+                entry = _write(database, staged, scratch, folder / f"{key}-{at}.duckdb")
+                part = sql_name(locator.removeprefix("sheet "))
+                loaded.append(
+                    (entry._replace(name=part, key=f"{key}-{at}", locator=locator), staged.head)
+                )
+    except (duckdb.InvalidInputException, csv.Error, BadZipFile, KeyError, SyntaxError) as error:
+        raise Unreadable(f"it is damaged, or not really a {path.suffix} file") from error
+    if not loaded:
+        raise Unreadable("it holds no table")
+    return loaded
+
+
+@contextmanager
+def _workshop(folder: Path) -> Iterator[tuple[Database, Path]]:
+    with TemporaryDirectory(dir=folder, prefix="loading-") as scratch:
+        settings = DATABASE_SETTINGS | {"temp_directory": scratch}
+        with closing(duckdb.connect(config=settings)) as database:
+            yield database, Path(scratch)
+
+
+def _write(database: Database, staged: staging.Staged, scratch: Path, target: Path) -> TableEntry:
+    """The file has `typed`, with the cells as text and `v0`, `v1`, ... as values, and `about`."""
+    columns = _columns(database, staged)
+    typed = [at for at, column in enumerate(columns) if column.type != "text"]
+    values = "".join(f", {_value(f'c{at}', columns[at])} AS v{at}" for at in typed)
+    draft = scratch / "table.duckdb"
+    database.execute(f"ATTACH {quoted_text(str(draft))} AS draft (BLOCK_SIZE 16384)")
+    database.execute(f"CREATE TABLE draft.typed AS SELECT *{values} FROM cells; DROP TABLE cells")
+    [(count,)] = database.execute("SELECT count(*) FROM draft.typed").fetchall()
+    odd = odd_rows(_suspects(database, columns), columns)
+    left_out = [row.number for row in odd if row.reason != "unsure"]
+    database.execute(f"CREATE TEMP VIEW body AS FROM draft.typed WHERE {without(left_out)}")
+    caption = caption_of(staged.head)
+    every_odd = sorted([*odd, *staged.too_wide])
+    about = Loaded(columns, count, every_odd, *_gaps(database, columns), caption)
+    database.execute("CREATE TABLE draft.about AS SELECT ? AS pickled", [pickle.dumps(about)])
+    sample = _with_extremes(database, columns)
+    database.execute("DETACH draft")
+    draft.replace(target)
+    return entry_of(staged.head, columns, sample, count - len(left_out), odd)
+
+
+def _gaps(
+    database: Database, columns: Sequence[Column]
+) -> tuple[dict[str, int], dict[str, tuple[int, str]]]:
+    """The empty cells of each typed column, and those that are not of its type."""
+    empty, unread = {}, {}
+    for at, column in enumerate(columns):
+        if column.type != "text":
+            [(blank, others, example)] = database.execute(
+                f"SELECT count(*) - count(c{at}), count(c{at}), min(c{at}) "
+                f"FROM body WHERE v{at} IS NULL"
+            ).fetchall()
+            empty[column.name], unread[column.name] = blank, (others, example or "")
+    return empty, unread
+
+
+def _with_extremes(database: Database, columns: Sequence[Column]) -> list[tuple[str, ...]]:
+    """A sample of the rows, and two more that hold each typed column's least and greatest."""
+    queries = [f"SELECT COLUMNS('^c') FROM body {_sample()}"]
+    for end in ("arg_min", "arg_max"):
+        cells = (
+            f"any_value(c{at})" if column.type == "text" else f"{end}(c{at}, v{at})"
+            for at, column in enumerate(columns)
+        )
+        queries.append(f"SELECT {', '.join(cells)} FROM body")
+    return [row for query in queries for row in database.execute(query).fetchall()]
+
+
+def _sample() -> str:
+    return f"USING SAMPLE reservoir({SAMPLE_ROWS} ROWS) REPEATABLE (1)"
+
+
+def _columns(database: Database, staged: staging.Staged) -> list[Column]:
+    """Free text has as many shapes as cells, so a sample tells which columns are worth a count."""
+    headers = headers_of(staged.head)
+    database.execute(f"CREATE TEMP TABLE sample AS FROM cells {_sample()}")
+    shapes = [_shapes(database, "sample", at) for at in range(len(headers))]
+    columns = columns_of(headers, shapes, staged.notation)
+    [(count,)] = database.execute("SELECT count(*) FROM cells").fetchall()
+    if count <= SAMPLE_ROWS:
+        return columns
+    for at, column in enumerate(columns):
+        if column.type != "text" or column.order_unknown or len(shapes[at]) < 3:
+            shapes[at] = _shapes(database, "cells", at)
+    return columns_of(headers, shapes, staged.notation)
+
+
+def _shape(cell: str) -> str:
+    return f"translate({cell}, '{DIGITS}', '{NINES}')"
+
+
+def _shapes(database: Database, table: str, at: int) -> list[Shape]:
+    found = database.execute(
+        f"SELECT count(*), min(c{at}), max(c{at}), "
+        f"min(c{at}) FILTER (regexp_matches(c{at}, '{LATE_SECOND_FIELD}')) "
+        f"FROM {table} WHERE c{at} IS NOT NULL GROUP BY {_shape(f'c{at}')} "
+        f"ORDER BY 1 DESC, 2 LIMIT {MOST_SHAPES}"
+    ).fetchall()
+    return [Shape(count, [*filter(None, examples)]) for count, *examples in found]
+
+
+def _value(cell: str, column: Column) -> str:
+    if not is_numeric(column):
+        formats = ", ".join(map(quoted_text, column.dates))
+        # The time as it is written, whatever its zone.
+        local = f"regexp_replace({cell}, '(:\\d\\d(\\.\\d+)?)[-+]\\d\\d(:?\\d\\d)?$', '\\1')"
+        text = local if "%z" in formats else cell
+        return f"try_strptime({text}, [{formats.replace('%z', '')}])::{column.type}"
+    kind = "BIGINT" if column.type == "integer" else "DOUBLE"
+    shapes: dict[str, list[str]] = {}
+    for shape, form in column.numbers.items():
+        shapes.setdefault(f"TRY_CAST({_digits(cell, form)} AS {kind})", []).append(shape)
+    cases = " ".join(
+        f"WHEN {_shape(cell)} IN ({', '.join(map(quoted_text, alike))}) THEN {value}"
+        for value, alike in sorted(shapes.items(), key=lambda case: -len(case[1]))
+    )
+    return f"CASE {cases} END"
+
+
+def _digits(cell: str, form: NumberForm) -> str:
+    if form.is_plain:
+        return cell
+    numeral = f"regexp_extract({cell}, {quoted_text(NUMERAL)})"
+    digits = f"replace(regexp_replace({numeral}, '[^0-9{form.decimal_mark}]', '', 'g'), ',', '.')"
+    return f"'{'-' * form.negative}' || {digits} || 'e{form.power}'"
+
+
+def _suspects(database: Database, columns: Sequence[Column]) -> list[Suspect]:
+    cells = [f"c{at}" for at in range(len(columns))]
+    tests = [
+        f"regexp_matches(c{at}, $label)" + f" AND v{at} IS NULL" * (column.type != "text")
+        for at, column in enumerate(columns)
+    ]
+    tests += ["ends_with($header, ' ' || c0)"]
+    tests += [f"rowid >= (SELECT count(*) - {LAST_ROWS} FROM draft.typed)"]
+    sums = ", ".join(
+        f"sum(coalesce(v{at}, 0)::DOUBLE) OVER (ROWS UNBOUNDED PRECEDING)"
+        for at, column in enumerate(columns)
+        if is_numeric(column)
+    )
+    found = database.execute(
+        f"SELECT n, [{', '.join(cells)}], place, sums FROM ("
+        f"SELECT *, rowid + 1 AS place, [{sums}] AS sums, {' OR '.join(tests)} AS suspect "
+        f"FROM draft.typed) WHERE suspect ORDER BY n DESC LIMIT {MOST_SUSPECTS}",
+        {"label": TOTAL_LABEL, "header": f" {columns[0].header}"},
+    ).fetchall()
+    return [Suspect(n, [c or "" for c in row], at, sums) for n, row, at, sums in reversed(found)]

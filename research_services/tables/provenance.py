@@ -1,0 +1,142 @@
+"""Asks the database which rows a statement counted, and what a column really holds."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+import duckdb
+from duckdb import DuckDBPyConnection as Database
+
+from research_core.tables.columns import ROW, Column
+from research_core.tables.records import TableUse
+from research_core.tables.statement import Node, definitions, quoted_name, sought
+from research_core.tables.totals import OddRow
+from research_services.tables.opened import Opened, parse, written
+
+SAMPLE_ROWS = 5
+SAMPLE_COLUMNS = 8
+MOST_VALUES = 15
+LONGEST_CELL = 120  # characters
+
+
+def table_use(
+    database: Database, tree: Node, table: Opened, used: Sequence[Column]
+) -> tuple[TableUse, list[OddRow]]:
+    """With the odd rows that bear on the result."""
+    choices = [sql for sql in _choices(database, tree, table.name) if _binds(database, sql)]
+    met = " UNION ALL ".join(f"({sql})" for sql in choices)
+    counted = f"{table.body} WHERE " + (f"n IN ({met})" if choices else "true")
+    unsure = {row.number: row for row in table.about.odd if row.reason == "unsure"}
+    [(count, first, doubtful)] = database.execute(
+        f"SELECT count(*), min(n, {SAMPLE_ROWS}), list(n) FILTER (n IN (SELECT unnest($unsure))) "
+        f"FROM {counted}",
+        {"unsure": [0, *unsure]},
+    ).fetchall()
+    numbers = _in_the_result(database, tree, table.name) or first or []
+    others = [column for column in table.about.columns if column not in used]
+    shown = sorted([*used, *others][:SAMPLE_COLUMNS], key=table.about.columns.index)
+    sample = database.execute(
+        f"SELECT n, {', '.join(map(table.text_of, shown))} FROM {table.stored} "
+        f"WHERE n IN ({', '.join(map(str, [0, *numbers]))}) ORDER BY n"
+    ).fetchall()
+    use = TableUse(
+        name=table.name,
+        version=table.version,
+        rows=table.rows,
+        counted=count,
+        header=[column.header or column.name for column in shown],
+        sample=[[str(cell or "")[:LONGEST_CELL] for cell in row] for row in sample],
+    )
+    return use, [*table.left_out, *(unsure[number] for number in sorted(doubtful or []))]
+
+
+def _choices(database: Database, tree: Node, name: str) -> Iterator[str]:
+    """For each SELECT straight from the table, a query for the rows that meet its WHERE."""
+    for select, defined in _selects(tree, []):
+        for alias in _aliases(select["from_table"], name):
+            bare = parse(database, f"SELECT {quoted_name(alias)}.{ROW}")
+            kept = {key: select.get(key) for key in ("from_table", "where_clause")}
+            yield written(database, bare | kept | {"cte_map": {"map": defined}})
+
+
+def _selects(tree: object, defined: list[Node]) -> Iterator[tuple[Node, list[Node]]]:
+    """A SELECT inside a condition only helps to choose rows."""
+    if isinstance(tree, list):
+        for branch in tree:
+            yield from _selects(branch, defined)
+    elif isinstance(tree, dict):
+        for definition in definitions(tree):
+            yield from _selects(definition["value"], defined)
+            defined = [*defined, definition]
+        if tree.get("type") == "SELECT_NODE":
+            yield tree, defined
+        rest = [v for key, v in tree.items() if key not in ("cte_map", "where_clause", "having")]
+        yield from _selects(rest, defined)
+
+
+def _aliases(source: Node, name: str) -> Iterator[str]:
+    if source["type"] == "JOIN":
+        yield from _aliases(source["left"], name)
+        yield from _aliases(source["right"], name)
+    elif source["type"] == "BASE_TABLE" and source["table_name"].lower() == name:
+        yield source.get("alias") or name
+
+
+def _binds(database: Database, statement: str) -> bool:
+    try:
+        database.sql(statement)
+    except duckdb.BinderException:  # it refers to the query around it, or to an alias
+        return False
+    return True
+
+
+def _in_the_result(database: Database, tree: Node, name: str) -> list[int]:
+    """Where the result is rows of the table, and not sums of them, those are the best sample."""
+    is_grouped = tree.get("aggregate_handling") != "STANDARD_HANDLING"
+    if is_grouped or not (alias := next(_aliases(tree["from_table"], name), "")):
+        return []
+    number = parse(database, f"SELECT {quoted_name(alias)}.{ROW}")["select_list"]
+    statement = written(database, tree | {"select_list": [*tree["select_list"], *number]})
+    if not _binds(database, statement):
+        return []
+    return [row[-1] for row in database.sql(statement).limit(SAMPLE_ROWS).fetchall() if row[-1]]
+
+
+def near_values(
+    database: Database,
+    tree: Node,
+    tables: Sequence[Opened],
+    used: Mapping[str, Sequence[Column]],
+    everything: bool,
+) -> Iterator[str]:
+    """Each text that was sought in vain, with the nearest that its column has.
+
+    With `everything`, also the commonest values of the other columns that the statement names.
+    """
+    told = set()
+    for name, text, is_pattern in dict.fromkeys(sought(tree)):
+        holders = [
+            (t, c) for t in tables for c in used[t.name] if (c.name, c.type) == (name, "text")
+        ]
+        test = "ILIKE" if is_pattern else "="
+        if holders and not any(
+            _has(database, t, f"{t.text_of(c)} {test} ?", text) for t, c in holders
+        ):
+            told.add(name)
+            yield f"No {name} is {text!r}. {_values(database, *holders[0], text.strip('%'))}"
+    for table in tables if everything else []:
+        yield from (_values(database, table, c) for c in used[table.name][:8] if c.name not in told)
+
+
+def _has(database: Database, table: Opened, test: str, text: str) -> bool:
+    return bool(database.execute(f"FROM {table.stored} WHERE {test} LIMIT 1", [text]).fetchall())
+
+
+def _values(database: Database, table: Opened, column: Column, near: str = "") -> str:
+    cell = table.text_of(column)
+    found = database.execute(
+        f"SELECT left({cell}, {LONGEST_CELL}) AS cell FROM {table.body} WHERE {cell} IS NOT NULL "
+        "GROUP BY 1 ORDER BY contains(lower(cell), $near) DESC, "
+        f"jaro_winkler_similarity(lower(cell), $near) DESC, count(*) DESC, 1 LIMIT {MOST_VALUES}",
+        {"near": near.lower()},
+    ).fetchall()
+    values = ", ".join(repr(value) for (value,) in found)
+    return f"{column.name} holds {values}{', ...' * (len(found) == MOST_VALUES)}."

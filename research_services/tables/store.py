@@ -1,0 +1,106 @@
+"""The loaded tables, one database file each, kept by content in the user's home folder."""
+
+import os
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from shutil import rmtree
+
+from research_core.catalogue import TableEntry
+from research_core.errors import ResearchError
+from research_core.pages import Table
+from research_core.tables.records import Outcome
+from research_core.tables.statement import BadQuery
+from research_services.readers.parsed import Unreadable
+from research_services.tables.process import MAX_MEMORY_MB, Check, run_capped
+
+GRID_SUFFIXES = (".csv", ".tsv", ".xlsx")  # loaded straight from disk when too large for a reader
+RECORD_SUFFIXES = (".parquet", ".jsonl", ".ndjson")  # always
+QUERY_SECONDS = 30
+LOAD_SECONDS = 1800
+KEPT_DAYS = 30  # after its last use
+LONGEST_STATEMENT = 4000  # characters
+
+
+class TableStore:
+    """`check` is called as the work goes on, and ends it by raising."""
+
+    def __init__(self, home: Path, code_version: int) -> None:
+        self._folder = home / "tables" / f"{code_version:x}"
+
+    def has(self, key: str) -> bool:
+        return self._file(key).is_file()
+
+    def put(self, tables: Mapping[str, Table], check: Check) -> None:
+        """Load tables that a reader gave, by their keys."""
+        try:
+            with self._loading():
+                files = {self._file(key): table for key, table in tables.items()}
+                run_capped("loading.load_tables", LOAD_SECONDS, check, files)
+        except Unreadable as problem:
+            raise BadQuery(f"A table cannot be loaded: {problem}.") from None
+
+    def put_file(self, path: Path, key: str, check: Check) -> list[tuple[TableEntry, Table]]:
+        """Load a file straight from disk. Gives each of its tables, with its first rows."""
+        with self._loading():
+            loaded: list[tuple[TableEntry, Table]] = run_capped(
+                "loading.load_file", LOAD_SECONDS, check, path, self._folder, key
+            )
+        return loaded
+
+    def forget(self, key: str) -> None:
+        """All tables of the file with this content."""
+        for path in self._folder.parent.glob(f"*/{key}-*"):
+            with suppress(OSError):
+                path.unlink()
+
+    def query(
+        self, statement: str, keys: Mapping[str, str], given: Sequence[str], check: Check
+    ) -> Outcome:
+        """`keys` are the only tables that it can read, by name. `given` may supply constants."""
+        if len(statement) > LONGEST_STATEMENT:
+            raise BadQuery(f"A statement takes at most {LONGEST_STATEMENT:,} characters.")
+        files = {name: self._file(key) for name, key in keys.items()}
+        for file in files.values():
+            with suppress(OSError):
+                os.utime(file)
+        try:
+            outcome: Outcome = run_capped(
+                "running.run", QUERY_SECONDS, check, statement, files, given
+            )
+        except TimeoutError:
+            raise BadQuery(f"It took more than {QUERY_SECONDS} seconds.") from None
+        except MemoryError:
+            raise BadQuery(f"It needs more than {MAX_MEMORY_MB:,} MB of memory.") from None
+        return outcome
+
+    def _file(self, key: str) -> Path:
+        return self._folder / f"{key}.duckdb"
+
+    @contextmanager
+    def _loading(self) -> Iterator[None]:
+        try:
+            self._folder.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
+            self._folder.mkdir(exist_ok=True)
+            self._clear_out()
+            yield
+        except TimeoutError:
+            raise Unreadable(f"it takes more than {LOAD_SECONDS // 60} minutes to load") from None
+        except MemoryError:
+            raise Unreadable(f"it needs more than {MAX_MEMORY_MB:,} MB of memory to load") from None
+        except OSError as error:
+            raise ResearchError(
+                f"Tables cannot be written to {self._folder} ({error.strerror}); "
+                "free some space or set RESEARCH_HOME to another folder."
+            ) from error
+
+    def _clear_out(self) -> None:
+        """Tables that nobody asks about, and what a load that was killed left behind."""
+        for path in self._folder.parent.glob("*/*"):
+            with suppress(OSError):
+                age = time.time() - path.stat().st_mtime
+                if path.is_dir() and age > LOAD_SECONDS:
+                    rmtree(path)
+                elif age > KEPT_DAYS * 86_400:
+                    path.unlink()

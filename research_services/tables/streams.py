@@ -1,0 +1,59 @@
+"""The rows of a CSV file or a workbook that is too large to hold, one at a time."""
+
+import csv
+from collections.abc import Iterable, Iterator
+from functools import partial
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from research_services.readers.decoding import encoding_of
+from research_services.readers.delimited import dialect
+from research_services.readers.parsed import open_office_file
+
+MAX_XML_MB = 4096
+_SAMPLE = 2**20  # bytes
+
+Rows = Iterator[tuple[int, list[str]]]  # each with the number that a spreadsheet shows
+
+
+def sheets_of(path: Path) -> Iterator[tuple[str, Rows]]:
+    """Each sheet's locator and rows."""
+    if path.suffix.lower() == ".xlsx":
+        return _workbook(path)
+    return iter([("", _delimited(path))])
+
+
+def _delimited(path: Path) -> Rows:
+    with path.open("rb") as file:
+        # The first letter that tells the encoding may come late.
+        chunks = iter(partial(file.read, _SAMPLE), b"")
+        sample = next((chunk for chunk in chunks if not chunk.isascii() or b"\0" in chunk), b"")
+    encoding = encoding_of(sample).replace("utf-8", "utf-8-sig")
+    with path.open(encoding=encoding, errors="replace") as text:
+        delimiter, hints = dialect(text.read(100_000))
+        text.seek(0)
+        yield from enumerate(records(islice(text, hints, None), delimiter), 1)
+
+
+def _workbook(path: Path) -> Iterator[tuple[str, Rows]]:
+    import openpyxl
+
+    book = openpyxl.load_workbook(
+        open_office_file(path.read_bytes(), MAX_XML_MB), read_only=True, data_only=True
+    )
+    for sheet in book.worksheets:
+        if sheet.sheet_state == "visible":
+            yield f"sheet {sheet.title}", _sheet(sheet)
+
+
+def _sheet(sheet: Any) -> Rows:
+    from research_services.readers.xlsx import _shown as shown
+
+    sheet.reset_dimensions()  # some programs state them wrongly
+    for number, row in enumerate(sheet.iter_rows(), 1):
+        yield number, ["" if c.value is None else shown(c.value, c.number_format) for c in row]
+
+
+def records(lines: Iterable[str], delimiter: str) -> Iterator[list[str]]:
+    return csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
