@@ -16,7 +16,14 @@ from research_services.environment import Environment
 @options.length
 @options.limits
 @options.server
-def mcp(server: str | None, **choices: Any) -> int:
+@click.option(
+    "--wait",
+    type=click.FloatRange(min=0, min_open=True),
+    default=45,
+    metavar="S",
+    help="Seconds before a call returns 'running'. Default 45.",
+)
+def mcp(server: str | None, wait: float, **choices: Any) -> int:
     """Serve research as an MCP tool on standard input and output.
 
     Sources, model and limits are set here. A client sends only questions.
@@ -25,7 +32,7 @@ def mcp(server: str | None, **choices: Any) -> int:
         raise WrongCall("This needs the MCP SDK; install research-graph[mcp].")
     from research_app.mcp_server import build_server
 
-    build_server(Environment.load(server=server), choices).run("stdio")
+    build_server(Environment.load(server=server), choices, wait).run("stdio")
     return 0
 
 

@@ -2,6 +2,7 @@
 
 import os
 import sys
+import threading
 from pathlib import Path
 
 import pytest
@@ -73,3 +74,24 @@ def test_without_the_extra_one_sentence_says_what_to_install(monkeypatch):
     monkeypatch.setitem(sys.modules, "mcp", None)
     with pytest.raises(WrongCall, match=r"research-graph\[mcp\]"):
         research.main(["mcp"], standalone_mode=False)
+
+
+@pytest.mark.anyio
+async def test_a_long_run_returns_in_time_and_is_picked_up_by_its_thread(lab):
+    released = threading.Event()
+    lab.knows(QUESTION, "Vell Bridge opened in 1931.", "1931")
+    lab.says("Plan", lambda _: released.wait(60) and plan(QUESTION, reply="Q1"))
+    async with client("--wait", "0.3") as session:
+        first = await session.call_tool("research", {"question": QUESTION})
+        again = {"thread": first.structured_content["thread"]}
+        other = await session.call_tool("research", again | {"question": "Who built it?"})
+        repeated = await session.call_tool("research", again | {"question": QUESTION})
+        released.set()
+        for _ in range(200):
+            answer = (await session.call_tool("research", again)).structured_content
+            if answer["status"] != "running":
+                break
+    assert not first.is_error and again["thread"] in first.content[0].text
+    assert first.structured_content["status"] == repeated.structured_content["status"] == "running"
+    assert other.is_error and "still running" in other.content[0].text
+    assert answer["short_answer"] == "1931" and lab.schemas == ["Plan", "Reading"]
