@@ -1,6 +1,8 @@
 """The form in which Studio and other clients of a server choose a run's settings."""
 
-from pydantic import Field
+from typing import Any
+
+from pydantic import Field, model_validator
 
 from research_core.settings import Settings
 from research_services.demos.case import NAMES
@@ -9,8 +11,17 @@ from research_services.demos.case import NAMES
 class SettingsForm(Settings):
     """Settings for one run. A thread keeps them until a later run changes them."""
 
+    # A form sends the defaults that it shows, and any number here would be taken as the window.
+    context_tokens: int | None = Field(  # type: ignore[assignment]
+        default=None, ge=2_000, description="The model's window, if it is small."
+    )
     demo: str | None = Field(
         default=None,
         description="Play this scripted case from recorded replies. Needs no key.",
         json_schema_extra={"enum": [*NAMES, None]},
     )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _without_emptied_fields(cls, given: dict[str, Any]) -> dict[str, Any]:
+        return {name: value for name, value in given.items() if value not in ("", None)}

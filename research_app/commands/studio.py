@@ -21,9 +21,11 @@ def studio(docs: list[str], port: int, no_browser: bool) -> int:
             "Studio needs the `studio` extra; run `make studio`, or `pip install '.[studio]'`, "
             "in the project's folder."
         )
-    from research_app.studio.launch import serve
+    from research_app.studio.launch import needs_utf8_mode, rerun_in_utf8_mode, serve
     from research_services.environment import Environment
 
+    if needs_utf8_mode():
+        return rerun_in_utf8_mode()
     serve(Environment.load(), docs, port, browser=not no_browser)
     return 0
 

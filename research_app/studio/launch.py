@@ -1,7 +1,12 @@
 """Starts `langgraph dev` in this process, from the same langgraph.json in a checkout or a wheel."""
 
+import codecs
 import json
+import locale
 import os
+import signal
+import subprocess
+import sys
 from collections.abc import Sequence
 from contextlib import AbstractContextManager
 from pathlib import Path
@@ -24,6 +29,20 @@ QUIET = {
 }
 # Any of these would overrule LANGSMITH_TRACING.
 _OTHER_SWITCHES = ("LANGSMITH_TRACING_V2", "LANGCHAIN_TRACING_V2", "LANGCHAIN_TRACING")
+
+
+def needs_utf8_mode() -> bool:
+    """The server reads its own UTF-8 files in the locale's encoding, and fails in some."""
+    return codecs.lookup(locale.getpreferredencoding(False)).name != "utf-8"
+
+
+def rerun_in_utf8_mode() -> int:
+    command = [sys.executable, "-X", "utf8", "-m", "research_app", *sys.argv[1:]]
+    if os.name == "posix":
+        os.execv(sys.executable, command)
+    server = subprocess.Popen(command)
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches it too, and it must save first
+    return server.wait()
 
 
 def serve(environment: Environment, docs: Sequence[str], port: int, *, browser: bool) -> None:
