@@ -24,7 +24,7 @@ from research_core.document.conclusion import Result as Result
 from research_core.document.questions import checked_question
 from research_core.errors import ResearchError as ResearchError
 from research_core.errors import WrongCall as WrongCall
-from research_core.settings import layered, parse_settings
+from research_core.settings import Effort, layered, parse_settings
 from research_services.environment import Environment
 
 PathName = str | os.PathLike[str]
@@ -42,6 +42,7 @@ class Options(TypedDict, total=False):
     fresh: bool
     model: str | None
     reader_model: str | None
+    reasoning_effort: Effort | None
     context_tokens: int
     length: Literal["brief", "report"]
     review: bool

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import httpx
+import httpx2
 import langsmith
 from typing_extensions import TypedDict
 
@@ -21,6 +21,7 @@ from research_core.settings import QUOTES, Settings, layered
 from research_core.text.plain import plain_text
 from research_services.environment import Environment
 from research_services.factory import Services, settings_in_effect, uses_quotes
+from research_services.models.providers import idle_keys, model_names
 from research_services.readers.formats import FORMAT_NAMES
 from research_services.sources.combined import Sources
 from research_services.sources.files.walk import resolve, walk
@@ -75,6 +76,8 @@ class _Doctor:
             yield self._check("settings", "unusable", "", _refuse(str(error)))
         else:
             yield from self._models(settings)
+            for key, advice in idle_keys(settings, environment).items():
+                yield self._check(key, "not used", environment.origin(key), _say(advice))
             yield from self._sources(settings)
         for withheld in environment.withheld_keys():
             yield self._check("key", "not used", "environment", _say(withheld))
@@ -96,9 +99,7 @@ class _Doctor:
             )
             yield self._check("model", QUOTES, origin, _say(f"{note}{advice}."))
         else:
-            from research_services.models.chat import model_names  # slow to import
-
-            strong, reader = model_names(settings).values()
+            strong, reader = model_names(settings, self.environment).values()
             yield self._check("model", strong, origin, _try_model(strong, self.environment))
             if reader != strong:
                 trial = _try_model(reader, self.environment)
@@ -188,9 +189,9 @@ async def _try_tracing(environment: Environment) -> str:
         headers["x-tenant-id"] = workspace
     url = account["api_url"].rstrip("/")
     try:
-        async with httpx.AsyncClient(headers=headers, timeout=10) as client:
+        async with httpx2.AsyncClient(headers=headers, timeout=10) as client:
             response = await client.get(f"{url}/sessions", params={"limit": 1})
-    except (httpx.HTTPError, httpx.InvalidURL):
+    except (httpx2.HTTPError, httpx2.InvalidURL):
         advice = "check your connection and LANGSMITH_ENDPOINT"
         raise ServiceError(f"LangSmith cannot be reached; {advice}.") from None
     if not response.is_success:

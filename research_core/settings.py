@@ -9,6 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from research_core.errors import WrongCall, flag_of
 
 QUOTES = "quotes"
+Effort = Literal["none", "minimal", "low", "medium", "high", "xhigh", "max"]
 # A follow-up inherits the thread's sources, model and limits, but not these.
 ONE_TURN_ONLY = {"length", "review", "stepwise", "fresh", "pace"}
 
@@ -23,7 +24,7 @@ class Settings(BaseModel):
         default=[], description="Files and folders to search, among those in RESEARCH_DOCS."
     )
     search: list[str] = Field(
-        default=[], description="Web sources to search: perplexity, tavily, wikipedia."
+        default=[], description="Any of perplexity, tavily, searxng, wikipedia, openalex, mcp:NAME."
     )
     model: str | None = Field(
         default=None,
@@ -31,6 +32,9 @@ class Settings(BaseModel):
     )
     reader_model: str | None = Field(
         default=None, description="A cheaper model for reading search results."
+    )
+    reasoning_effort: Effort | None = Field(
+        default=None, description="For every role. Unless set: the model's own, and least to read."
     )
     length: Literal["brief", "report"] = Field(
         default="brief", description="A brief answer, or a report in sections."

@@ -15,7 +15,7 @@ from research_services.sources.files.walk import lies_in
 
 T = TypeVar("T")
 
-_MODEL_SETTINGS = {"model", "reader_model", "context_tokens"}
+_MODEL_SETTINGS = {"model", "reader_model", "context_tokens", "reasoning_effort"}
 _SOURCE_SETTINGS = {"docs", "search", "include_sites", "exclude_sites", "since", "until", "fresh"}
 
 

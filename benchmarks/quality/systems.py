@@ -17,7 +17,7 @@ from benchmarks.quality.file_tools import FileTools
 from research_app.threads import new_thread_name
 from research_core.document.queries import quoted_roots
 from research_core.settings import parse_settings
-from research_services.models.chat import model_names
+from research_services.models.providers import OPENAI
 
 REACT_INSTRUCTIONS = (
     "Answer the question from what the search tool finds, searching as often as you need. "
@@ -92,7 +92,7 @@ async def whole_text(driver, case, choices):
 async def strong_model(environment, choices):
     async with openai.DefaultAsyncHttpxClient() as client:
         yield ChatOpenAI(
-            model=model_names(parse_settings(choices))["strong"],
+            model=parse_settings(choices).model or OPENAI.strong,
             base_url=environment.get("OPENAI_BASE_URL") or None,
             api_key=environment.get("OPENAI_API_KEY", "none"),
             timeout=environment.number("RESEARCH_MODEL_TIMEOUT", 300),

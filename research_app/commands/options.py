@@ -108,6 +108,7 @@ sources = _together(
 models = _together(
     click.option("--model", metavar="NAME", help="The model for every role, or `quotes`."),
     click.option("--reader-model", metavar="NAME", help="A cheaper model for reading."),
+    click.option("--reasoning-effort", metavar="LEVEL", help="From none and low to high and max."),
     click.option("--context-tokens", type=int, metavar="N", help="The model's window, if small."),
 )
 

@@ -40,7 +40,10 @@ def connection(environment: Environment) -> dict[str, Any]:
 def advice(error: Exception) -> str:
     """Never the error's own text, which quotes a part of the key."""
     if any(status in str(error) for status in ("401 Client Error", "403 Client Error")):
-        return "it refused the key; check LANGSMITH_API_KEY and LANGSMITH_WORKSPACE_ID"
+        return (
+            "it refused the key; check LANGSMITH_API_KEY and LANGSMITH_WORKSPACE_ID, "
+            "and outside the default region set LANGSMITH_ENDPOINT"
+        )
     return "it cannot be reached, or failed; check the network and LANGSMITH_ENDPOINT"
 
 

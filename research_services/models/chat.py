@@ -2,34 +2,26 @@
 
 import asyncio
 import math
-from dataclasses import dataclass, replace
-from typing import Generic
+from dataclasses import dataclass, field, replace
+from typing import Any, Generic
 
 from prompts.request import R, Request
 from prompts.schema import schema_text
-from research_core.errors import BadReply, ContextOverflow, LimitReached, Outage
+from research_core.errors import BadReply, ContextOverflow, LimitReached, Outage, ServiceError
 from research_core.limits import SHORTEST_USEFUL_REPLY, Allowance, estimate_tokens, usage
 from research_core.settings import Settings
 from research_services.environment import Environment
-from research_services.models.dialect import Dialect
+from research_services.models.dialect import Dialect, is_about_effort
 from research_services.models.faults import Rejected, filtered
 from research_services.models.parsing import Unusable, parse_reply
 from research_services.models.prices import Tariff, Tokens
+from research_services.models.providers import ANTHROPIC, Provider, model_names, provider_of
 from research_services.models.server import Chat, ChatServer, Completion, LostReply
-from research_services.notices import notify
+from research_services.notices import notify, notify_once
 from research_services.retries import with_retries
 
-STRONG_MODEL = "gpt-6.2-sol"
-READER_MODEL = "gpt-6-luna"
 FRAMING_TOKENS = 20  # what a server adds around two messages
-
-
-def model_names(settings: Settings) -> dict[str, str]:
-    """The model for each role."""
-    return {
-        "strong": settings.model or STRONG_MODEL,
-        "reader": settings.reader_model or settings.model or READER_MODEL,
-    }
+SHORTEST_CACHED = 1_024  # tokens
 
 
 @dataclass
@@ -37,6 +29,7 @@ class _Served:
     """One model on the server, with what earlier calls have taught us about it."""
 
     name: str
+    server: ChatServer
     chat: Chat
     tariff: Tariff
     dialect: Dialect
@@ -47,8 +40,9 @@ class ChatModel:
 
     def __init__(self, settings: Settings, environment: Environment) -> None:
         self._environment = environment
-        self._server = ChatServer(environment)
-        names = model_names(settings)
+        self._servers: dict[Provider, ChatServer] = {}
+        self._effort = settings.reasoning_effort
+        names = model_names(settings, environment)
         served = {name: self._serve(name) for name in names.values()}
         self._roles = {role: served[name] for role, name in names.items()}
         self.name = " and ".join(served)
@@ -64,12 +58,14 @@ class ChatModel:
                 "limit it; set RESEARCH_PRICE_INPUT and RESEARCH_PRICE_OUTPUT."
             )
         model = self._roles[request.role]
-        call = _Call(request, allowance, model, model.dialect, self._window, self._environment)
+        call = _Call(
+            request, allowance, model, model.dialect, self._window, self._effort, self._environment
+        )
         known, seconds = model.dialect, allowance.seconds_left()
         try:
             async with asyncio.timeout(seconds if seconds < math.inf else None):
                 # The slot is kept between retries, so a rate limit slows every run down.
-                async with self._server.slot():
+                async with model.server.slot():
                     reply = await call.reply()
         except TimeoutError:
             raise LimitReached("max_seconds") from None
@@ -78,11 +74,18 @@ class ChatModel:
         return reply
 
     async def aclose(self) -> None:
-        await self._server.aclose()
+        for server in self._servers.values():
+            await server.aclose()
 
     def _serve(self, name: str) -> _Served:
-        tariff = Tariff(name, self._server.base_url, self._environment)
-        return _Served(name, self._server.chat(name), tariff, Dialect.first_guess(name))
+        provider = provider_of(name, self._environment)
+        if provider not in self._servers:
+            self._servers[provider] = ChatServer(provider, self._environment)
+        server, dialect = self._servers[provider], Dialect.first_guess(name)
+        if provider is ANTHROPIC:
+            dialect = replace(dialect, marks_cache=True)
+        tariff = Tariff(name, server.base_url, self._environment)
+        return _Served(name, server, server.chat(name), tariff, dialect)
 
 
 @dataclass
@@ -94,8 +97,10 @@ class _Call(Generic[R]):
     model: _Served
     dialect: Dialect
     window: float
+    effort: str | None  # as the user chose it
     environment: Environment
     correction: str = ""
+    sent: dict[str, Any] = field(default_factory=dict)  # the last attempt's fields
 
     async def reply(self) -> R:
         for _ in ("first try", "repair"):
@@ -122,20 +127,40 @@ class _Call(Generic[R]):
             try:
                 return await with_retries(self._attempt, self.environment)
             except Rejected as rejection:
-                dialect = self.dialect.after_rejection(rejection.wording)
-                if dialect is None:
-                    raise
-                self.dialect = dialect
+                self.dialect = self._after(rejection)
+
+    def _after(self, rejection: Rejected) -> Dialect:
+        name, wording = self.model.name, rejection.wording
+        dialect = self.dialect.after_rejection(wording, self.sent)
+        if dialect and dialect.takes_temperature != self.dialect.takes_temperature:
+            notify_once(f"{name} takes no temperature, so RESEARCH_TEMPERATURE is left out.")
+        elif self.effort and is_about_effort(wording, self.sent):
+            raise ServiceError(f"{name} does not take --reasoning-effort {self.effort}; change it.")
+        if dialect is None:
+            raise rejection
+        return dialect
+
+    def _fields(self, cap: int) -> dict[str, Any]:
+        least = self.dialect.least_efforts if self.request.role == "reader" else ()
+        effort = self.effort or next(iter(least), None)
+        temperature = None
+        if self.environment.get("RESEARCH_TEMPERATURE"):
+            temperature = self.environment.number("RESEARCH_TEMPERATURE", 0)
+        return self.dialect.fields(self.request.reply_type, cap, effort, temperature)
 
     async def _attempt(self) -> Completion:
-        reply_type = self.request.reply_type
         system, user, prompt_tokens = self._prompt()
         cap, when_used_up = self._cap(prompt_tokens)
-        fields = self.dialect.fields(reply_type, cap)
-        if self.environment.get("RESEARCH_TEMPERATURE"):  # reasoning models refuse one
-            fields["temperature"] = self.environment.number("RESEARCH_TEMPERATURE", 0)
+        self.sent = self._fields(cap)
+        shared = prompt_tokens - estimate_tokens(user)
         try:
-            completion = await self.model.chat.complete(reply_type.__name__, system, user, fields)
+            completion = await self.model.chat.complete(
+                self.request.reply_type.__name__,
+                system,
+                user,
+                self.sent,
+                cached=self.dialect.marks_cache and shared >= SHORTEST_CACHED,
+            )
         except (LostReply, asyncio.CancelledError) as error:  # cancelled by the turn's time limit
             self._charge(Tokens(prompt_tokens))
             if isinstance(error, LostReply):

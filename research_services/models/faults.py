@@ -12,6 +12,7 @@ from research_core.errors import (
     ResearchError,
     ServiceError,
 )
+from research_services.models.providers import Provider
 
 LONGEST_DETAIL = 200  # characters
 
@@ -30,7 +31,10 @@ _NO_SUCH_MODEL = re.compile(
     r"model_not_found|deploymentnotfound|(unknown|invalid|no such|not a valid) model"
     r"|model.{0,120}(not found|not exist)"
 )
-ABOUT_SCHEMAS = re.compile(r"response.?(format|schema)|json.(schema|validate)|structured.output")
+ABOUT_SCHEMAS = re.compile(
+    r"response.?(format|schema)|json.(schema|validate)|structured.output|output.(config.)?format"
+    r"|schema is too complex|compiled grammar"
+)
 _RATE_LIMIT = re.compile(r"rate.limit")
 
 
@@ -56,7 +60,9 @@ class Fault:
     body: object
     retry_after: float | None = None
 
-    def as_error(self, model: str, host: str, redact: Callable[[str], str]) -> ResearchError:
+    def as_error(
+        self, model: str, host: str, provider: Provider, redact: Callable[[str], str]
+    ) -> ResearchError:
         fields = _error_fields(self.body)
         code = str(fields.get("code"))
         status = int(code) if self.status == 200 and re.fullmatch(r"\d{3}", code) else self.status
@@ -65,9 +71,11 @@ class Fault:
         server = f"The model server at {host}"
 
         if status == 402 or _NO_CREDIT.search(wording):
-            return ServiceError(f"The account at {host} has no credit left; add some and resume.")
+            broke = f"The account at {host} has no credit left; add some and resume."
+            # OpenRouter says this of the reply's cap, and a lower one may do.
+            return Unaccepted(broke, wording) if "afford" in wording else ServiceError(broke)
         if status == 401 or _BAD_KEY.search(wording):
-            return ServiceError(f"{server} refused the key; check OPENAI_API_KEY.")
+            return ServiceError(f"{server} refused the key; check {provider.key_variable}.")
         # One request above a whole minute's quota is a 429 that no wait will mend.
         throttled = status == 429 or (status == 200 and _RATE_LIMIT.search(wording))
         if throttled and "request too large" not in wording:
@@ -83,7 +91,7 @@ class Fault:
         if status in (404, 405):
             return ServiceError(
                 f"{server} does not serve {model} at this address; check --model, "
-                "and OPENAI_BASE_URL, which usually ends in /v1."
+                f"and {provider.url_variable}, which usually ends in /v1."
             )
         passing = status in (408, 409) or status >= 500 or status == 200
         if passing and not ABOUT_SCHEMAS.search(wording):

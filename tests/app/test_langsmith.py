@@ -198,7 +198,7 @@ def test_rows_become_a_data_set_and_an_experiment(collector):
 
 def test_an_experiment_needs_the_switch_and_a_good_key(collector, monkeypatch):
     monkeypatch.setenv("LANGSMITH_API_KEY", "lsv2_pt_wrong")
-    with pytest.raises(ServiceError, match="refused the key"):
+    with pytest.raises(ServiceError, match=r"refused the key.*LANGSMITH_ENDPOINT"):
         file_experiment(Environment.load(), "sums", [])
     collector.received.clear()
     monkeypatch.setenv("LANGSMITH_TRACING", "false")

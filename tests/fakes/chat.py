@@ -46,7 +46,8 @@ class Call:
         return self.body.get("max_completion_tokens") or self.body.get("max_tokens")
 
     def _text(self, *roles):
-        return "\n".join(m["content"] for m in self.body["messages"] if m["role"] in roles)
+        contents = [m["content"] for m in self.body["messages"] if m["role"] in roles]
+        return "\n".join(c if isinstance(c, str) else c[0]["text"] for c in contents)
 
 
 class FakeChat(Loopback):

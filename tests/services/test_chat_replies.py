@@ -8,7 +8,8 @@ from research_core.errors import BadReply, WrongCall
 from research_core.limits import Allowance
 from research_core.settings import Settings
 from research_services.environment import Environment
-from research_services.models.chat import READER_MODEL, STRONG_MODEL, ChatModel
+from research_services.models.chat import ChatModel
+from research_services.models.providers import OPENAI
 from tests.fakes.chat import FakeChat, completion, error, in_turn
 from tests.fakes.loopback import Response
 from tests.services.asking import FACT, GOOD, Ask, Read, serving
@@ -24,7 +25,8 @@ async def test_the_request_is_a_plain_chat_completion_with_a_strict_schema():
     [call] = server.calls
     assert (call.schema, call.system, call.prompt) == ("Fact", Ask.instructions, Ask().text())
     assert set(call.body) == {
-        *("model", "messages", "stream", "response_format", "max_completion_tokens")
+        *("model", "messages", "stream", "response_format", "max_completion_tokens"),
+        "prompt_cache_options",
     }
     assert call.headers["authorization"] == "Bearer sk-test-key"
     assert server.refused == []
@@ -33,9 +35,9 @@ async def test_the_request_is_a_plain_chat_completion_with_a_strict_schema():
 @pytest.mark.parametrize(
     ("settings", "expected"),
     [
-        ({}, [STRONG_MODEL, READER_MODEL]),
+        ({}, [OPENAI.strong, OPENAI.reader]),
         ({"model": "qwen3:8b"}, ["qwen3:8b", "qwen3:8b"]),
-        ({"reader_model": "small"}, [STRONG_MODEL, "small"]),
+        ({"reader_model": "small"}, [OPENAI.strong, "small"]),
         ({"model": "gpt-6-pro", "reader_model": "small"}, ["gpt-6-pro", "small"]),
     ],
 )
@@ -211,4 +213,4 @@ def test_a_bad_variable_is_named(name, value):
 
 async def test_no_default_model_is_being_retired():
     retiring = ("gpt-3", "gpt-4", "gpt-5", "o4-")
-    assert not [name for name in (STRONG_MODEL, READER_MODEL) if name.startswith(retiring)]
+    assert not [name for name in (OPENAI.strong, OPENAI.reader) if name.startswith(retiring)]
