@@ -11,12 +11,12 @@ from langgraph.runtime import Runtime
 from nodes.runtime.context import Context, context_of
 from nodes.runtime.model_calls import Asker
 from nodes.state import State, Update
-from nodes.steps import Step, StepKind
 from nodes.turn import Turn, new_turn, update_turn
 from research_core.document.edits import Edits
 from research_core.document.queries import empty_document
 from research_core.errors import StopReason
 from research_core.limits import WRITERS_SHARE, Allowance, Limits, usage
+from research_core.steps import Step, StepKind
 from research_core.text.plain import plain_text
 from research_services.library import Library
 

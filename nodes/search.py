@@ -1,4 +1,4 @@
-"""One search. The orchestrator starts one of these for each ready question, all at once."""
+"""One look-up. The orchestrator starts one of these for each ready question, all at once."""
 
 import asyncio
 from typing import Any
@@ -7,16 +7,23 @@ from langgraph.runtime import Runtime
 
 from nodes.runtime.context import context_of
 from nodes.state import Search, SearchOrder, Update
-from nodes.steps import Step
 from research_core.errors import ResearchError, is_lasting
-from research_core.limits import usage
-from research_core.passages import best_passages
+from research_core.limits import read_tokens, usage
+from research_core.steps import Step
 from research_core.text.plain import plain_text
+from research_services.lookups.excerpts import Excerpts, Wanted
+from research_services.lookups.find import find
+from research_services.lookups.more import offers_beside
+from research_services.lookups.read import read
+from research_services.sources.combined import Sources
 
 
 async def search_node(state: SearchOrder, *, runtime: Runtime[Any]) -> Update:
     context = await context_of(runtime, state["settings"])
-    settings = context.settings(state["settings"])
+    settings, query = context.settings(state["settings"]), state["query"]
+    wanted = Wanted(
+        query, state.get("method", {}), state.get("web_query", query), read_tokens(settings)
+    )
     search = Search(
         question=state["question"], batches=[], served_by="", faults=[], lasting_fault=False
     )
@@ -25,19 +32,36 @@ async def search_node(state: SearchOrder, *, runtime: Runtime[Any]) -> Update:
     try:
         async with asyncio.timeout(state["seconds"]):
             sources = await context.services.sources(settings)
-            served = await sources.search(state["query"])
+            excerpts = await _look_up(sources, wanted)
+            first = [] if excerpts.is_all or not excerpts.batches else excerpts.batches[0]
+            offers = await offers_beside(sources, first)
     except TimeoutError:
         outcome = "time ran out"
     except ResearchError as error:
         search.update({"faults": [str(error)], "lasting_fault": is_lasting(error)})
         outcome = "the search failed"
     else:
-        batches = await asyncio.to_thread(best_passages, state["query"], served.pages)
-        served_by = ", ".join(sources.names)
-        search.update({"batches": batches, "served_by": served_by, "faults": served.faults})
-        spent = usage(searches=1, cost_usd=served.cost_usd)
-        outcome = f"{len(served.pages)} found" if served.pages else "nothing found"
-    line = plain_text(f'Searched "{state["query"]}" for {state["question"]}: {outcome}.')
-    data: dict[str, str | int] = {"query": plain_text(state["query"]), "outcome": outcome}
+        search.update(
+            {
+                "batches": excerpts.batches,
+                "served_by": ", ".join(excerpts.served_by),
+                "faults": excerpts.faults,
+                "is_all": excerpts.is_all,
+                "matching": excerpts.matching,
+                "offers": offers,
+            }
+        )
+        spent = usage(searches=1, cost_usd=excerpts.cost_usd)
+        outcome = f"{excerpts.found} found" if excerpts.found else "nothing found"
+    line = plain_text(f'Searched "{query}" for {state["question"]}: {outcome}.')
+    data: dict[str, str | int] = {"query": plain_text(query), "outcome": outcome}
     step = Step(node="search_node", line=line, spent=spent, kind="searched", data=data)
     return {"searches": [search], "usage": spent, "step": step}
+
+
+async def _look_up(sources: Sources, wanted: Wanted) -> Excerpts:
+    match wanted.method.get("how", "find"):
+        case "read":
+            return await read(sources, wanted)
+        case _:
+            return await find(sources, wanted)

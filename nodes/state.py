@@ -6,7 +6,7 @@ messages) is kept in delta channels, which store only each change, and the rest 
 
 import operator
 from collections.abc import Sequence
-from typing import Annotated, Any, Literal, cast
+from typing import Annotated, Any, Literal, NotRequired, cast
 
 from langchain_core.messages import AnyMessage
 from langgraph.channels.delta import DeltaChannel
@@ -16,15 +16,16 @@ from langgraph.managed import RemainingSteps
 from langgraph.types import Overwrite
 from typing_extensions import TypedDict
 
-from nodes.steps import Step
 from nodes.turn import Turn, update_turn
 from research_core.analysis.pad import ScratchPad
 from research_core.document.conclusion import Conclusion
 from research_core.document.fold import reduce_document
 from research_core.document.operations import Operation
-from research_core.document.records import Document
+from research_core.document.records import Document, Method
 from research_core.limits import Usage, add_usage, usage
 from research_core.pages import Passage
+from research_core.pages.offers import Offer
+from research_core.steps import Step
 
 Route = Literal["search", "file", "calculate", "reflect", "conclude"]
 
@@ -36,6 +37,8 @@ class SearchOrder(TypedDict):
     query: str
     settings: dict[str, Any]
     seconds: float
+    method: NotRequired[Method]
+    web_query: NotRequired[str]
 
 
 class Search(TypedDict):
@@ -46,6 +49,9 @@ class Search(TypedDict):
     served_by: str  # empty when the search failed
     faults: list[str]
     lasting_fault: bool
+    is_all: NotRequired[bool]  # the batches are the whole scope, and are read at once
+    matching: NotRequired[int]  # sections of the files, shown or not
+    offers: NotRequired[list[Offer]]
 
 
 def _add_messages(messages: list[AnyMessage], writes: Sequence[Any]) -> list[AnyMessage]:

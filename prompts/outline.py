@@ -2,14 +2,14 @@
 
 from dataclasses import dataclass
 
-from prompts.plan import QUESTION_RULES, PlanningRequest, Unclear
-from prompts.request import QuestionLine, Reply
+from prompts.plan import QUESTION_RULES, Lookup, PlanningRequest, Sum, Unclear
+from prompts.request import Reply
 
 
 class OutlineSection(Reply):
     heading: str
-    lookups: list[QuestionLine]
-    calculations: list[QuestionLine]
+    lookups: list[Lookup]
+    calculations: list[Sum]
 
 
 class Outline(Reply):

@@ -1,26 +1,46 @@
 """The orchestrator's first request of a turn: which questions answer the user's?"""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date
 
-from prompts.request import QuestionId, QuestionLine, R, Reply, Request
+from prompts.catalogue import catalogue_view
+from prompts.request import QuestionId, R, Reply, Request
 from prompts.views import clip, conversation_view, document_view
 from research_core.document.library_entries import Entry
+from research_core.document.places import FILES, Places
 from research_core.document.queries import next_question_id
-from research_core.document.records import Document
+from research_core.document.records import Document, How
 from research_core.limits import estimate_tokens
 
 QUESTION_RULES = """\
-Start each question with its id. Write {Q1} for Q1's answer ("Q2 Where was {Q1} born?"), or \
-{each Q1} to repeat for each item of it. Never answer from your own knowledge.
-lookups: each goes to a search engine as written, so ask one thing and name its subject in full.
-calculations: arithmetic, counts or ages from earlier answers, named as {Q1}. Only these may \
-derive a figure."""
+Write {Q1} for Q1's answer ("Where was {Q1} born?"), or {each Q1} to repeat for each item of it. \
+Never answer from your own knowledge.
+lookups: ask names its subject in full. how: find (the best sections) or read (all of a file, or \
+its part, as "pages 3-5" or "section 6.2"). where: files or sources, if you can tell. words: up \
+to four phrases as the source would print them, in its language.
+calculations: only these may derive a figure. formula: + - * / over look-ups that each give one \
+figure, as {Q1}/{Q2}, else null."""
 
 REPLY_RULE = """\
-reply: the ids whose answers, as they stand, are the whole reply; empty if a writer must compare, \
-judge or sum up."""
+reply: the ids whose answers are the whole reply; empty if a writer must judge or explain."""
+
+MOST_CATALOGUE_TOKENS = 1_500
+
+
+class Lookup(Reply):
+    id: QuestionId
+    ask: str
+    how: How
+    where: list[str]
+    part: str | None
+    words: list[str]
+
+
+class Sum(Reply):
+    id: QuestionId
+    ask: str
+    formula: str | None
 
 
 class Unclear(Reply):
@@ -29,8 +49,8 @@ class Unclear(Reply):
 
 
 class Plan(Reply):
-    lookups: list[QuestionLine]
-    calculations: list[QuestionLine]
+    lookups: list[Lookup]
+    calculations: list[Sum]
     reply: list[QuestionId]
     look_again: bool
     about_now: bool
@@ -44,7 +64,8 @@ class PlanningRequest(Request[R]):
 
     document: Document
     today: date
-    searches_files: bool = False
+    places: Places = field(default_factory=Places)
+    best_files: Sequence[str] = ()  # for the request, when there are too many to list
     notes: Sequence[str] = ()  # the user's standing notes
     summaries: Sequence[str] = ()
     messages: Sequence[str] = ()
@@ -52,13 +73,12 @@ class PlanningRequest(Request[R]):
     feedback: Sequence[str] = ()
 
     def body(self) -> str:
-        asked = [f"Today: {self.today}"]
-        if self.searches_files:
-            asked.append("The search covers the user's own files.")
-        asked.append(f"New questions start at {next_question_id(self.document)}.")
+        asked = [f"Today: {self.today}. New questions start at {next_question_id(self.document)}."]
         asked += [f"The user always wants: {clip(note, 100)}" for note in self.notes]
         asked += [f"Request: {self.document['requests'][-1]}", *self.feedback]
         room = self.room - estimate_tokens("\n".join(asked))
+        places = self._places(min(room // 2, MOST_CATALOGUE_TOKENS))
+        room -= estimate_tokens(places)
         conversation = conversation_view(self.summaries, self.messages, room * 2 // 5)
         library = clip("\n".join(map(_remembered, self.remembered)), room // 5)
         room -= estimate_tokens(conversation + library)
@@ -67,21 +87,28 @@ class PlanningRequest(Request[R]):
             "Known from earlier threads; ask in exactly these words to reuse an answer": library,
             "Research so far": document_view(self.document, room),
         }
-        return "\n".join([*(f"{name}:\n{text}\n" for name, text in parts.items() if text), *asked])
+        known = [f"{name}:\n{text}\n" for name, text in parts.items() if text]
+        # What changes least comes first, so that providers can cache it.
+        return "\n".join(filter(None, [places, *known, *asked]))
+
+    def _places(self, room: int) -> str:
+        catalogue, sources = self.places.catalogue, dict(self.places.services)
+        if catalogue.files:
+            sources[FILES] = "the user's own; their figures and words are kept from other sources"
+        choice = "".join(f"\n{name}: {purpose}" for name, purpose in sources.items())
+        files = catalogue_view(catalogue, self.document["requests"][-1], room, self.best_files)
+        return "\n".join(filter(None, [f"Sources:{choice}" * (len(sources) > 1), files]))
 
 
 @dataclass(frozen=True, kw_only=True)
 class PlanRequest(PlanningRequest[Plan]):
     instructions = f"""\
-Plan the fewest questions that answer the request. If one search can, copy the request.
+Plan the fewest questions that answer the request.
 {QUESTION_RULES}
 {REPLY_RULE}
-look_again: true only if later questions cannot be written until these are answered.
-about_now: whether it asks how things stand now (latest, current). language: its ISO code.
-unclear: null, unless readings of the request differ widely: then what to ask the user, and what \
-you assume meanwhile.
-For "How tall is Big Ben?": {{"lookups":["Q1 How tall is Big Ben?"],"calculations":[],\
-"reply":["Q1"],"look_again":false,"about_now":false,"language":"en","unclear":null}}"""
+look_again: whether later questions can only be written after these are answered.
+about_now: whether it asks how things stand now. language: its ISO code.
+unclear: null, unless readings differ widely: then what to ask the user, and what you assume."""
 
     @property
     def reply_type(self) -> type[Plan]:

@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from prompts.plan import QUESTION_RULES, REPLY_RULE, PlanningRequest
-from prompts.request import QuestionId, QuestionLine, Reply
+from prompts.plan import QUESTION_RULES, REPLY_RULE, Lookup, PlanningRequest, Sum
+from prompts.request import QuestionId, Reply
 from prompts.write import DRAFT_RULES, Draft
 
 
 class Replan(Reply):
-    lookups: list[QuestionLine]
-    calculations: list[QuestionLine]
+    lookups: list[Lookup]
+    calculations: list[Sum]
     drop: list[QuestionId]
     reply: list[QuestionId]
     next: Literal["research", "look_again", "reflect", "conclude"]
@@ -22,9 +22,9 @@ class Replan(Reply):
 class ReplanRequest(PlanningRequest[Replan]):
     instructions = f"""\
 You lead a piece of research, and there is news. Decide what comes next.
-List only changes: reword a question that found nothing under its old id, with other key words but \
-the same meaning; add one under a new id; list a suggested one to take it up. Other open questions \
-go on by themselves.
+List only changes: search again for a question that found nothing under its old id, with other \
+words or in another place; ask a different question under a new id; list a suggested one to take \
+it up. Other open questions go on by themselves.
 {QUESTION_RULES}
 drop: ids of open questions that are no longer needed.
 {REPLY_RULE}

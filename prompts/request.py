@@ -20,7 +20,6 @@ class Reply(BaseModel):
 # Code checks ids itself, with better reasons, so these patterns are not validated on parsing.
 QuestionId = Annotated[str, Field(json_schema_extra={"pattern": "^Q[0-9]+$"})]
 FindingId = Annotated[str, Field(json_schema_extra={"pattern": "^F[0-9]+$"})]
-QuestionLine = Annotated[str, Field(json_schema_extra={"pattern": '^Q[0-9]+ [^"]+$'})]
 
 R = TypeVar("R", bound=Reply)
 

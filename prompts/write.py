@@ -15,12 +15,17 @@ Each claim is one sentence with the ids of the findings that support it. Use onl
 dates that those findings state, not the request's, with their signs and units; compute \
 nothing. Put no ids, links or references in the text."""
 
+COVERED_RULE = """\
+covered: ids of the partial or open questions whose gap other findings fill, or that the answer \
+does not need."""
+
 DRAFT_RULES = f"""\
 claims: the facts that lead to the answer, in the request's language. {CLAIM_RULES}
 short_answer: the bare name, value or yes/no that was asked for, without hedges (code adds the \
 limitations and names what is missing), or "" if there is none.
 verdict: answered; partial; unanswered (the findings do not answer it); false_premise (they \
-contradict what the request takes for granted: say in the claims what they do show)."""
+contradict what the request takes for granted: say in the claims what they do show).
+{COVERED_RULE}"""
 
 
 class DraftClaim(Reply):
@@ -32,6 +37,7 @@ class Draft(Reply):
     claims: list[DraftClaim]
     short_answer: str
     verdict: Literal["answered", "partial", "unanswered", "false_premise"]
+    covered: list[str]
 
 
 class SectionDraft(Reply):
@@ -96,7 +102,7 @@ claims that read as connected prose. Lead with what matters most to the request,
 once, and leave out what is beside the point or belongs to another section. Give the year of \
 evidence that may be out of date. If no finding bears on the heading, write no paragraph.
 {CLAIM_RULES}
-covered: ids of the partial or open questions whose gap your section fills from other findings."""
+{COVERED_RULE}"""
 
     heading: str
     outline: Sequence[str]
@@ -117,4 +123,5 @@ claims that a busy reader most needs, in the request's language. {CLAIM_RULES}
 short_answer: one or two plain sentences that answer the request, and say so if an open question \
 or the age of the evidence limits that answer.
 verdict: answered; partial; unanswered; false_premise (the findings contradict what the request \
-takes for granted)."""
+takes for granted).
+{COVERED_RULE}"""

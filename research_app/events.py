@@ -5,11 +5,11 @@ from typing import Any, Literal, NotRequired, cast
 
 from typing_extensions import TypedDict
 
-from nodes.steps import StepKind
 from research_core.document.conclusion import Result
 from research_core.document.operations import Operation
 from research_core.document.records import Document
 from research_core.limits import Usage
+from research_core.steps import StepKind
 
 
 class Opened(TypedDict):

@@ -56,7 +56,7 @@ def without_answer(thread: str, status: Status, stop_reason: str, message: str) 
         assumption="",
         premise_unsupported=False,
         omitted_findings=0,
-        coverage={"skipped": []},
+        coverage={"files": 0, "read_whole": 0, "read_in_part": 0, "skipped": []},
         faults=[message] if status == "failed" else [],
         research_document=empty_document(),
         usage=usage(),

@@ -16,6 +16,8 @@ N = TypeVar("N", int, float)
 WRITERS_SHARE = 0.15  # of each limit, kept back so that research cannot starve the answer
 
 SHORTEST_USEFUL_REPLY = 100  # tokens
+LONGEST_READ = 4_000
+_INSTRUCTIONS = 700  # tokens, with the schema
 _TOKEN = re.compile(r"[A-Za-z]{1,6}|\d{1,2}|\S")
 
 
@@ -58,6 +60,16 @@ def add_usage(left: Usage, right: Usage) -> Usage:
 def estimate_tokens(text: str) -> int:
     """Count high, in any script, without a tokenizer: those need a download."""
     return len(_TOKEN.findall(text))
+
+
+def prompt_room(settings: Settings) -> int:
+    """Tokens for the part of a prompt that changes. A third of the window is for the reply."""
+    return settings.context_tokens * 2 // 3 - _INSTRUCTIONS
+
+
+def read_tokens(settings: Settings) -> int:
+    """How much text one read is shown. The rest of its room is for the question and the offers."""
+    return min(LONGEST_READ, prompt_room(settings) * 3 // 4)
 
 
 @dataclass(frozen=True)

@@ -29,12 +29,22 @@ def page(text, title="A page", url=None, **more):
     return {"title": title, "url": url or f"https://pages.example/{slug}", "text": text, **more}
 
 
-def planned(*texts, first=1):
-    """Questions Q1, Q2...; a text that starts with "=" is a calculation."""
+def lookup(ask, how="find", where=(), part=None, words=()):
+    return {"ask": ask, "how": how, "where": list(where), "part": part, "words": list(words)}
+
+
+def calculation(ask, formula=None):
+    return {"ask": ask, "formula": formula}
+
+
+def planned(*questions, first=1):
+    """Q1, Q2...: each a `lookup`, a `calculation` or a text, which calculates if it starts "="."""
     lines = {"lookups": [], "calculations": []}
-    for number, text in enumerate(texts, first):
-        kind = "calculations" if text.startswith("=") else "lookups"
-        lines[kind].append(f"Q{number} {text.removeprefix('=')}")
+    for number, question in enumerate(questions, first):
+        if isinstance(question, str):
+            question = calculation(question[1:]) if question.startswith("=") else lookup(question)
+        kind = "calculations" if "formula" in question else "lookups"
+        lines[kind].append({"id": f"Q{number}", **question})
     return lines
 
 
@@ -77,9 +87,10 @@ def reading(call, *answer, verdict="complete", quoting=None, why=None, ask=(), *
     if not found:
         answer, verdict, why = (), "miss", why or "Not stated."
     gap = {"verdict": verdict, "why": why or "", "method": None, "ask": list(ask)}
+    gap |= {"open": [], "words": []}
     gap = None if verdict == "complete" else gap
     also = {"also": []} if call.schema == "WiderReading" else {}
-    return {"found": found, "answer": list(answer), "gap": gap} | also | more
+    return {"found": found, "answer": list(answer), "gathered": False, "gap": gap} | also | more
 
 
 def restated(call):
@@ -88,9 +99,14 @@ def restated(call):
     return [{"text": text, "findings": [cited]} for cited, text in found]
 
 
-def draft(call, short_answer="See the claims", verdict="answered", claims=None):
+def draft(call, short_answer="See the claims", verdict="answered", claims=None, covered=()):
     claims = restated(call) if claims is None else claims
-    return {"claims": claims, "short_answer": short_answer, "verdict": verdict}
+    return {
+        "claims": claims,
+        "short_answer": short_answer,
+        "verdict": verdict,
+        "covered": [*covered],
+    }
 
 
 def verdicts(call, *refusing):

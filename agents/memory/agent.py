@@ -14,6 +14,7 @@ from research_core.document.edits import Edits
 from research_core.document.operations import Operation, Reflect, describe, refusal, route_of
 from research_core.document.queries import findings_about, now, open_by_id
 from research_core.document.records import Conflict, Document, Reflection
+from research_core.errors import ResearchError
 
 
 @graph_node
@@ -56,30 +57,30 @@ async def _read(run: Run, searches: list[Search]) -> Update:
     notes = [faulted(search["faults"], lasting=search["lasting_fault"]) for search in searches]
     unserved = [search["question"] for search in searches if not search["served_by"]]
     served = [s for s in searches if s["served_by"] and s["question"] in open_by_id(run.document)]
-    reads = await read_searches(run, served)
+    try:
+        looks = await read_searches(run, served)
+    except ResearchError as error:  # the files have gone since they were searched
+        notes += [faulted([str(error)], lasting=True), {"stop_reason": "fault"}]
+        return run.step("Could not read the searches.", *notes)
     edits, disputes, unread = Edits(run.document, verdicts=run.model.verdicts), {}, []
-    for search, (request, outcome, batch) in zip(served, reads, strict=True):
-        notes.append(failed(outcome.failure))
-        if outcome.reply is None:
-            unread.append(search | {"batches": search["batches"][batch:]})
-        elif sides := file_reading(edits, request, outcome.reply, search["served_by"]):
-            disputes[search["question"]] = sides
+    for look in looks:
+        notes.append(failed(look.outcome.failure))
+        if look.outcome.reply is None:
+            unread.append(look.search | {"batches": [*filter(None, look.unread)]})
+        elif sides := file_reading(edits, look, look.request, look.outcome.reply):
+            disputes[look.search["question"]] = sides
     # When the run has to stop the passages stay, so that a resume need not search.
-    if not any(read.outcome.stop_reason for read in reads):
+    if not any(look.outcome.stop_reason for look in looks):
         unserved, unread = unserved + [search["question"] for search in unread], []
-    read = [read.request.question["id"] for read in reads if read.outcome.reply]
+    read = [look.search["question"] for look in looks if look.outcome.reply]
     notes += [{"unserved": run.turn["unserved"] + unserved}, _news(run, edits.document, read)]
     _reflect_on_troubles(edits, _missed(run.document, edits.document, read), disputes)
-    repairs = sum(outcome.repaired for _, outcome, _ in reads)
-    line = (
-        f"Searches read: {len(served) - len(unread)}. Operations queued: {len(edits.operations)}."
-    )
-    if repairs:
+    count = len(served) - len(unread)
+    line = f"Searches read: {count}. Operations queued: {len(edits.operations)}."
+    if repairs := sum(look.repairs for look in looks):
         line += f" Refused replies sent back for repair: {repairs}."
     update = run.queue(edits) | {"searches": Overwrite(unread)}
-    return run.step(
-        line, *notes, kind="read", data={"searches": len(served) - len(unread)}, **update
-    )
+    return run.step(line, *notes, kind="read", data={"searches": count}, **update)
 
 
 def _missed(before: Document, after: Document, read: list[str]) -> list[str]:

@@ -1,75 +1,103 @@
-"""The memory agent reads each search: one model call a batch of passages."""
+"""The memory agent reads each search, and fetches what a reader asks to see as well."""
 
-from dataclasses import replace
-from itertools import chain
-from typing import NamedTuple
+from collections.abc import Sequence
 
+from agents.memory.look import Look
 from agents.memory.record import file_reading
+from agents.memory.related import related_lines
 from nodes.run import Run
-from nodes.runtime.model_calls import Outcome
 from nodes.state import Search
-from prompts.read import Gap, Reading, ReadRequest
+from prompts.read import Reading, ReadRequest
 from research_core.document.agenda import pending, was_searched
 from research_core.document.edits import Edits
 from research_core.document.queries import conflict_on, findings_by_id, open_by_id, rejected_quotes
-from research_core.document.questions import repeats
+from research_core.document.questions import method_of, query_of, repeats
+from research_core.errors import ResearchError
+from research_core.limits import read_tokens
 from research_core.pages import Passage
 from research_core.passages import names_subject
+from research_services.lookups.excerpts import Wanted
+from research_services.lookups.more import more, offers_beside
 
 MOST_OTHERS = 2
-NOTHING_FOUND = Reading(
-    found=[], answer=[], gap=Gap(verdict="miss", why="Nothing matched.", method=None, ask=[])
-)
+FURTHER_READS = 2
 
 
-class Read(NamedTuple):
-    request: ReadRequest
-    outcome: Outcome[Reading]
-    batch: int = 0
-
-
-async def read_searches(run: Run, searches: list[Search]) -> list[Read]:
-    """Read every first batch at once, then the second batch of each miss."""
-    rejected = rejected_quotes(run.document)
-    batches = [[_without(rejected, batch) for batch in s["batches"]] for s in searches]
-    if run.is_report:  # a report's questions are broad, and the best line is not enough
-        batches = [[list(chain(*both))] for both in batches]
-    requests = [
-        _request(run, search["question"], both[0] if both else [], searches)
-        for search, both in zip(searches, batches, strict=True)
+async def read_searches(run: Run, searches: list[Search]) -> list[Look]:
+    """Each round of reads is made at once, for all the searches."""
+    sources = await run.context.services.sources(run.settings)
+    catalogue, rejected = await sources.catalogue(), rejected_quotes(run.document)
+    looks = [
+        Look(
+            search, _request(run, search, searches), catalogue, read_tokens(run.settings), rejected
+        )
+        for search in searches
     ]
-    reads = dict(enumerate(Read(request, Outcome(NOTHING_FOUND, None, 0)) for request in requests))
-    reads |= await _read(run, {at: r for at, r in enumerate(requests) if r.passages})
-    second_looks = {
-        at: replace(request, passages=batches[at][1])
-        for at, (request, outcome, _) in reads.items()
-        if outcome.reply
-        and outcome.reply.verdict == "miss"
-        and len(batches[at]) > 1
-        and names_subject(request.question["question"], batches[at][1])
-    }
-    for at, (request, outcome, _) in (await _read(run, second_looks)).items():
-        # A second miss adds nothing, and the first may have found something nearby.
-        if not outcome.reply or outcome.reply.verdict != "miss":
-            reads[at] = Read(request, outcome, batch=1)
-    return list(reads.values())
+    await _read(run, [(look, look.first_requests(_related(run, look))) for look in looks])
+    for _ in range(FURTHER_READS):
+        further = [(look, await _further_request(run, look, looks)) for look in looks]
+        await _read(run, [(look, [request]) for look, request in further if request])
+    return looks
 
 
-async def _read(run: Run, requests: dict[int, ReadRequest]) -> dict[int, Read]:
-    ordered = list(requests.values())
+async def _read(run: Run, round_: list[tuple[Look, list[ReadRequest]]]) -> None:
+    asked = [(look, request) for look, requests in round_ for request in requests]
 
     def objections(at: int, reading: Reading) -> list[str]:
+        look, request = asked[at]
+        if request.is_window or look.wants_more(reading):
+            return []  # it is not filed as it stands
         edits = Edits(run.document, verdicts=run.model.verdicts)
-        file_reading(edits, ordered[at], reading, "")
+        file_reading(edits, look, request, reading)
         return edits.objections()
 
-    outcomes = await run.model.ask_all(ordered, objections)
-    return dict(zip(requests, map(Read, ordered, outcomes), strict=True))
+    outcomes = iter(await run.model.ask_all([request for _, request in asked], objections))
+    for look, requests in round_:
+        look.take([(request, next(outcomes)) for request in requests])
 
 
-def _request(run: Run, asked: str, passages: list[Passage], searches: list[Search]) -> ReadRequest:
-    document, findings = run.document, findings_by_id(run.document)
+async def _further_request(run: Run, look: Look, looks: list[Look]) -> ReadRequest | None:
+    """Windows are put together. After a gap comes what the reader asked for, or the next best."""
+    if not (reading := look.outcome.reply):
+        return None
+    if look.request.is_window:
+        return look.with_more([])
+    if not reading.gap and reading.verdict != "miss":
+        return None
+    passages = await _asked_for(run, look, reading)
+    if reading.verdict == "miss" or passages:
+        passages = [*_related(run, look, looks), *passages]
+    question = look.request.question["question"]
+    if reading.verdict == "miss" and look.unread and names_subject(question, look.unread[0]):
+        passages += look.unread.pop(0)
+    return look.with_more(passages) if look.unseen(passages) else None
+
+
+async def _asked_for(run: Run, look: Look, reading: Reading) -> list[Passage]:
+    if not (reading.gap and look.wants_more(reading)):
+        return []
+    question, sources = look.request.question, await run.context.services.sources(run.settings)
+    wanted = Wanted(query_of(question), method_of(question), "", look.tokens)
+    taken = [offer for handle, offer in look.request.handles() if handle in reading.gap.open]
+    try:
+        passages = look.unseen(await more(sources, wanted, taken, reading.gap.words))
+        look.offers = await offers_beside(sources, [*passages, *look.shown])
+    except ResearchError:  # a file has gone since the search; what was read still stands
+        return []
+    return passages
+
+
+def _related(run: Run, look: Look, looks: Sequence[Look] = ()) -> list[Passage]:
+    """What other questions have found on the same subject, in this round of reads too."""
+    beside = [passage for other in looks if other is not look for passage in other.found()]
+    return related_lines(run.document, look.request.question, look.catalogue, beside)
+
+
+def _request(run: Run, search: Search, searches: list[Search]) -> ReadRequest:
+    """All but the passages."""
+    document, findings, asked = run.document, findings_by_id(run.document), search["question"]
     conflict = conflict_on(document, asked)
+    question = open_by_id(document)[asked]
     being_read = {search["question"] for search in searches}
     others = [
         other
@@ -77,11 +105,13 @@ def _request(run: Run, asked: str, passages: list[Passage], searches: list[Searc
         if other["id"] not in being_read
         and other["kind"] != "calculation"
         and not repeats(other)
+        and other.get("where") == question.get("where")
         and (other["depends_on"] == [asked] or was_searched(document, other))
     ]
     return ReadRequest(
-        question=open_by_id(document)[asked],
-        passages=passages,
+        question=question,
+        passages=[],
+        request=document["requests"][-1],
         today=run.today,
         language=run.turn["language"],
         for_report=run.is_report,
@@ -92,12 +122,3 @@ def _request(run: Run, asked: str, passages: list[Passage], searches: list[Searc
         ),
         others=others[:MOST_OTHERS],
     )
-
-
-def _without(rejected: set[tuple[str, str]], batch: list[Passage]) -> list[Passage]:
-    passages = []
-    for passage in batch:
-        address = passage["source"]["address"]
-        if lines := [line for line in passage["lines"] if (line["text"], address) not in rejected]:
-            passages.append(passage | {"lines": lines})
-    return passages

@@ -1,19 +1,17 @@
 """Code turns a reading into operations: it copies the quotes, and checks what the model said."""
 
+from agents.memory.completeness import shortfalls
+from agents.memory.look import Look
 from nodes.memory.closures import close_as_said
 from prompts.read import Gap, Reading, ReadRequest, WiderReading
 from research_core.document.edits import UNSETTLED, Edits
 from research_core.document.queries import answers, conflict_on, findings_by_id, open_by_id, twin_of
-from research_core.document.records import Confidence
+from research_core.document.records import Confidence, Method
 from research_core.quantities.figures import figures_in
 from research_core.text.terms import terms, words
 from research_core.tracing.copying import YES_OR_NO
 
 MOST_SUGGESTIONS = 3
-TABLE_CUT = (
-    "More rows of the table match than could be read, "
-    "so a count, sum or ranking covers only some of them."
-)
 CONFIDENCE: dict[str, Confidence] = {
     "complete": "high",
     "partial": "medium",
@@ -22,7 +20,7 @@ CONFIDENCE: dict[str, Confidence] = {
 }
 
 
-def file_reading(edits: Edits, request: ReadRequest, reading: Reading, source: str) -> list[str]:
+def file_reading(edits: Edits, look: Look, request: ReadRequest, reading: Reading) -> list[str]:
     """Draft the operations for one reading. Gives the findings of a new conflict, if any."""
     asked = request.question["id"]
     found = _file_quotes(
@@ -35,14 +33,23 @@ def file_reading(edits: Edits, request: ReadRequest, reading: Reading, source: s
         return found
     if reading.verdict != "miss" and not found:
         edits.refuse(", ".join(reading.answer), "Put the lines that say so in found, or say miss.")
+    unread = [] if look.saw_all() else shortfalls(request, reading)
     if reading.verdict == "miss" or not found:
-        _log_miss(edits, request, reading.gap, found, source)
-    elif reading.verdict == "complete" and _close_complete(edits, request, reading.answer, found):
+        _log_miss(edits, look, request, reading.gap, found)
+    elif reading.verdict == "complete" and close_as_said(
+        edits, asked, reading.answer, found, unread, coverage=look.coverage()
+    ):
         _file_others(edits, request, reading)
     elif not earlier:
-        _close_partial(edits, request, reading, found)
+        _close_partial(edits, look, reading, found, unread)
     if earlier and asked in open_by_id(edits.document):
-        edits.close(asked, [], list(dict.fromkeys([*earlier["findings"], *found])), [UNSETTLED])
+        edits.close(
+            asked,
+            [],
+            list(dict.fromkeys([*earlier["findings"], *found])),
+            [UNSETTLED],
+            coverage=look.coverage(),
+        )
     return []
 
 
@@ -58,19 +65,6 @@ def _pointed_at(request: ReadRequest, reading: Reading) -> list[int]:
     return found
 
 
-def _close_complete(
-    edits: Edits, request: ReadRequest, answer: list[str], found: list[str]
-) -> bool:
-    findings = findings_by_id(edits.document)
-    quotes = {findings[finding_id]["quote"] for finding_id in found}
-    rests_on_cut_table = any(
-        passage.get("is_cut") and quotes.intersection(line["text"] for line in passage["lines"])
-        for passage in request.passages
-    )
-    limitations = [TABLE_CUT] if rests_on_cut_table else []
-    return close_as_said(edits, request.question["id"], answer, found, limitations)
-
-
 def _file_quotes(
     edits: Edits, request: ReadRequest, asked: str, numbers: list[int], confidence: Confidence
 ) -> list[str]:
@@ -83,28 +77,33 @@ def _file_quotes(
     return list(dict.fromkeys(found))
 
 
-def _close_partial(edits: Edits, request: ReadRequest, reading: Reading, found: list[str]) -> None:
-    question = request.question
+def _close_partial(
+    edits: Edits, look: Look, reading: Reading, found: list[str], unread: list[str]
+) -> None:
+    question, coverage = look.request.question, look.coverage()
     gap, given = (
-        reading.gap or Gap(verdict="partial", why="", method=None, ask=[]),
+        reading.gap or Gap(verdict="partial", why="", method=None, ask=[], open=[], words=[]),
         [question["question"]],
     )
     limitation = edits.remark(gap.why, found, given) or "The sources answer this only in part."
     method = edits.remark(gap.method or "", found, given)
     if reading.verdict == "complete":
         limitation = "The answer that was read could not be traced to these quotes."
-    elif close_as_said(edits, question["id"], reading.answer, found, [limitation], method):
+    elif close_as_said(
+        edits, question["id"], reading.answer, found, [limitation, *unread], method, coverage
+    ):
+        scope = Method(where=question["where"]) if "where" in question else Method()
         for text in _suggestions(gap):
             # A page must not be able to start a search, so these wait for the orchestrator's word.
-            if not twin_of(edits.document, text):
-                draft = edits.draft_question(text, "lookup", question.get("section", ""))
+            if not twin_of(edits.document, text, scope):
+                draft = edits.draft_question(text, "lookup", question.get("section", ""), scope)
                 edits.ask(draft | {"parked": True})
         return
-    edits.close(question["id"], [], found, [limitation], method)
+    edits.close(question["id"], [], found, [limitation, *unread], method, coverage)
 
 
 def _log_miss(
-    edits: Edits, request: ReadRequest, gap: Gap | None, found: list[str], source: str
+    edits: Edits, look: Look, request: ReadRequest, gap: Gap | None, found: list[str]
 ) -> None:
     # Text that is given may hold an address, so only the lines' figures are.
     figures = [figure.written for line, _ in request.lines() for figure in figures_in(line["text"])]
@@ -113,10 +112,11 @@ def _log_miss(
     findings = findings_by_id(edits.document)
     edits.log_unhelpful(
         request.question["id"],
-        source,
+        look.search["served_by"],
         reason or "The results do not answer it.",
         " ".join(findings[nearby]["content"] for nearby in found),
         _suggestions(gap),
+        look.coverage(),
     )
 
 

@@ -7,6 +7,7 @@ from agents.orchestrator.replan import replan
 from nodes.run import Run, graph_node
 from nodes.state import SearchOrder, State, Update
 from nodes.turn import Turn, faulted
+from research_core.catalogue import Catalogue
 from research_core.document.agenda import (
     BARREN_ROUNDS,
     bookkeeping,
@@ -14,10 +15,11 @@ from research_core.document.agenda import (
     ready_calculations,
     ready_searches,
 )
-from research_core.document.queries import open_by_id
-from research_core.document.questions import query_of
+from research_core.document.privacy import for_the_web, has_read_files
+from research_core.document.queries import answers, open_by_id
+from research_core.document.questions import fill, method_of, query_of, references
 from research_core.document.records import Question
-from research_core.errors import Limit, StopReason, WrongCall
+from research_core.errors import Limit, ResearchError, StopReason
 from research_core.limits import WRITERS_SHARE
 
 MOST_AT_ONCE = 20
@@ -91,16 +93,18 @@ def _conclude(run: Run, why: StopReason, *notes: Turn) -> Update:
 async def _search(run: Run, ready: list[Question]) -> Update:
     """Send out as many of the searches as the limits can pay for, with their reading."""
     try:
-        price = (await run.context.services.sources(run.settings)).cost_usd
-    except WrongCall as error:  # the settings were edited in mid-run, or a folder has gone
+        sources = await run.context.services.sources(run.settings)
+        catalogue = await sources.catalogue()
+    except ResearchError as error:  # the settings were edited in mid-run, or a folder has gone
         return _conclude(run, "fault", faulted([str(error)], lasting=True))
-    room = _searches_left(run, price)
+    room = _searches_left(run, sources.cost_usd)
     tightest = min(room, key=room.__getitem__)
     if room[tightest] < 1:
         return _conclude(run, tightest)
     ready = ready[: 1 if run.settings.stepwise else int(room[tightest])]
+    orders = [_order(run, question, catalogue if sources.services else None) for question in ready]
     line = f"Ready to search: {', '.join(question['id'] for question in ready)}."
-    return run.step(line, kind="routine", route="search", orders=_orders(run, ready))
+    return run.step(line, kind="routine", route="search", orders=orders)
 
 
 def _searches_left(run: Run, price: float) -> dict[Limit, float]:
@@ -117,13 +121,19 @@ def _searches_left(run: Run, price: float) -> dict[Limit, float]:
     }
 
 
-def _orders(run: Run, ready: list[Question]) -> list[SearchOrder]:
-    return [
-        SearchOrder(
-            question=question["id"],
-            query=query_of(question),
-            settings=run.state["settings"],
-            seconds=run.allowance(WRITERS_SHARE).seconds_left(),
-        )
-        for question in ready
-    ]
+def _order(run: Run, question: Question, beside_the_web: Catalogue | None) -> SearchOrder:
+    query, method = query_of(question), method_of(question)
+    if "phrases" in method:
+        filled = (fill(phrase, answers(run.document)) for phrase in method["phrases"])
+        method["phrases"] = [phrase for phrase in filled if not references(phrase)]
+    order = SearchOrder(
+        question=question["id"],
+        query=query,
+        method=method,
+        settings=run.state["settings"],
+        seconds=run.allowance(WRITERS_SHARE).seconds_left(),
+    )
+    if beside_the_web and (beside_the_web.files or has_read_files(run.document)):
+        previews = (f"{file.title}\n{file.opening}" for file in beside_the_web.files)
+        order["web_query"] = for_the_web(query, run.document, previews)
+    return order

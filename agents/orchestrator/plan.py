@@ -7,18 +7,20 @@ from typing import Any
 
 from agents.orchestrator.approval import ask_user
 from agents.orchestrator.conversation import earlier_messages, summarise_old_messages
+from agents.orchestrator.proposals import known_places, proposals_in
 from nodes.run import Run
 from nodes.state import Update
-from nodes.turn import Turn, failed
+from nodes.turn import Turn, failed, faulted
 from prompts.outline import Outline, OutlineRequest
 from prompts.plan import Plan, PlanningRequest, PlanRequest
 from research_core.document.conclusion import PlanReview
 from research_core.document.edits import Edits
-from research_core.document.plan import Proposal, file_plan, ids_of, proposals_in
+from research_core.document.plan import Proposal, file_plan, ids_of
 from research_core.document.queries import questions_by_id
-from research_core.document.questions import unbraced
+from research_core.document.questions import unbraced, with_scope
 from research_core.document.records import Document
 from research_core.document.user_edits import is_command, steer
+from research_core.errors import ResearchError
 from research_core.text.terms import is_english, terms
 
 PLAIN_QUESTION = 12  # key words at most
@@ -38,7 +40,11 @@ class Drafted:
 
 async def plan(run: Run) -> Update:
     summaries = await summarise_old_messages(run)
-    request = await _first_request(run, summaries)
+    try:
+        request = await _first_request(run, summaries)
+    except ResearchError as error:
+        notes = faulted([str(error)], lasting=True), Turn(stop_reason="fault")
+        return run.step("Could not read the sources.", *notes, summaries=summaries)
     by_user = Edits(run.document)
     while True:
         document = by_user.document
@@ -47,7 +53,7 @@ async def plan(run: Run) -> Update:
         if outcome.reply is None:
             notes = failed(outcome.failure), Turn(stop_reason="fault")
             return run.step("Could not get a plan.", *notes, summaries=summaries)
-        drafted = _draft(document, outcome.reply)
+        drafted = _draft(request, outcome.reply)
         feedback = _review(run, document, drafted) if run.settings.review else ""
         if not feedback:
             break
@@ -74,7 +80,7 @@ async def _first_request(run: Run, summaries: list[str]) -> PlanningRequest[Any]
     return kind(
         document=run.document,
         today=run.today,
-        searches_files=bool(run.settings.docs),
+        **await known_places(run),
         notes=await run.notes(),
         remembered=await library.recall(run.document["requests"][-1]) if library else [],
         summaries=summaries,
@@ -84,26 +90,30 @@ async def _first_request(run: Run, summaries: list[str]) -> PlanningRequest[Any]
 
 def _objections(request: PlanningRequest[Any], reply: Plan | Outline) -> list[str]:
     document = request.document
-    objections = _draft(document, reply).edits.objections()
+    objections = _draft(request, reply).edits.objections()
     if isinstance(reply, Plan) and not request.feedback and _strays(document, reply):
-        objections.append(f"It does not ask what the user did. Ask: Q1 {document['requests'][-1]}")
+        objections.append(f"It does not ask what the user did. Ask: {document['requests'][-1]}")
     return objections
 
 
 def _strays(document: Document, reply: Plan) -> bool:
     """Whether a plain first question became one look-up about something else."""
     request = document["requests"][-1]
-    lookups = proposals_in(reply.lookups, [], about_now=False)
-    if len(document["requests"]) > 1 or len(lookups) != 1 or reply.look_again:
+    if len(document["requests"]) > 1 or len(reply.lookups) != 1 or reply.look_again:
         return False
     asked = set(terms(request))
-    kept = asked.intersection(terms(" ".join([*reply.lookups, *reply.calculations])))
+    (lookup,) = reply.lookups
+    planned = [lookup.ask, *lookup.words, *(each.ask for each in reply.calculations)]
+    kept = asked.intersection(terms(" ".join(planned)))
     return is_english(request) and len(asked) <= PLAIN_QUESTION and 3 * len(kept) < len(asked)
 
 
 def _review(run: Run, document: Document, drafted: Drafted) -> str:
     questions = questions_by_id(drafted.edits.document)
-    lines = [f"{asked} {questions[asked]['question']}" for asked in drafted.asked]
+    lines = [
+        f"{asked} {with_scope(questions[asked]['question'], questions[asked])}"
+        for asked in drafted.asked
+    ]
     review = PlanReview(
         message=drafted.question_for_user,
         plan=lines,
@@ -113,17 +123,17 @@ def _review(run: Run, document: Document, drafted: Drafted) -> str:
     return ask_user(document, review)
 
 
-def _draft(document: Document, reply: Plan | Outline) -> Drafted:
+def _draft(request: PlanningRequest[Any], reply: Plan | Outline) -> Drafted:
+    document = request.document
     edits, sections, proposals = Edits(document), [], []
+    proposed = partial(proposals_in, edits, request.places, about_now=reply.about_now)
     if isinstance(reply, Plan):
-        proposals = proposals_in(reply.lookups, reply.calculations, about_now=reply.about_now)
+        proposals = proposed(reply.lookups, reply.calculations)
     for part in reply.sections if isinstance(reply, Outline) else []:
         heading = edits.remark(part.heading)
         if heading and heading not in sections:
             sections.append(heading)
-        proposals += proposals_in(
-            part.lookups, part.calculations, about_now=reply.about_now, section=heading
-        )
+        proposals += proposed(part.lookups, part.calculations, section=heading)
     ids = file_plan(edits, proposals)
     if not ids and not document["findings"]:  # the request itself is then the best search
         ids = file_plan(edits, [Proposal("", unbraced(document["requests"][-1]))])

@@ -1,20 +1,29 @@
 """A new plan, after news."""
 
+from agents.orchestrator.proposals import known_places, proposals_in
 from nodes.run import Run
 from nodes.state import Update
-from nodes.turn import Turn, failed
+from nodes.turn import Turn, failed, faulted
 from prompts.replan import Replan, ReplanRequest
 from research_core.document.agenda import pending, ready_calculations, ready_searches
 from research_core.document.edits import Edits
-from research_core.document.plan import file_plan, ids_of, in_its_section, proposals_in
+from research_core.document.places import Places
+from research_core.document.plan import file_plan, ids_of, in_its_section
 from research_core.document.queries import open_by_id
+from research_core.errors import ResearchError
 
 MOST_NEWS = 20
 
 
 async def replan(run: Run, heard: dict[str, str]) -> Update:
     turn, news = run.turn, list(heard.values()) or ["There is no news."]
+    try:
+        places = await known_places(run)
+    except ResearchError as error:
+        notes = faulted([str(error)], lasting=True), Turn(stop_reason="fault")
+        return run.step("Could not read the sources.", *notes)
     request = ReplanRequest(
+        **places,
         document=run.document,
         today=run.today,
         notes=await run.notes(),
@@ -22,13 +31,15 @@ async def replan(run: Run, heard: dict[str, str]) -> Update:
         feedback=[f"News: {' '.join(news[-MOST_NEWS:])}"],
         sections=turn["sections"],
     )
-    outcome = await run.model.ask(request, lambda reply: _draft(run, reply)[0].objections())
+    outcome = await run.model.ask(
+        request, lambda reply: _draft(run, request.places, reply)[0].objections()
+    )
     # A run that has to stop keeps the news for a resume.
     told = Turn(news=heard) if outcome.stop_reason else Turn(news={}, look_again=False)
     if not (reply := outcome.reply):
         line = "Could not get a new plan, so the old one stands."
         return run.step(line, told, failed(outcome.failure))
-    edits, ids = _draft(run, reply)
+    edits, ids = _draft(run, request.places, reply)
     planned = Turn(
         asked=list(dict.fromkeys([*turn["asked"], *ids.values()])),
         reply=[] if run.is_report else ids_of(run.document, ids, reply.reply),
@@ -57,9 +68,11 @@ def _decision(run: Run, reply: Replan, edits: Edits) -> Turn:
     return decided
 
 
-def _draft(run: Run, reply: Replan) -> tuple[Edits, dict[str, str]]:
+def _draft(run: Run, places: Places, reply: Replan) -> tuple[Edits, dict[str, str]]:
     edits = Edits(run.document)
-    proposals = proposals_in(reply.lookups, reply.calculations, about_now=run.turn["about_now"])
+    proposals = proposals_in(
+        edits, places, reply.lookups, reply.calculations, about_now=run.turn["about_now"]
+    )
     proposals = [in_its_section(proposal, run.turn["sections"]) for proposal in proposals]
     ids = file_plan(edits, [] if reply.next == "conclude" else proposals)
     kept = [question for question in pending(edits.document) if question["id"] not in reply.drop]

@@ -48,7 +48,17 @@ def _asking(job, lookups, ids):
         return REFERENCE.sub(lambda to: f"{{{ids[job.lookups[int(to[1]) - 1]]}}}", lookup.template)
 
     return {
-        "lookups": [f"{ids[lookup]} {worded(lookup)}" for lookup in lookups],
+        "lookups": [
+            {
+                "id": ids[lookup],
+                "ask": worded(lookup),
+                "how": "find",
+                "where": [],
+                "part": None,
+                "words": [],
+            }
+            for lookup in lookups
+        ],
         "reply": [ids[end] for end in job.ends] if ids.keys() >= set(job.ends) else [],
     }
 

@@ -14,11 +14,11 @@ from langgraph.runtime import Runtime
 from nodes.calculator.state import CalculatorState, Update
 from nodes.runtime.context import Context, context_of
 from nodes.runtime.model_calls import Asker
-from nodes.steps import Step, StepKind
 from prompts.calculate import CalculateRequest
 from research_core.errors import WrongCall
 from research_core.limits import Limits, usage
 from research_core.settings import Settings, parse_settings
+from research_core.steps import Step, StepKind
 
 _NOTICE = "notice"
 

@@ -7,9 +7,9 @@ from langgraph.graph import MessagesState
 from typing_extensions import TypedDict
 
 from nodes.runtime.model_calls import Failure
-from nodes.steps import Step
 from research_core.calculator.exact import Number
 from research_core.calculator.expression import Instruction, Operator
+from research_core.steps import Step
 
 Route = Operator | Literal["answer"]
 

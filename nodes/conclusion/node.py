@@ -19,6 +19,7 @@ from nodes.turn import Turn, failed, update_turn
 from research_core.answer.markdown import render_markdown
 from research_core.document.agenda import BARREN_ROUNDS, pending
 from research_core.document.conclusion import Conclusion, Coverage, Status
+from research_core.document.coverage import coverage_of
 from research_core.document.queries import current_turn, questions_by_id, with_ancestors
 from research_core.document.records import Document
 from research_core.errors import StopReason
@@ -29,10 +30,12 @@ async def conclusion_node(run: Run) -> Update:
     run.model.allowance = run.allowance(reserve=0)  # the writer's share was kept for this
     asked = [] if run.turn["stop_reason"] == "wrong_call" else _questions_asked(run)
     written = await _write(run, asked)
+    read = coverage_of(run.document, asked)
     asked = [question_id for question_id in asked if question_id not in written.covered]
     notes = update_turn(failed(*written.failures), {"dropped": written.dropped})
     turn = update_turn(run.turn, notes)
     stop_reason = _stop_reason(run, turn)
+    catalogue = await catalogue_of(run, stop_reason)
     conclusion = Conclusion(
         question=run.document["requests"][-1] if run.document["requests"] else "",
         status=_status(run.document, stop_reason, asked, written),
@@ -47,7 +50,12 @@ async def conclusion_node(run: Run) -> Update:
         omitted_findings=written.omitted,
         faults=turn["faults"],
         lasting_fault=turn["lasting_fault"],
-        coverage=Coverage(skipped=list((await catalogue_of(run, stop_reason)).skipped)),
+        coverage=Coverage(
+            files=len(catalogue.files),
+            read_whole=len(read["whole"]),
+            read_in_part=len(read["part"]),
+            skipped=list(catalogue.skipped),
+        ),
     )
     if (notice := run.context.services.notice) and stop_reason != "wrong_call":
         conclusion["notice"] = notice

@@ -14,8 +14,8 @@ from prompts.write import (
     SectionRequest,
     WriteRequest,
 )
-from research_core.document.agenda import pending
 from research_core.document.conclusion import Claim, DroppedClaim
+from research_core.document.coverage import UNREAD
 from research_core.document.edits import Edits
 from research_core.document.queries import (
     active_findings,
@@ -82,7 +82,7 @@ def write_by_code(run: Run, asked: list[str]) -> Written:
 
 async def write_brief(run: Run, asked: list[str]) -> Written:
     if run.turn["draft"]:
-        carry = partial(_checked, run, Draft.model_validate(run.turn["draft"]))
+        carry = partial(_checked, run, Draft.model_validate({"covered": []} | run.turn["draft"]))
         await run.model.check_claims(run.model.verdicts.wanted_by(carry))
         if not (carried := carry()).dropped:
             return carried
@@ -116,12 +116,14 @@ async def write_report(run: Run, asked: list[str]) -> Written:
         sections.omitted += replace(request, room=outcome.room).omitted() if outcome.reply else 0
     findings = findings_by_id(run.document)
     cited = [findings[f] for f in dict.fromkeys(f for c in sections.claims for f in c["findings"])]
-    gaps = [q["id"] for q in pending(run.document) if q["id"] not in sections.covered]
+    complete = {question["id"] for question in run.document["closed_questions_complete"]}
+    gaps = [q for q in asked if q not in complete and q not in sections.covered]
     summary = await _write(run, ReportSummaryRequest, gaps, cited, [])
     summary.failures, summary.is_missing = sections.failures + summary.failures, False
     summary.claims += sections.claims
     summary.dropped += sections.dropped
-    summary.omitted, summary.covered = sections.omitted, sections.covered
+    summary.covered += sections.covered
+    summary.omitted = sections.omitted
     return summary
 
 
@@ -188,7 +190,9 @@ def _checked(run: Run, draft: Draft) -> Written:
     if short_answer and len(claims) < len(draft.claims):  # it must not rest on what was left out
         short_answer = edits.traced(short_answer, [f for c in claims for f in c["findings"]])
     lost_answer = draft.verdict == "answered" and not short_answer
-    return Written(claims, short_answer, "partial" if lost_answer else draft.verdict, edits.refused)
+    verdict = "partial" if lost_answer else draft.verdict
+    covered = _covered(run.document, draft.covered, claims)
+    return Written(claims, short_answer, verdict, edits.refused, covered=covered)
 
 
 def _section(run: Run, request: SectionRequest, draft: SectionDraft) -> Written:
@@ -197,16 +201,26 @@ def _section(run: Run, request: SectionRequest, draft: SectionDraft) -> Written:
     for paragraph in draft.paragraphs:
         for at, claim in enumerate(_traced_claims(edits, paragraph)):
             claims.append(claim | {"section": request.heading, "opens_paragraph": at == 0})
+    own = [question["id"] for question in request.questions if question["id"] in draft.covered]
+    return Written(claims, dropped=edits.refused, covered=_covered(document, own, claims))
+
+
+def _covered(document: Document, named: list[str], claims: list[Claim]) -> list[str]:
+    """A writer can overrule a reader's note with other findings, but not what code knows."""
     cited = {finding for claim in claims for finding in claim["findings"]}
-    covered = [
+    standing = {question["id"] for question in document["closed_questions_complete"]} | {
         question["id"]
-        for question in request.questions
-        if question["id"] in draft.covered
-        and "answer" not in question
-        and not conflict_on(document, question["id"])
-        and cited - {finding["id"] for finding in findings_about(document, [question["id"]])}
+        for question in document["closed_questions_partial"]
+        if cited.intersection(question["available_evidence"])
+        and (question["approximation_method"] or UNREAD.intersection(question["limitations"]))
+    }
+    return [
+        asked
+        for asked in named
+        if asked not in standing
+        and not conflict_on(document, asked)
+        and cited - {finding["id"] for finding in findings_about(document, [asked])}
     ]
-    return Written(claims, dropped=edits.refused, covered=covered)
 
 
 def _traced_claims(edits: Edits, drafts: Sequence[DraftClaim]) -> list[Claim]:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from prompts.reflect import Closure
 from research_core.document.edits import Edits, plain_items
 from research_core.document.queries import grounds, questions_by_id
-from research_core.document.records import Question
+from research_core.document.records import Covered, Question
 from research_core.tracing.copying import YES_OR_NO, copied
 
 
@@ -16,6 +16,7 @@ def close_as_said(
     evidence: list[str],
     limitations: Sequence[str] = (),
     method: str = "",
+    coverage: Covered | None = None,
 ) -> bool:
     """Code copies each value from the evidence. One in the model's own words is a claim."""
     cited, question = grounds(edits.document, evidence), questions_by_id(edits.document).get(asked)
@@ -25,7 +26,9 @@ def close_as_said(
         else copied(value, cited) or edits.claim(value, evidence, _asking(question, answer))
         for value in filter(None, map(str.strip, answer))
     ]
-    return all(values) and edits.close(asked, plain_items(values), evidence, limitations, method)
+    return all(values) and edits.close(
+        asked, plain_items(values), evidence, limitations, method, coverage
+    )
 
 
 def _asking(question: Question, answer: list[str]) -> str:

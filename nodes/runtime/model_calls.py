@@ -25,13 +25,12 @@ from research_core.errors import (
     StopReason,
     is_lasting,
 )
-from research_core.limits import Allowance, Usage
+from research_core.limits import Allowance, Usage, prompt_room
 from research_core.settings import Settings
 from research_core.tracing.verdicts import Assertion, Verdicts
 from research_services.factory import Services
 
 SMALLEST_ROOM = 400
-OUTSIDE_THE_BODY = 700  # tokens of instructions and schema
 
 
 class Failure(TypedDict):
@@ -122,7 +121,7 @@ class Asker:
 
     @property
     def _room(self) -> int:
-        return self.settings.context_tokens * 2 // 3 - OUTSIDE_THE_BODY
+        return prompt_room(self.settings)
 
     async def _call_all(self, requests: Sequence[Request[R]]) -> list[Outcome[R]]:
         shares = [self.allowance.share(len(requests)) for _ in requests]

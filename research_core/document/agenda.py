@@ -17,10 +17,12 @@ from research_core.document.questions import (
     Answers,
     expand,
     for_each,
-    query_of,
+    method_of,
     references,
     repeats,
     same_wording_key,
+    search_of,
+    with_scope,
 )
 from research_core.document.records import Document, Item, Part, Question, UnhelpfulSearch
 from research_core.text.terms import terms
@@ -50,7 +52,7 @@ def misses(document: Document, question_id: str) -> list[UnhelpfulSearch]:
 def was_searched(document: Document, question: Question) -> bool:
     """The same words in another order, or with other small words, are the same search."""
     tried = [set(terms(search["query"])) for search in misses(document, question["id"])]
-    return bool(tried) and set(terms(query_of(question))) in tried
+    return bool(tried) and set(terms(search_of(question))) in tried
 
 
 def ready_searches(document: Document) -> list[Question]:
@@ -136,19 +138,20 @@ def _copy_twin(edits: Edits, question: Question) -> None:
     """Filling in an answer can turn a question into one that is already answered."""
     if not question["depends_on"] or "reopened" in question or question["kind"] == "latest":
         return
-    key = same_wording_key(question["question"])
+    key = same_wording_key(with_scope(question["question"], question))
     for twin in edits.document["closed_questions_complete"]:
         is_recent = twin["turn"] >= edits.document.get("fresh_since", 0)
-        if is_recent and same_wording_key(twin["question"]) == key:
+        if is_recent and same_wording_key(with_scope(twin["question"], twin)) == key:
             edits.close(question["id"], twin["items"], twin["evidence"])
             return
 
 
 def _open_parts(edits: Edits, question: Question) -> None:
     parts: list[Part] = []
+    method = method_of(question)
     for key, wording in islice(expand(question["template"], answers(edits.document)), MAX_REPEATS):
-        draft = edits.draft_question(wording, question["kind"], question.get("section", ""))
-        twin = twin_of(edits.document, wording)
+        draft = edits.draft_question(wording, question["kind"], question.get("section", ""), method)
+        twin = twin_of(edits.document, wording, method)
         if twin:
             edits.take_up(twin, question["kind"])
         if asked := twin["id"] if twin else edits.ask(draft):

@@ -35,6 +35,9 @@ class DroppedClaim(TypedDict):
 class Coverage(TypedDict):
     """How much of the user's files an answer rests on."""
 
+    files: int
+    read_whole: int
+    read_in_part: int
     skipped: list[Skipped]
 
 

@@ -21,12 +21,21 @@ from research_core.document.queries import (
     questions_by_id,
     weakest_confidence,
 )
-from research_core.document.questions import fill, listed, query_of, references
+from research_core.document.questions import (
+    fill,
+    listed,
+    query_of,
+    references,
+    search_of,
+    with_method,
+)
 from research_core.document.records import (
     Confidence,
+    Covered,
     Document,
     Finding,
     Item,
+    Method,
     Question,
     QuestionKind,
     UnhelpfulSearch,
@@ -122,7 +131,9 @@ class Edits:
         filed = self.add({"op": "add_finding", "finding": finding}, finding["content"])
         return finding["id"] if filed else None
 
-    def draft_question(self, template: str, kind: QuestionKind, section: str = "") -> Question:
+    def draft_question(
+        self, template: str, kind: QuestionKind, section: str = "", method: Method | None = None
+    ) -> Question:
         question = Question(
             id=next_question_id(self.document),
             question=fill(template, answers(self.document)),
@@ -131,6 +142,7 @@ class Edits:
             depends_on=references(template),
             turn=current_turn(self.document),
         )
+        question = with_method(question, method or {})
         return question | {"section": section} if section else question
 
     def ask(self, question: Question) -> str | None:
@@ -158,6 +170,7 @@ class Edits:
         evidence: list[str],
         limitations: Sequence[str] = (),
         method: str = "",
+        coverage: Covered | None = None,
     ) -> bool:
         """Close complete, or partial when it has limitations or rests on something partial."""
         answer = listed(items)
@@ -172,6 +185,8 @@ class Edits:
             confidence="medium" if limitations and confidence == "high" else confidence,
             timestamp=now(),
         )
+        if coverage:
+            closure["coverage"] = coverage
         if not limitations:
             return self.add({"op": "close_complete", **closure}, answer)
         return self.add(
@@ -186,9 +201,10 @@ class Edits:
         reason: str,
         partial_info: str = "",
         followups: Sequence[str] = (),
+        coverage: Covered | None = None,
     ) -> None:
         search = UnhelpfulSearch(
-            query=query_of(questions_by_id(self.document)[question_id]),
+            query=search_of(questions_by_id(self.document)[question_id]),
             source=source,
             reason=reason,
             partial_info=partial_info,
@@ -197,7 +213,12 @@ class Edits:
             turn=current_turn(self.document),
             timestamp=now(),
         )
-        self.add({"op": "log_unhelpful", "search": search})
+        self.add(
+            {
+                "op": "log_unhelpful",
+                "search": search | {"coverage": coverage} if coverage else search,
+            }
+        )
 
     def _rests_on_partial(self, question_id: str) -> bool:
         question = open_by_id(self.document).get(question_id)

@@ -5,6 +5,7 @@ from typing import Literal
 from typing_extensions import TypedDict
 
 from research_core.document.queries import findings_by_id, lineage
+from research_core.document.questions import with_scope
 from research_core.document.records import Confidence, Document, Finding, Item
 
 EntryKind = Literal["answer", "unhelpful", "note"]
@@ -38,7 +39,9 @@ def worth_keeping(document: Document, turn: int, thread: str) -> list[Entry]:
         dated: list[Finding] = [
             {**quote, "status": "active", "remembered": day_found(quote)} for quote in quotes
         ]
-        entry = bare_entry("answer", closed["question"], min(map(day_found, quotes)), thread)
+        entry = bare_entry(
+            "answer", with_scope(closed["question"], closed), min(map(day_found, quotes)), thread
+        )
         entry["answer"], entry["items"] = closed["answer"], closed["items"]
         entry["findings"], entry["confidence"] = dated, closed["confidence"]
         entries.append(entry)

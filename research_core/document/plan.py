@@ -1,12 +1,10 @@
 """Turning a proposed plan into questions of the document. The planner's labels become real ids."""
 
-import math
-import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from graphlib import CycleError, TopologicalSorter
 
-from research_core.document.agenda import pending, was_searched
+from research_core.document.agenda import misses, pending, was_searched
 from research_core.document.edits import Edits
 from research_core.document.queries import (
     current_turn,
@@ -17,14 +15,11 @@ from research_core.document.queries import (
     twin_of,
     with_ancestors,
 )
-from research_core.document.questions import references, relabel
-from research_core.document.records import Document, Question, QuestionKind
+from research_core.document.questions import references, relabel, with_method
+from research_core.document.records import Document, Method, Question, QuestionKind
 from research_core.text.ranking import relevance
 
 MAX_QUESTIONS_A_PLAN = 100
-_LABELLED = re.compile(
-    r"\s*(?:(?P<label>[Qq]\d{1,6}[a-z]?)[:.)]?(?:\s+|$))?(?P<text>.*)", re.DOTALL
-)
 
 
 @dataclass(frozen=True)
@@ -33,23 +28,18 @@ class Proposal:
     text: str
     kind: QuestionKind = "lookup"
     section: str = ""
+    method: Method = field(default_factory=Method)
 
+    def inputs(self) -> list[str]:
+        return references(f"{self.text} {self.method.get('formula', '')}")
 
-def proposals_in(
-    lookups: Sequence[str], calculations: Sequence[str], *, about_now: bool, section: str = ""
-) -> list[Proposal]:
-    """From a planner's lines, such as "Q2 Where was {Q1} born?"."""
-    kinds: list[tuple[QuestionKind, Sequence[str]]] = [
-        ("latest" if about_now else "lookup", lookups),
-        ("calculation", calculations),
-    ]
-    proposals = [
-        Proposal(match["label"] or "", match["text"].strip(), kind, section)
-        for kind, lines in kinds
-        for line in lines
-        if (match := _LABELLED.match(line)) and match["text"].strip()
-    ]
-    return sorted(proposals, key=lambda proposal: id_number(proposal.label) or math.inf)
+    def relabelled(self, ids: dict[str, str]) -> "Proposal":
+        method = self.method.copy()
+        if "formula" in method:
+            method["formula"] = relabel(method["formula"], ids)
+        if "phrases" in method:
+            method["phrases"] = [relabel(phrase, ids) for phrase in method["phrases"]]
+        return replace(self, text=relabel(self.text, ids), method=method)
 
 
 def in_its_section(proposal: Proposal, headings: Sequence[str]) -> Proposal:
@@ -75,9 +65,9 @@ def file_plan(edits: Edits, proposals: Sequence[Proposal]) -> dict[str, str]:
     for label in _inputs_first(edits, by_label):
         proposal = by_label[label]
         known = ids.keys() | (existing.keys() - by_label.keys())
-        if unknown := [used for used in references(proposal.text) if used not in known]:
+        if unknown := [used for used in proposal.inputs() if used not in known]:
             edits.refuse(proposal.text, f"There is no question {unknown[0]}.")
-        elif filed := _file(edits, proposal, relabel(proposal.text, ids), existing.get(label)):
+        elif filed := _file(edits, proposal.relabelled(ids), existing.get(label)):
             ids[label] = filed
     for needed in with_ancestors(edits.document, ids.values()):
         if unanswered := open_by_id(edits.document).get(needed):
@@ -94,7 +84,7 @@ def ids_of(document: Document, ids: dict[str, str], labels: Sequence[str]) -> li
 
 def _inputs_first(edits: Edits, by_label: dict[str, Proposal]) -> list[str]:
     inputs = {
-        label: [used for used in references(proposal.text) if used in by_label]
+        label: [used for used in proposal.inputs() if used in by_label]
         for label, proposal in by_label.items()
     }
     labels = list(by_label)
@@ -107,12 +97,16 @@ def _inputs_first(edits: Edits, by_label: dict[str, Proposal]) -> list[str]:
         return labels
 
 
-def _file(edits: Edits, proposal: Proposal, template: str, named: Question | None) -> str | None:
-    section = proposal.section or _nearest_section(edits.document, template)
-    draft = edits.draft_question(template, proposal.kind, section)
-    if twin := twin_of(edits.document, draft["question"]):
-        if twin in pending(edits.document):
-            _log_if_repeated(edits, twin)
+def _file(edits: Edits, proposal: Proposal, named: Question | None) -> str | None:
+    section = proposal.section or _nearest_section(edits.document, proposal.text)
+    draft = edits.draft_question(proposal.text, proposal.kind, section, proposal.method)
+    draft["depends_on"] = proposal.inputs()
+    twin = twin_of(edits.document, draft["question"], draft)
+    if missed := next(
+        (q for q in (twin, named) if q and _has_missed(edits.document, q, draft)), None
+    ):
+        return _search_again(edits, missed, draft)
+    if twin:
         edits.take_up(twin, proposal.kind)
         return twin["id"]
     complete = {question["id"] for question in edits.document["closed_questions_complete"]}
@@ -123,15 +117,25 @@ def _file(edits: Edits, proposal: Proposal, template: str, named: Question | Non
     reworded = draft | {"id": named["id"]}
     if "section" in named:
         reworded["section"] = named["section"]
-    if not edits.revise(reworded):
+    return named["id"] if edits.revise(reworded) else None
+
+
+def _has_missed(document: Document, question: Question, draft: Question) -> bool:
+    """A draft with other inputs, or one that calculates, is a change of plan and no rewording."""
+    is_same = draft["kind"] != "calculation" and set(draft["depends_on"]) <= {
+        *question["depends_on"]
+    }
+    return is_same and question in pending(document) and bool(misses(document, question["id"]))
+
+
+def _search_again(edits: Edits, missed: Question, draft: Question) -> str | None:
+    """Rewording changes the words and the place of a search, and never the question."""
+    again = with_method(missed, draft) | {"query": draft["question"]}
+    if not edits.revise(again):
         return None
-    _log_if_repeated(edits, reworded)
-    return named["id"]
-
-
-def _log_if_repeated(edits: Edits, question: Question) -> None:
-    if was_searched(edits.document, question):
-        edits.log_unhelpful(question["id"], "", "It repeats an earlier search, so it was not sent.")
+    if was_searched(edits.document, again):
+        edits.log_unhelpful(again["id"], "", "It repeats an earlier search, so it was not sent.")
+    return again["id"]
 
 
 def _nearest_section(document: Document, text: str) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from datetime import UTC, datetime
 
-from research_core.document.questions import same_wording_key
+from research_core.document.questions import same_wording_key, with_scope
 from research_core.document.records import (
     FORMAT_VERSION,
     CompleteQuestion,
@@ -12,6 +12,7 @@ from research_core.document.records import (
     Document,
     Finding,
     Item,
+    Method,
     PartialQuestion,
     Question,
 )
@@ -101,12 +102,13 @@ def conflict_on(document: Document, question_id: str) -> Conflict | None:
     return next((c for c in document["conflicts"] if c["question"] == question_id), None)
 
 
-def twin_of(document: Document, wording: str) -> Question | None:
-    """The question that already asks this, open or closed."""
-    key = same_wording_key(wording)
+def twin_of(document: Document, wording: str, method: Method | None = None) -> Question | None:
+    """The question that already asks this of the same files, open or closed."""
+    key = same_wording_key(with_scope(wording, method or {}))
     for question in questions_by_id(document).values():
-        if key in (same_wording_key(question["question"]), same_wording_key(question["template"])):
-            return question
+        for known in (question["question"], question["template"]):
+            if key == same_wording_key(with_scope(known, question)):
+                return question
     return None
 
 

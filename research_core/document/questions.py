@@ -3,8 +3,9 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache
+from typing import cast
 
-from research_core.document.records import Item, Question
+from research_core.document.records import Item, Method, Question
 from research_core.errors import WrongCall
 
 MAX_QUESTION_CHARACTERS = 4_000
@@ -57,6 +58,32 @@ def repeats(question: Question) -> bool:
 
 def query_of(question: Question) -> str:
     return question.get("query") or question["question"]
+
+
+def method_of(question: Method) -> Method:
+    fields = {name: value for name, value in question.items() if name in Method.__annotations__}
+    return cast(Method, fields)
+
+
+def with_method(question: Question, method: Method) -> Question:
+    """In place of the one that it has."""
+    rest = {name: value for name, value in question.items() if name not in Method.__annotations__}
+    return cast(Question, {**rest, **method_of(method)})
+
+
+def with_scope(wording: str, method: Method) -> str:
+    """The same words, asked of other files, are another question."""
+    how = method.get("how", "find")
+    scope = ", ".join([*method.get("where", []), *method.get("sources", [])])
+    scope = ", ".join(filter(None, [scope, method.get("part")]))
+    if how != "find":
+        return f"{wording} ({how} {scope or 'all files'})"
+    return f"{wording} (in {scope})" if scope else wording
+
+
+def search_of(question: Question) -> str:
+    """All that makes one search differ from another."""
+    return with_scope("; ".join([query_of(question), *question.get("phrases", [])]), question)
 
 
 def listed(items: Iterable[Item]) -> str:

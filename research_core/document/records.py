@@ -11,6 +11,7 @@ FORMAT_VERSION = 1
 Confidence = Literal["high", "medium", "low"]
 # "latest" is a look-up about the present moment, which the library never answers from the web.
 QuestionKind = Literal["lookup", "latest", "calculation"]
+How = Literal["find", "read"]
 
 
 class Finding(Evidence):
@@ -39,7 +40,26 @@ class Part(TypedDict):
     id: str
 
 
-class Question(TypedDict):
+class Method(TypedDict, total=False):
+    """How a question is looked up or worked out. Without any, it is searched for everywhere."""
+
+    how: How
+    where: list[str]  # relative paths of files and folders
+    sources: list[str]  # by name, "files" among them
+    part: str  # of a file, as "pages 3-5"
+    phrases: list[str]  # as the source would print them
+    formula: str
+
+
+class Covered(TypedDict):
+    """What a look-up read of the user's files."""
+
+    scope: int  # how many it was meant for
+    whole: list[str]  # relative paths
+    part: list[str]
+
+
+class Question(Method):
     id: str
     question: str  # the template, with every answer known so far filled in
     template: str  # may hold {Q1} and {each Q1}
@@ -52,6 +72,7 @@ class Question(TypedDict):
     parked: NotRequired[bool]  # suggested or set aside: not searched, and not a gap in the answer
     attempts: NotRequired[int]  # of a calculation
     reopened: NotRequired[str]  # why
+    coverage: NotRequired[Covered]  # once it is closed
     by_user: NotRequired[bool]  # so its figures need no source
 
 
@@ -82,6 +103,7 @@ class UnhelpfulSearch(TypedDict):
     related_questions: list[str]
     turn: int
     timestamp: str
+    coverage: NotRequired[Covered]
 
 
 class Conflict(TypedDict):

@@ -8,7 +8,7 @@ from research_core.document.queries import (
     open_by_id,
     questions_by_id,
 )
-from research_core.document.questions import fill, references
+from research_core.document.questions import fill, references, with_method
 from research_core.document.records import Document, Question
 
 
@@ -72,6 +72,7 @@ def _asked_again(old: Question, affected: set[str], turn: int, reason: str) -> Q
         turn=turn,
         reopened=reason,
     )
+    question = with_method(question, old)
     if "section" in old:
         question["section"] = old["section"]
     if "query" in old and affected.isdisjoint(inputs):

@@ -74,6 +74,7 @@ class Passage(TypedDict):
     source: Citation
     header: str  # a table's caption and header rows; empty for prose
     lines: list[Line]
+    heading: NotRequired[str]
     is_cut: NotRequired[bool]  # more rows of this table match than are here
     is_part: NotRequired[bool]  # its section is not all here
     number: NotRequired[int]  # of its section in its file

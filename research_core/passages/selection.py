@@ -28,13 +28,24 @@ def best_passages(
     hits = best_hits(query, layout)
     hits += _foreign_openings(query, layout, hits)
     first, second = _Batch(batch_tokens), _Batch(batch_tokens)
-    strong = [h for h in hits if h.score >= _STRONG * hits[0].score and not _outmatched(h, hits)]
+    strong = _strong(hits)
     for hit in strong:
         first.take(hit)
     for hit in hits:
         if not first.shows(hit):
             second.take(hit)
     return [batch.passages(strong) for batch in (first, second) if batch.chosen]
+
+
+def best_lines_of(query: str, section: list[Block], tokens: int) -> list[Passage]:
+    """Of a section too long to show: its opening, and the best lines with their neighbours."""
+    hits, batch = best_hits(query, section), _Batch(tokens)
+    strong = _strong(hits)
+    opening = [Hit(block, 0, 0.0) for block in section[:1] if block.kind != "table"]
+    for hit in (*opening, *strong, *hits):
+        if not batch.shows(hit):
+            batch.take(hit)
+    return batch.passages(strong)
 
 
 def names_subject(query: str, batch: list[Passage]) -> bool:
@@ -63,6 +74,10 @@ def _foreign_openings(query: str, layout: list[Block], hits: list[Hit]) -> Itera
     for page, page_blocks in groupby(layout, lambda block: block.page):
         if page not in matched and is_foreign(page.text, query):
             yield Hit(next(page_blocks), position=0, score=0.0)
+
+
+def _strong(hits: list[Hit]) -> list[Hit]:
+    return [h for h in hits if h.score >= _STRONG * hits[0].score and not _outmatched(h, hits)]
 
 
 def _outmatched(hit: Hit, hits: list[Hit]) -> bool:
@@ -101,7 +116,7 @@ class _Batch:
         """In the order in which their best lines were taken."""
         cut = {hit.block for hit in strong if hit.block.kind == "table" and not self.shows(hit)}
         runs = [
-            (min(turns[index] for index in run), _passage(block, run, block in cut))
+            (min(turns[index] for index in run), passage_of(block, run, is_cut=block in cut))
             for block, turns in self.chosen.items()
             for run in _runs(block, sorted(turns))
         ]
@@ -124,10 +139,14 @@ class _Batch:
         return _tokens([*labels, *(block.lines[index] for index in span if index not in have)])
 
 
-def _passage(block: Block, indexes: list[int], is_cut: bool) -> Passage:
+def passage_of(block: Block, indexes: Iterable[int], *, is_cut: bool = False) -> Passage:
     source = block.page.citation()
     source["locator"] = block.locator
     passage = Passage(source=source, header=block.header, lines=[block.line(i) for i in indexes])
+    if block.heading:
+        passage["heading"] = block.heading
+    if block.page.number:
+        passage["number"] = block.page.number
     return passage | {"is_cut": True} if is_cut else passage
 
 

@@ -9,6 +9,13 @@ _STOP_WORDS = """
 """
 STOP_WORDS = frozenset(_STOP_WORDS.split())
 
+# A question with one of these is about all of some set.
+_ASKS_FOR_ALL = """
+    highest lowest largest smallest biggest greatest most least fewest longest shortest earliest
+    oldest newest cheapest dearest best worst top maximum minimum
+"""
+ASKS_FOR_ALL = frozenset(_ASKS_FOR_ALL.split())
+
 # Forms that a stemmer cannot join. Those with a second meaning ("found", "left") are not here.
 _IRREGULAR_FORMS = """
     born:birth become:became begin:began,begun break:broke,broken bring:brought build:built

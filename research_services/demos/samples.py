@@ -4,14 +4,14 @@ from research_core.pages import Page
 from research_core.text.ranking import relevance
 from research_services.demos.case import SAMPLES, Case
 from research_services.readers import markdown
-from research_services.sources.combined import Sources
+from research_services.sources.combined import Aim, Served, Sources
 
 
-class SamplePages:
-    name = SAMPLES
-    cost_usd = 0.0
+class SampleSources(Sources):
+    """The samples and nothing else, whatever the settings and the environment name."""
 
     def __init__(self, case: Case) -> None:
+        self.files, self._web, self.services, self.cost_usd = None, [], [SAMPLES], 0.0
         documents = {name: markdown.read(text.encode()) for name, text in case.pages().items()}
         self._pages = [
             Page(
@@ -23,15 +23,7 @@ class SamplePages:
             for name, document in documents.items()
         ]
 
-    async def search(self, query: str) -> list[Page]:
+    async def search(self, query: str, aim: Aim | None = None) -> Served:  # type: ignore[override]
         scores = relevance(query, [f"{page.title}\n{page.text}" for page in self._pages])
         ranked = sorted(zip(scores, self._pages, strict=True), key=lambda pair: -pair[0])
-        return [page for score, page in ranked if score > 0]
-
-
-class SampleSources(Sources):
-    """The samples and nothing else, whatever the settings and the environment name."""
-
-    def __init__(self, case: Case) -> None:
-        self.files, self._files, self._web = None, [SamplePages(case)], []
-        self.names, self.cost_usd = [SAMPLES], 0.0
+        return Served([page for score, page in ranked if score > 0], [SAMPLES])

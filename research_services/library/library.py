@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from langgraph.store.base import BaseStore
 
 from research_core.document.library_entries import Entry, bare_entry, is_from_web, worth_keeping
-from research_core.document.questions import same_wording_key
+from research_core.document.questions import same_wording_key, with_scope
 from research_core.document.records import Document, Finding, Question
 from research_core.errors import WrongCall
 from research_core.settings import Settings
@@ -47,7 +47,7 @@ class Library:
         }
         # What this thread once answered and has since reopened is no longer its answer.
         unsettled = (*document["open_questions"], *document["closed_questions_partial"])
-        doubted = [_id("answer", question["question"], thread) for question in unsettled]
+        doubted = [_id("answer", with_scope(q["question"], q), thread) for q in unsettled]
         await self._shelf.replace([*doubted, *records], list(records.values()))
 
     @if_damaged([])
@@ -74,7 +74,9 @@ class Library:
         """The newest usable answer to a question with the same wording."""
         if self._settings.fresh or question["kind"] == "calculation":
             return None
-        ids = await self._shelf.ids("wording", same_wording_key(question["question"]))
+        ids = await self._shelf.ids(
+            "wording", same_wording_key(with_scope(question["question"], question))
+        )
         entries = [record["entry"] for record in await self._usable(ids, Access(self._settings))]
         answers = [
             entry

@@ -8,7 +8,7 @@ from prompts.calculate import Arithmetic, CalculateRequest, Working
 from prompts.check import CheckRequest, ClaimCheck, Verdict
 from prompts.choose import Choice, ChoiceRequest
 from prompts.outline import Outline, OutlineRequest, OutlineSection
-from prompts.plan import Plan, PlanRequest
+from prompts.plan import Lookup, Plan, PlanningRequest, PlanRequest
 from prompts.read import Gap, Reading, ReadRequest, WiderReading
 from prompts.reflect import Rethink, RethinkRequest, Review, ReviewRequest
 from prompts.replan import Replan, ReplanRequest
@@ -18,10 +18,11 @@ from prompts.write import Draft, DraftClaim, SectionDraft, SectionRequest, Write
 from research_core.calculator.expression import parse
 from research_core.document.queries import id_number, next_question_id
 from research_core.document.questions import unbraced
-from research_core.document.records import Document, Finding
+from research_core.document.records import Finding
 from research_core.document.wording import own_words
 from research_core.errors import BadReply, WrongCall
 from research_core.limits import Allowance
+from research_core.named_files import named_files, without_names
 from research_core.quoting import best_lines
 from research_core.text.sentences import sentences
 from research_core.text.terms import terms
@@ -41,12 +42,12 @@ class QuotesModel:
 def _reply(request: Request[Any]) -> Reply:
     match request:
         case PlanRequest():
-            lookups = [f"{label} {text}" for label, text in _questions(request.document)]
+            lookups = _lookups(request)
             return Plan(**_PLAIN, lookups=lookups, calculations=[], reply=[], look_again=False)
         case OutlineRequest():
             sections = [
-                OutlineSection(heading=text, lookups=[f"{label} {text}"], calculations=[])
-                for label, text in _questions(request.document)
+                OutlineSection(heading=lookup.ask, lookups=[lookup], calculations=[])
+                for lookup in _lookups(request)
             ]
             return Outline(**_PLAIN, perspectives=[], sections=sections)
         case ReadRequest():
@@ -60,7 +61,7 @@ def _reply(request: Request[Any]) -> Reply:
             asked = {question["id"] for question in request.questions}
             claims = [_claim(f) for f in request.findings if asked & set(f["related_questions"])]
             short_answer = claims[0].text if claims else ""
-            return Draft(claims=claims, short_answer=short_answer, verdict="partial")
+            return Draft(claims=claims, short_answer=short_answer, verdict="partial", covered=[])
         case SectionRequest():
             return SectionDraft(paragraphs=[[_claim(f)] for f in request.findings], covered=[])
         case CheckRequest():
@@ -81,12 +82,22 @@ def _reply(request: Request[Any]) -> Reply:
     raise BadReply("This needs a model that can reason; set OPENAI_API_KEY or OPENAI_BASE_URL.")
 
 
-def _questions(document: Document) -> list[tuple[str, str]]:
-    """Each sentence of the request, under the next free id."""
+def _lookups(planning: PlanningRequest[Any]) -> list[Lookup]:
+    """Each sentence of the request, under the next free id, in the files that the request names."""
+    document, catalogue = planning.document, planning.places.catalogue
     request = " ".join(unbraced(reduce(_followed_up, document["requests"])).split())
     asked = [sentence for sentence in sentences(request) if terms(sentence)] or [request]
-    first = id_number(next_question_id(document))
-    return [(f"Q{number}", sentence) for number, sentence in enumerate(asked, first)]
+    return [
+        Lookup(
+            id=f"Q{number}",
+            ask=without_names(sentence, catalogue) or sentence,
+            how="find",
+            where=named_files(sentence, catalogue) or named_files(request, catalogue),
+            part=None,
+            words=[],
+        )
+        for number, sentence in enumerate(asked, id_number(next_question_id(document)))
+    ]
 
 
 def _followed_up(earlier: str, request: str) -> str:
@@ -103,11 +114,14 @@ def _read(request: ReadRequest) -> Reading:
     return Reading(
         found=[at + 1 for at in best],
         answer=[],
+        gathered=False,
         gap=Gap(
             verdict="partial" if best else "miss",
             why=QUOTED if best else NO_MATCH,
             method=None,
             ask=[],
+            open=[],
+            words=[],
         ),
     )
 

@@ -13,8 +13,8 @@ from pydantic import TypeAdapter
 from research_app.commands import studio as command
 from research_app.studio.launch import server_variables
 from research_core.errors import WrongCall
-from research_core.settings import Settings
 from research_services.environment import Environment
+from research_services.form import SettingsForm
 from tests.app.studio_lab import Studio, running
 from tests.fakes.chat import FakeChat
 from tests.fakes.langsmith import FakeLangSmith
@@ -124,7 +124,7 @@ def test_the_schemas_offer_a_chat_and_described_settings(studio, graph):
     for name in ("input_schema", "state_schema", "output_schema"):
         assert schemas[name]["properties"]["messages"]["items"] == messages, name
     settings = schemas["context_schema"]["properties"]
-    assert settings.keys() == Settings.model_fields.keys()
+    assert settings.keys() == SettingsForm.model_fields.keys()
     assert all(setting["description"] for setting in settings.values())
 
 

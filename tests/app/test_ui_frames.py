@@ -17,7 +17,15 @@ from tests.live_view import cards_of
 
 
 def step(node, line="", *operations):
-    return {"type": "step", "kind": "news", "data": {}, "node": node, "line": line, "spent": usage(), "operations": operations}
+    return {
+        "type": "step",
+        "kind": "news",
+        "data": {},
+        "node": node,
+        "line": line,
+        "spent": usage(),
+        "operations": operations,
+    }
 
 
 def show_of(events):

@@ -63,7 +63,7 @@ def test_nine_growth_rates_take_one_call(lab):
     assert "Lumen Foods, CAGR, 3 years: 25.99%" in ran.result["short_answer"]
     assert "| 3 years | 5 years | 10 years |" in ran.result["answer"]
     assert ran.nodes.count("calculate_formula_node") == 9
-    first = ran.document["findings"][3]
+    first = next(finding for finding in ran.document["findings"] if "calculation" in finding)
     point = first["calculation"]["points"][0]
     assert first["inputs"] == ["F1"]
     assert (point["value"], point["period"], point["unit"], point["scale"]) == (

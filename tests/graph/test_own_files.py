@@ -21,7 +21,7 @@ def yearly():
 
 
 def test_an_answer_from_some_of_a_tables_matching_rows_is_partial(lab):
-    docs = table([f"Tarn,ash,{700 + n}" for n in range(120)], "Town,Tree,Height")
+    docs = table([f"Tarn,ash,{700 + n}" for n in range(1200)], "Town,Tree,Height")
     lab.says("Plan", plan("Height of each tree in Tarn", reply="Q1"))
     lab.says("Reading", lambda call: reading(call, "700"))
     result = lab.ask("List the heights of the trees in Tarn", docs=docs).result

@@ -105,6 +105,7 @@ def test_rejecting_a_quote_withdraws_every_finding_made_from_it(lab):
         lambda call: {
             "found": [1],
             "answer": ["Orsk Works" if "Who" in asked(call) else "1931"],
+            "gathered": False,
             "gap": None,
         },
     )
@@ -130,7 +131,7 @@ def test_a_follow_up_on_files_ignores_a_default_web_source(lab, tmp_path, monkey
     lab.says("Plan", plan("Who leads Project Kestrel?"), plan("Who is Ann?", first=2))
     monkeypatch.setenv("RESEARCH_SEARCH", "perplexity")
     lab.ask("Who leads Project Kestrel?", "t", docs=[str(tmp_path / "x.txt")])
-    lab.command("ask", "Who is Ann?", "--thread", "t", "--search", "perplexity")
+    lab.command("ask", "Who is Ann?", "--thread", "t")
     assert not seen
 
 
@@ -145,6 +146,7 @@ def test_a_figure_in_an_earlier_request_is_no_source(lab):
         {
             "found": [1],
             "answer": ["99,000"],
+            "gathered": False,
             "gap": None,
         },
     )

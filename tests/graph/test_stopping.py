@@ -70,7 +70,7 @@ def test_outage_then_conclude_can_be_resumed(lab):
 def test_a_failed_second_look_repeats_no_read(lab):
     def notes(place):
         return " ".join(
-            f"Vell Bridge was built with care near {place} meadow {n}." for n in range(20)
+            f"Vell Bridge was built with care near {place} meadow {n}." for n in range(90)
         )
 
     places = ("Ash", "Ely", "Oss", "Rye", "Usk")

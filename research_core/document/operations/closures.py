@@ -1,7 +1,7 @@
 """Closing a question, with a whole answer or with a part of one."""
 
 from collections.abc import Sequence
-from typing import Literal
+from typing import Literal, NotRequired
 
 from typing_extensions import TypedDict
 
@@ -10,9 +10,11 @@ from research_core.document.queries import evidence_for, open_by_id, with_ancest
 from research_core.document.records import (
     CompleteQuestion,
     Confidence,
+    Covered,
     Document,
     Item,
     PartialQuestion,
+    Question,
 )
 from research_core.document.reopening import refilled
 from research_core.document.rules import Reasons, not_open, statement_faults, uncitable
@@ -25,6 +27,7 @@ class Closure(TypedDict):
     evidence: list[str]
     confidence: Confidence
     timestamp: str
+    coverage: NotRequired[Covered]
 
 
 class CloseComplete(Closure):
@@ -44,7 +47,7 @@ class CloseCompleteKind(Kind[CloseComplete]):
     def apply(self, document: Document) -> Document:
         closure = self.operation
         closed = CompleteQuestion(
-            **open_by_id(document)[closure["id"]],
+            **_closing(document, closure),
             answer=closure["answer"],
             items=closure["items"],
             evidence=closure["evidence"],
@@ -77,7 +80,7 @@ class ClosePartialKind(Kind[ClosePartial]):
     def apply(self, document: Document) -> Document:
         closure = self.operation
         closed = PartialQuestion(
-            **open_by_id(document)[closure["id"]],
+            **_closing(document, closure),
             partial_answer=closure["answer"],
             items=closure["items"],
             limitations=closure["limitations"],
@@ -93,6 +96,11 @@ class ClosePartialKind(Kind[ClosePartial]):
         closure = self.operation
         answer = f"{closure['answer']}. " if closure["answer"] else ""
         return f"Answered {closure['id']} in part: {answer}{' '.join(closure['limitations'])}"
+
+
+def _closing(document: Document, closure: Closure) -> Question:
+    question = open_by_id(document)[closure["id"]]
+    return question | {"coverage": closure["coverage"]} if "coverage" in closure else question
 
 
 def _no_longer_open(document: Document, asked: str) -> Document:

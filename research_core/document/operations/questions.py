@@ -103,6 +103,6 @@ def _unaskable(document: Document, question: Question) -> Reasons:
         yield f"{question['id']} would depend on itself."
     before = open_by_id(document).get(question["id"])
     if not before or before["template"] != question["template"]:
-        twin = twin_of(document, question["question"])
+        twin = twin_of(document, question["question"], question)
         if twin and twin["id"] != question["id"]:
             yield f"{twin['id']} already asks that."

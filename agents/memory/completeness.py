@@ -1,0 +1,22 @@
+"""Whether an answer that was read from part of its scope can be called complete."""
+
+from prompts.read import Reading, ReadRequest
+from research_core.document.coverage import PART_OF_SCOPE, TABLE_CUT
+from research_core.text.english import ASKS_FOR_ALL
+from research_core.text.terms import words
+
+
+def shortfalls(request: ReadRequest, reading: Reading) -> list[str]:
+    """A reader that says it gathered the answer is believed. One that says not is checked."""
+    cited = request.only(reading.found)
+    if any(passage.get("is_cut") for passage in cited):
+        return [TABLE_CUT]
+    sections = {(passage["source"]["address"], passage["source"]["locator"]) for passage in cited}
+    is_one_whole = len(sections) == 1 and not any(passage.get("is_part") for passage in cited)
+    lines = [line["text"] for passage in cited for line in passage["lines"]]
+    is_pieced = len(reading.answer) > 1 and len(lines) > 1 and not is_one_whole
+    # "The highest" must be the source's own word, or be seen in one whole table.
+    ranks = ASKS_FOR_ALL.intersection(words(request.question["question"]))
+    in_table = is_one_whole and any(passage["header"] for passage in cited)
+    is_ranked = bool(ranks) and not in_table and ASKS_FOR_ALL.isdisjoint(words(" ".join(lines)))
+    return [PART_OF_SCOPE] if reading.gathered or is_pieced or is_ranked else []

@@ -1,0 +1,63 @@
+"""What every planner is told of the sources, and its questions with those names resolved."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+from nodes.run import Run
+from prompts.plan import Lookup, Sum
+from research_core.document.edits import Edits
+from research_core.document.places import Places
+from research_core.document.plan import Proposal
+from research_core.document.queries import id_number
+from research_core.document.records import Method
+
+MOST_PHRASES = 40
+
+
+async def known_places(run: Run) -> dict[str, Any]:
+    """The fields of a planning request that say where it can look."""
+    sources = await run.context.services.sources(run.settings)
+    places = await sources.places()
+    best_files = await sources.best_files(run.document["requests"][-1], places.catalogue)
+    return {"places": places, "best_files": best_files}
+
+
+def proposals_in(
+    edits: Edits,
+    places: Places,
+    lookups: Sequence[Lookup],
+    calculations: Sequence[Sum],
+    *,
+    about_now: bool,
+    section: str = "",
+) -> list[Proposal]:
+    """In the order of their ids. `edits` takes the refusal of a place that does not exist."""
+    proposals = [
+        Proposal(
+            each.id,
+            each.ask.strip(),
+            "latest" if about_now else "lookup",
+            section,
+            _method(edits, places, each),
+        )
+        for each in lookups
+    ]
+    for each in calculations:
+        method = Method(formula=each.formula) if each.formula else Method()
+        proposals.append(Proposal(each.id, each.ask.strip(), "calculation", section, method))
+    asking = [proposal for proposal in proposals if proposal.text]
+    return sorted(asking, key=lambda proposal: id_number(proposal.label) or math.inf)
+
+
+def _method(edits: Edits, places: Places, lookup: Lookup) -> Method:
+    method, unknown = places.resolve(lookup.where)
+    for name in unknown:
+        edits.refuse(name, "There is no such file or source: name one that is listed, or none.")
+    if lookup.how != "find" and places.catalogue.files:
+        method["how"] = lookup.how
+    if lookup.part and lookup.part.strip():
+        method["part"] = lookup.part.strip()
+    if phrases := [phrase.strip() for phrase in lookup.words if phrase.strip()]:
+        method["phrases"] = phrases[:MOST_PHRASES]
+    return method

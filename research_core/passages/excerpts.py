@@ -1,0 +1,128 @@
+"""What a reader is shown: whole sections, as many of the best as fit."""
+
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from itertools import groupby, zip_longest
+
+from research_core.pages import Page, Passage
+from research_core.pages.blocks import Block, blocks
+from research_core.passages.hits import best_hits
+from research_core.passages.selection import best_lines_of, passage_of, passage_tokens
+
+Place = tuple[str, str]  # an address and a locator
+_SMALLEST_PART = 300  # tokens; less of a long section is not worth showing
+
+
+def whole_passages(pages: Sequence[Page]) -> list[Passage]:
+    return _whole(blocks(pages))
+
+
+def windows(passages: Iterable[Passage], tokens: int) -> list[list[Passage]]:
+    """All of the passages, in order, in windows of this size. A long one runs over several."""
+    packed: list[list[Passage]] = []
+    room = 0
+    for passage in (piece for each in passages for piece in _pieces(each, tokens)):
+        size = passage_tokens(passage)
+        if size > room:
+            packed.append([])
+            room = tokens
+        packed[-1].append(passage)
+        room -= size
+    return packed
+
+
+def best_sections(
+    query: str,
+    tokens: int,
+    *,
+    ranked: Sequence[Page] = (),
+    unranked: Sequence[Page] = (),
+    in_parts: Collection[Place] = (),
+) -> list[list[Passage]]:
+    """Up to two excerpts of `tokens` each: the best sections, and the next best.
+
+    `ranked` are sections, best first. `unranked` are whole pages, whose sections are ranked here.
+    `in_parts` names the sections of which `ranked` may hold only a part.
+    """
+    pairs = zip_longest(_in_order(ranked), _by_match(query, unranked))
+    waiting = [section for pair in pairs for section in pair if section]
+    excerpts: list[list[Passage]] = []
+    shown: set[Place] = set()
+    while waiting and len(excerpts) < 2:
+        excerpt, waiting = _filled(query, waiting, tokens, in_parts)
+        parted = {*(_place(section[0]) for section in waiting), *shown}
+        shown = {
+            (passage["source"]["address"], passage["source"]["locator"]) for passage in excerpt
+        }
+        excerpts += [[_marked(passage, parted) for passage in excerpt]] if excerpt else []
+    return excerpts
+
+
+def _filled(
+    query: str, sections: list[list[Block]], room: int, in_parts: Collection[Place]
+) -> tuple[list[Passage], list[list[Block]]]:
+    """An excerpt, and the sections that it had no room for."""
+    excerpt: list[Passage] = []
+    left_over, size = [], room
+    for section in sections:
+        passages = _whole(section)
+        is_part = _place(section[0]) in in_parts
+        is_long_table = is_part and any(block.kind == "table" for block in section)
+        if is_long_table or _size(passages) > size:
+            if room < _SMALLEST_PART:
+                left_over.append(section)
+                continue
+            passages, is_part = best_lines_of(query, section, min(room, size // 2)), True
+        if _size(passages) > room and excerpt:
+            left_over.append(section)
+        else:
+            excerpt += [passage | {"is_part": True} if is_part else passage for passage in passages]
+            room -= _size(passages)
+    return excerpt, left_over
+
+
+def _place(block: Block) -> Place:
+    return block.page.address, block.locator
+
+
+def _marked(passage: Passage, parted: set[Place]) -> Passage:
+    place = passage["source"]["address"], passage["source"]["locator"]
+    return passage | {"is_part": True} if place in parted else passage
+
+
+def _in_order(pages: Sequence[Page]) -> list[list[Block]]:
+    """The parts of one long table come as one section, at the place of the best."""
+    sections: dict[Page, list[Block]] = {}
+    for block in blocks(pages):
+        sections.setdefault(block.page, []).append(block)
+    return list(sections.values())
+
+
+def _by_match(query: str, pages: Sequence[Page]) -> list[list[Block]]:
+    """The sections with a matching line, each after its page's opening; then other openings."""
+    layout = blocks(pages)
+    sections = [list(run) for _, run in groupby(layout, lambda block: (block.page, block.heading))]
+    home = {block: at for at, section in enumerate(sections) for block in section}
+    openings: dict[Page, int] = {}
+    for at, section in enumerate(sections):
+        openings.setdefault(section[0].page, at)
+    order: dict[int, None] = {}
+    for hit in best_hits(query, layout):
+        order |= dict.fromkeys([home[hit.block], openings[hit.block.page]])
+    return [sections[at] for at in order | dict.fromkeys(openings.values())]
+
+
+def _whole(layout: Iterable[Block]) -> list[Passage]:
+    return [passage_of(block, range(len(block.lines))) for block in layout]
+
+
+def _size(passages: list[Passage]) -> int:
+    return sum(map(passage_tokens, passages))
+
+
+def _pieces(passage: Passage, tokens: int) -> Iterator[Passage]:
+    lines = passage["lines"]
+    if len(lines) < 2 or passage_tokens(passage) <= tokens:
+        yield passage
+        return
+    for half in (lines[: len(lines) // 2], lines[len(lines) // 2 :]):
+        yield from _pieces(passage | {"lines": half}, tokens)

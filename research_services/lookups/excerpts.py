@@ -1,0 +1,25 @@
+"""What a look-up asks of the sources, and what it brings back."""
+
+from dataclasses import dataclass, field
+
+from research_core.document.records import Method
+from research_core.pages import Passage
+
+
+@dataclass(frozen=True)
+class Wanted:
+    question: str
+    method: Method
+    web_query: str  # the question, less what must not leave the machine
+    tokens: int  # of one read
+
+
+@dataclass(frozen=True)
+class Excerpts:
+    batches: list[list[Passage]]  # each is one read
+    found: int  # how many pages or sections came back
+    served_by: list[str]
+    matching: int = 0  # sections of the files that match, shown or not
+    cost_usd: float = 0.0
+    faults: list[str] = field(default_factory=list)  # of sources that failed while others served
+    is_all: bool = False  # the batches are the whole scope; else the best, then the next best

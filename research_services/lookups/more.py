@@ -1,0 +1,60 @@
+"""What else a reader may ask to see. It asks by the handles of these offers, never by a name."""
+
+import asyncio
+from collections.abc import Sequence
+from dataclasses import replace
+
+from research_core.catalogue import FileEntry
+from research_core.document.places import FILES
+from research_core.pages import Passage
+from research_core.pages.offers import Offer
+from research_core.passages.excerpts import whole_passages
+from research_services.lookups.excerpts import Wanted
+from research_services.lookups.find import find
+from research_services.sources.combined import Sources
+
+BEST_SECTIONS = 3  # whose neighbours are offered
+LONGEST_OUTLINE = 40
+
+
+async def offers_beside(sources: Sources, shown: Sequence[Passage]) -> list[Offer]:
+    """The best sections' neighbours, and the rest of the best file if its outline is short."""
+    if not (files := sources.files):
+        return []
+    catalogue = await sources.catalogue()
+    seen = list(
+        dict.fromkeys((p["source"]["address"], p["number"]) for p in shown if "number" in p)
+    )
+    wanted: dict[FileEntry, set[int]] = {}
+    for address, number in seen[:BEST_SECTIONS]:
+        if (file := catalogue.at(address)) and file.sections > 1:
+            is_short = not wanted and file.sections <= LONGEST_OUTLINE
+            numbers = range(1, file.sections + 1) if is_short else (number - 1, number + 1)
+            wanted.setdefault(file, set()).update(numbers)
+    return [
+        Offer(
+            label=" | ".join(
+                dict.fromkeys(filter(None, [file.path, entry.locator, entry.heading]))
+            ),
+            path=file.path,
+            number=entry.number,
+        )
+        for file, numbers in wanted.items()
+        for entry in await files.outline(file.path)
+        if entry.number in numbers and (file.address, entry.number) not in seen
+    ]
+
+
+async def more(
+    sources: Sources, wanted: Wanted, offers: Sequence[Offer], words: Sequence[str]
+) -> list[Passage]:
+    """The offers that a reader took, then what its words find. Those go to no search service."""
+    if not (files := sources.files):
+        return []
+    pages = [page for o in offers for page in await files.sections(o["path"], [o["number"]])]
+    passages = await asyncio.to_thread(whole_passages, pages)
+    if words:
+        method = wanted.method | {"phrases": list(words), "sources": [FILES]}
+        found = await find(sources, replace(wanted, method=method))
+        passages += [passage for batch in found.batches for passage in batch]
+    return passages
