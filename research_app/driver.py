@@ -75,9 +75,13 @@ class Driver:
         async with checkpointer(thread) as saver:
             yield phase3_agent.graph.copy({"checkpointer": saver, "store": self.store})
 
-    async def state(self, thread: Thread) -> StateSnapshot:
+    async def state(self, thread: Thread, checkpoint: str | None = None) -> StateSnapshot:
+        """The latest, unless a checkpoint is named."""
+        config = config_of(thread)
+        if checkpoint:
+            config["configurable"]["checkpoint_id"] = checkpoint
         async with self.graph(thread) as graph:
-            return await graph.aget_state(config_of(thread))
+            return await graph.aget_state(config)
 
     async def register(self, thread: Thread) -> None:
         """List a thread whose checkpoints no run has made: a fork or an import."""
@@ -245,7 +249,8 @@ def _input(state: StateSnapshot, order: Unfinished, reply: str | None) -> Any:
     if order["message"] is not None and order["message_id"] not in heard:
         return {"messages": [HumanMessage(order["message"], id=order["message_id"])]}
     if state.interrupts:
-        return _NOTHING if reply is None else Command(resume=reply)
+        plan = state.interrupts[0].value["plan"]
+        return _NOTHING if reply is None else Command(resume={"reply": reply, "plan": plan})
     refuse_stray_reply(reply)
     if state.tasks:
         return None  # LangGraph's way to say: go on from the last checkpoint

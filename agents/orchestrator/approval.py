@@ -14,10 +14,19 @@ HOW_TO_REPLY = 'Reply "yes" to approve the plan, or say what to change.'
 
 
 def ask_user(document: Document, review: PlanReview) -> str:
-    """The user's correction or edit command, or nothing if they approve."""
+    """The user's correction or edit command, or nothing if they approve.
+
+    LangGraph hands out replies by position. After a run was stopped in mid-replan, the next one
+    would go to a plan that nobody has seen.
+    """
     message = f"{review['message']} {HOW_TO_REPLY}".strip()
     while True:
-        said = _as_text(interrupt(review | {"message": message}))
+        reply = interrupt(review | {"message": message})
+        if isinstance(reply, dict) and "plan" in reply:  # it says which plan it is about
+            if reply["plan"] != review["plan"]:
+                continue
+            reply = reply.get("reply")
+        said = _as_text(reply)
         word = said.lower().rstrip(".!")
         if word in APPROVALS:
             return ""

@@ -160,7 +160,8 @@ def _human(text: str) -> dict[str, str]:
 def _how_to_go_on(thread: _Thread, reply: str | None) -> dict[str, Any] | None:
     if thread.interrupt:
         # By id, so that a worker which takes the run over cannot answer a later review with it.
-        return None if reply is None else {"command": {"resume": {thread.interrupt["id"]: reply}}}
+        said = {"reply": reply, "plan": thread.interrupt["value"]["plan"]}
+        return None if reply is None else {"command": {"resume": {thread.interrupt["id"]: said}}}
     refuse_stray_reply(reply)
     if thread.unheard:
         return {"input": {"messages": thread.unheard}}

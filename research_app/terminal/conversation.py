@@ -1,7 +1,5 @@
 """`research ask` without a question: one thread, with follow-ups and edits."""
 
-import re
-
 import click
 
 from research_app.terminal.session import Session, read_line
@@ -33,8 +31,7 @@ def _respond(session: Session, message: str) -> None:
 
     if message.lower() == RESUME:
         session.resume(None)
-    elif re.fullmatch(r"/\w*", message.split()[0]) and not is_command(message):
-        # /help, or a mistyped edit, which must not be paid for as a question.
+    elif is_command(message) and message.split()[0].lower() not in COMMANDS:
         edits = [f"{name} {arguments}" for name, arguments in COMMANDS.items()]
         click.echo("\n".join([*edits, RESUME, "/quit"]), err=True)
     else:

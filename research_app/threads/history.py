@@ -13,7 +13,8 @@ from research_core.errors import WrongCall
 
 _WRITES = """
     SELECT checkpoint_id, task_id, channel, type, value FROM writes
-    WHERE channel IN ('step', 'research_document', 'scratch_pad') ORDER BY rowid
+    WHERE channel IN ('step', 'research_document', 'scratch_pad', 'conclusion', 'messages')
+    ORDER BY rowid
 """
 
 
@@ -25,16 +26,27 @@ async def steps(thread: Thread) -> list[LoggedStep]:
     """Every finished step of every turn, also in mid-run or after a crash."""
     return [
         LoggedStep(**step_taken(update), number=number)
-        for number, (_, update) in enumerate(await _updates(thread), 1)
+        for number, update in enumerate(await updates(thread), 1)
     ]
+
+
+async def updates(thread: Thread) -> list[dict[str, Any]]:
+    return [update for _, update in await _updates(thread)]
+
+
+async def first_checkpoint(thread: Thread) -> str | None:
+    """It holds all that an import brought, which no node wrote."""
+    async with checkpointer(thread) as saver:
+        ((first,),) = await saver.database.rows("SELECT min(checkpoint_id) FROM checkpoints")
+    return first and str(first)
 
 
 async def checkpoint_of(thread: Thread, step: int) -> str:
     """The checkpoint that this step started from."""
-    updates = await _updates(thread)
-    if not 1 <= step <= len(updates):
+    logged = await _updates(thread)
+    if not 1 <= step <= len(logged):
         raise WrongCall(f"Thread {thread.name} has no step {step}; `research log` lists its steps.")
-    return updates[step - 1][0]
+    return logged[step - 1][0]
 
 
 async def _updates(thread: Thread) -> list[tuple[str, dict[str, Any]]]:

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from typing_extensions import TypedDict
 
-from research_app.threads.thread import Thread, all_threads
+from research_app.threads.thread import Thread, all_threads, first_question
 from research_core.document.queries import questions_by_id
 from research_core.errors import ResearchError
 
@@ -12,6 +12,7 @@ from research_core.errors import ResearchError
 class Listed(TypedDict):
     thread: str
     question: str  # for a damaged thread, what is wrong with it
+    first_question: str
     status: str  # a result's status, "running", "unfinished" or "damaged"
     updated: str
 
@@ -30,11 +31,15 @@ def _listed(thread: Thread, words: str) -> Listed | None:
     except (ResearchError, OSError, LookupError, TypeError) as error:
         if not thread.exists():  # deleted a moment ago
             return None
-        return Listed(thread=thread.name, question=str(error), status="damaged", updated="")
+        why = str(error)
+        return Listed(
+            thread=thread.name, question=why, first_question=why, status="damaged", updated=""
+        )
     running = summary["status"] == "unfinished" and thread.is_running()
     return Listed(
         thread=thread.name,
         question=summary["question"],
+        first_question=first_question(summary),
         status="running" if running else summary["status"],
         updated=summary["updated"],
     )

@@ -38,10 +38,15 @@ class Unfinished(TypedDict):
 class Summary(TypedDict):
     format_version: int
     thread: str
-    question: str
+    question: str  # the latest
+    first_question: NotRequired[str]
     status: str  # a result's status, or "unfinished"
     updated: str
     unfinished: NotRequired[Unfinished]
+
+
+def first_question(summary: Summary) -> str:
+    return summary.get("first_question", summary["question"])
 
 
 def new_thread_name() -> str:
@@ -104,13 +109,14 @@ class Thread:
         return cast("Result", result)
 
     def begin(self, question: str, unfinished: Unfinished) -> None:
-        self._write(
-            "thread.json", self._summary(question, "unfinished") | {"unfinished": unfinished}
-        )
+        first = first_question(self.summary()) if self.exists() else question
+        summary = self._summary(first, question, "unfinished")
+        self._write("thread.json", summary | {"unfinished": unfinished})
 
     def finish(self, result: "Result") -> None:
         self._write("result.json", result)
-        self._write("thread.json", self._summary(result["question"], result["status"]))
+        first = next(iter(result["research_document"]["requests"]), result["question"])
+        self._write("thread.json", self._summary(first, result["question"], result["status"]))
 
     def restore(self, summary: Summary | None) -> None:
         """Undo `begin`, after a call that was refused."""
@@ -170,11 +176,12 @@ class Thread:
 
         return FileLock(self.home / "locks" / f"{self.name}.lock", thread_local=False)
 
-    def _summary(self, question: str, status: str) -> Summary:
+    def _summary(self, first: str, question: str, status: str) -> Summary:
         return Summary(
             format_version=FORMAT_VERSION,
             thread=self.name,
             question=question,
+            first_question=first,
             status=status,
             updated=datetime.now(UTC).isoformat(timespec="milliseconds"),
         )

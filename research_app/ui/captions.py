@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from research_app.events import StepTaken
-from research_app.ui.cards import readable, source_name
+from research_app.ui.cards import readable, readable_quote, source_name
 from research_app.ui.wording import node_words
 from research_core.document.conclusion import Result
 from research_core.document.operations import ClosePartial, Operation, Reflect
@@ -125,7 +125,7 @@ def _edit(edit: Operation, document: Document, line: str) -> Caption:
 def _finding(finding: Finding) -> Caption:
     if source := finding["source"]:
         lead = "We remember" if "remembered" in finding else "Found a fact"
-        return Caption(lead, finding["content"], f"From “{source_name(source)}”")
+        return Caption(lead, readable_quote(finding), f"From “{source_name(source)}”")
     lead = "Worked out" if finding["kind"] == "calculated" else "Same fact twice"
     return Caption(lead, finding["content"], f"From the facts {', '.join(finding['inputs'])}")
 

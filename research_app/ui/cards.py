@@ -99,8 +99,8 @@ def _finding(finding: Mapping[str, Any]) -> Card:
         shelf="findings",
         state=finding["status"],
         id=finding["id"],
-        text=finding["content"],
-        quote=_quote(cast(Finding, finding)),
+        text="" if finding["content"] == finding["quote"] else finding["content"],
+        quote=readable_quote(cast(Finding, finding)),
         refers=finding["inputs"],
     )
     about = [finding["kind"].capitalize()]
@@ -114,7 +114,7 @@ def _finding(finding: Mapping[str, Any]) -> Card:
     return card | {"note": " · ".join(filter(None, dict.fromkeys(about)))}
 
 
-def _quote(finding: Finding) -> str:
+def readable_quote(finding: Finding) -> str:
     quote = quote_of(finding)
     headings = quote.header[-1] if quote.header else ()
     return "; ".join(labelled(headings, row) for row in quote.rows) or finding["quote"]

@@ -33,6 +33,7 @@ class Asked(Body):
 
 class Resumed(Body):
     reply: str | None = None
+    plan: list[str] | None = None
 
 
 B = TypeVar("B", bound=Body)
@@ -59,10 +60,9 @@ async def frames(request: Request) -> Response:
 
 
 async def report(request: Request) -> Response:
-    show, extension = await _show(request), "." + request.path_params["extension"]
-    if not show.has_report or not show.result:
-        raise WrongCall("There is no answer yet, so there is no report.")
-    content = await asyncio.to_thread(report_bytes, show.result, extension)
+    show, extension = await _whole_show(request), "." + request.path_params["extension"]
+    answer = show.answer(request.path_params.get("number", len(show.answers)))
+    content = await asyncio.to_thread(report_bytes, answer, extension)
     headers = {"Content-Security-Policy": REPORT_POLICY}
     return Response(content, media_type=MEDIA_TYPES[extension.lower()], headers=headers)
 
@@ -80,8 +80,9 @@ async def ask(request: Request) -> Response:
 
 
 async def resume(request: Request) -> Response:
-    reply, name = (await _body(request, Resumed)).reply, request.path_params["name"]
-    await _stage(request).resume(name, None if reply is None else checked_question(reply))
+    resumed, name = await _body(request, Resumed), request.path_params["name"]
+    reply = None if resumed.reply is None else checked_question(resumed.reply)
+    await _stage(request).resume(name, reply, resumed.plan)
     return JSONResponse({"thread": name}, 202)
 
 
@@ -101,6 +102,12 @@ async def _show(request: Request) -> Show:
     return await _stage(request).thread(request.path_params["name"])
 
 
+async def _whole_show(request: Request) -> Show:
+    if "demo" in request.path_params:
+        return await _stage(request).played(request.path_params["demo"])
+    return await _show(request)
+
+
 async def _body(request: Request, kind: type[B]) -> B:
     # A form on another site cannot send this type.
     if request.headers.get("content-type", "").partition(";")[0] != "application/json":
@@ -112,15 +119,21 @@ async def _body(request: Request, kind: type[B]) -> B:
         raise WrongCall(f"Send a JSON object with these fields only: {fields}.") from None
 
 
+_OF_A_SHOW = {
+    "": frames,
+    "/report.{extension}": report,  # the latest
+    "/answers/{number:int}/report.{extension}": report,
+}
 ROUTES = [
     Route("/api/setup", setup),
-    Route("/api/demos/{demo}", frames),
-    Route("/api/demos/{demo}/report.{extension}", report),
     Route("/api/threads", threads),
     Route("/api/threads", ask_anew, methods=["POST"]),
-    Route("/api/threads/{name}", frames),
-    Route("/api/threads/{name}/report.{extension}", report),
     Route("/api/threads/{name}/ask", ask, methods=["POST"]),
     Route("/api/threads/{name}/resume", resume, methods=["POST"]),
     Route("/api/threads/{name}/stop", stop, methods=["POST"]),
+    *(
+        Route(show + part, endpoint)
+        for show in ("/api/demos/{demo}", "/api/threads/{name}")
+        for part, endpoint in _OF_A_SHOW.items()
+    ),
 ]

@@ -1,6 +1,7 @@
 """Puts the application together, and serves it on loopback."""
 
 import mimetypes
+import secrets
 import socket
 from collections.abc import AsyncIterator
 from contextlib import aclosing, asynccontextmanager
@@ -40,6 +41,7 @@ async def open_server(
         "graphs": {name: lanes_of(graph) for name, graph in graphs.items()},
         "commands": COMMANDS,
         "kiosk": kiosk,
+        "server": secrets.token_hex(4),  # a tab keeps its settings only while this is the same
     }
     async with Driver.open(environment) as driver, aclosing(Stage(driver, choices)) as stage:
         app = _application({"stage": stage, "setup": setup})

@@ -11,17 +11,17 @@ from research_app.events import Event, StepTaken
 from research_app.results import NOTHING_TO_RESUME
 from research_app.ui.captions import Caption, end_caption, fault_caption, step_caption
 from research_app.ui.cards import Card, Changes, changed_cards, readable
+from research_app.ui.frames import Frame, frame_of, report_of
 from research_app.ui.scratch_pad import pad_caption, pad_cards
 from research_core.document.conclusion import PlanReview, Result
 from research_core.document.fold import fold
 from research_core.document.queries import empty_document
 from research_core.document.records import Document
-from research_core.errors import ResearchError
+from research_core.errors import ResearchError, WrongCall
 from research_core.limits import add_usage, usage
 from research_core.text.plain import plain_text
 
 FRAMES_A_REPLY = 1_000
-LONGEST_CAPTION = 400
 
 
 class Show:
@@ -29,14 +29,16 @@ class Show:
         self.graph = graph
         self.question = question
         self.id = secrets.token_hex(4)  # tells a page whether the frames it has are this show's
-        self.frames: list[dict[str, Any]] = []
+        self.frames: list[Frame] = []
         self.document = empty_document()
         self.result: Result | None = None
+        self.answers: list[Result] = []  # of every run that gave one
         self.running = False
         self._spent = usage()
         self._pad: Changes = {}
         self._unsent: Changes = {}
         self._busy = self._notice = ""
+        self._ending: Caption | None = None  # while it is the last frame
         self._moved = asyncio.Event()
 
     def begin(self) -> None:
@@ -67,9 +69,7 @@ class Show:
         elif event["type"] == "step":
             self._step(event)
         else:
-            self.result = event["result"]
-            self._move_to(self.result["research_document"])
-            self.announce(end_caption(self.result))
+            self._end(event["result"])
         self._wake()
 
     def announce(self, caption: Caption) -> None:
@@ -92,16 +92,37 @@ class Show:
             "running": self.running,
             "busy": self._busy,
             "notice": self._notice,
-            "review": _review(result),
-            "report": self.has_report,
+            "review": self.review,
             "resumable": bool(result and result["stop_reason"] not in NOTHING_TO_RESUME),
         }
 
     @property
-    def has_report(self) -> bool:
-        if self.running or not self.result or not self.document["requests"]:
-            return False
-        return self.result["status"] not in ("waiting", "failed")
+    def review(self) -> PlanReview | None:
+        """The plan that waits, as the page shows it."""
+        if self.running or not self.result or not (review := self.result.get("review")):
+            return None
+        return review | {
+            "message": plain_text(review["message"]),
+            "plan": [plain_text(readable(line)) for line in review["plan"]],
+            "assumption": plain_text(review["assumption"]),
+        }
+
+    def answer(self, number: int) -> Result:
+        if not 1 <= number <= len(self.answers):
+            raise WrongCall("There is no such answer yet, so there is no report.")
+        return self.answers[number - 1]
+
+    def _end(self, result: Result) -> None:
+        self.result = result
+        self._move_to(result["research_document"])
+        if (caption := end_caption(result)) == self._ending and not self._unsent:
+            return  # no step has been taken since
+        frame, self._ending = self._add_frame("", caption), caption
+        if self.document["requests"] and result["status"] not in ("waiting", "failed"):
+            self.answers.append(result)
+            frame["report"] = report_of(result, len(self.answers))
+        if len(self.frames) == 1:  # an imported thread has no steps
+            frame["question"] = plain_text(result["question"])
 
     def _step(self, step: StepTaken) -> None:
         if step["node"] == "initialization":
@@ -134,37 +155,11 @@ class Show:
         self._unsent |= changed_cards(self.document, document)
         self.document = document
 
-    def _add_frame(self, node: str, caption: Caption) -> dict[str, Any]:
-        frame: dict[str, Any] = {
-            "node": node,
-            "lead": caption.lead,
-            "text": _fitted(caption.text),
-            "detail": _fitted(caption.detail),
-            "news": caption.news,
-            "cards": self._unsent,
-        }
-        if caption.icon:
-            frame["icon"] = caption.icon
-        self._unsent = {}
-        self.frames.append(frame)
+    def _add_frame(self, node: str, caption: Caption) -> Frame:
+        self.frames.append(frame := frame_of(node, caption, self._unsent, self.frames))
+        self._unsent, self._ending = {}, None
         return frame
 
     def _wake(self) -> None:
         self._moved.set()
         self._moved = asyncio.Event()
-
-
-def _review(result: Result | None) -> PlanReview | None:
-    if not result or not (review := result.get("review")):
-        return None
-    return PlanReview(
-        message=plain_text(review["message"]),
-        plan=[plain_text(readable(line)) for line in review["plan"]],
-        assumption=plain_text(review["assumption"]),
-        spent=review["spent"],
-    )
-
-
-def _fitted(text: str) -> str:
-    text = plain_text(text)
-    return text if len(text) <= LONGEST_CAPTION else text[:LONGEST_CAPTION] + "…"

@@ -8,12 +8,12 @@ from research_app import demos
 from research_app.driver import Driver
 from research_app.events import Event
 from research_app.protocols import Choices
-from research_app.threads import history
 from research_app.threads.thread import Summary
 from research_app.ui.captions import ELSEWHERE, Caption
+from research_app.ui.replay import past_events
 from research_app.ui.show import Show
-from research_core.document.user_edits import is_command, steer
-from research_core.errors import WrongCall
+from research_core.document.user_edits import checked_command, is_command, steer
+from research_core.errors import ResearchError, WrongCall
 from research_services.factory import settings_in_effect
 
 MOST_RUNS = 4
@@ -52,6 +52,7 @@ class Stage:
 
     def ask_anew(self, name: str, question: str, review: bool) -> None:
         if is_command(question):
+            checked_command(question)
             raise WrongCall("There is no research to edit yet; ask a question first.")
         show = Show("phase3", question)
         self._drive(
@@ -66,9 +67,18 @@ class Stage:
         choices = {**await self._later_choices(name), "review": review}
         self._drive(name, show, self.driver.ask(name, message, choices))
 
-    async def resume(self, name: str, reply: str | None) -> None:
+    async def resume(self, name: str, reply: str | None, plan: list[str] | None) -> None:
+        """`plan` is the one on the screen of whoever replies."""
         show = await self.thread(name)
+        if plan is not None and plan != (show.review["plan"] if show.review else None):
+            raise ResearchError("That plan is no longer the one that waits. Look again.")
         self._drive(name, show, self.driver.resume(name, await self._later_choices(name), reply))
+
+    async def played(self, name: str) -> Show:
+        """A demo to its end. A page may outlive the server that first played it."""
+        if run := self._runs.get(show := self.demo(name)):
+            await asyncio.wait([run])
+        return show
 
     async def stop(self, name: str) -> None:
         if run := self._runs.get(await self.thread(name)):
@@ -120,10 +130,9 @@ class Stage:
     async def _load(self, name: str) -> Show:
         thread = self.driver.thread(name)
         summary = await asyncio.to_thread(thread.summary)
-        steps, result = await history.steps(thread), await self.driver.result(name)
-        show = Show("phase3", summary["question"])
-        for step in steps:
-            show.take(step)
+        show, result = Show("phase3", summary["question"]), await self.driver.result(name)
+        async for event in past_events(self.driver, thread):
+            show.take(event)
             await asyncio.sleep(0)  # a long thread must not hold up the runs
         if await asyncio.to_thread(thread.is_running):
             show.announce(ELSEWHERE)

@@ -1,6 +1,8 @@
 """The user's own edits to the document, typed as chat messages such as `/reject F3`."""
 
+import re
 from datetime import date
+from difflib import get_close_matches
 
 from research_core.document.agenda import pending
 from research_core.document.edits import Edits
@@ -17,16 +19,27 @@ COMMANDS = {
     "/evidence": "QUESTION FINDING-OR-TEXT",
     "/merge": "FINDING FINDING...",
 }
+USERS_WORD = "It rests on evidence that the user gave."
 
 
 def is_command(message: str) -> bool:
-    return message.strip().partition(" ")[0].lower() in COMMANDS
+    """A mistyped one is too, since it must not be paid for as a question."""
+    return bool(re.match(r"\s*/\w*(?!\S)", message)) and message.strip().lower() != RESUME
+
+
+def checked_command(message: str) -> str:
+    command = message.split()[0].lower()
+    if command in COMMANDS:
+        return command
+    meant = get_close_matches(command, COMMANDS, 1, cutoff=0.75)
+    unknown = f"There is no {command}{f' (did you mean {meant[0]}?)' if meant else ''}. "
+    edits = "; ".join(f"{name} {arguments}" for name, arguments in COMMANDS.items())
+    raise WrongCall(f"{'' if command in ('/', '/help') else unknown}The edits are: {edits}")
 
 
 def steer(document: Document, message: str) -> Edits:
     """The edits that a command asks for. Raises `WrongCall` if the rules refuse them."""
-    command, *words = message.split()
-    command = command.lower()
+    command, words = checked_command(message), message.split()[1:]
     if len(words) < (2 if command in ("/evidence", "/merge") else 1):
         raise WrongCall(f"Write it as: {command} {COMMANDS[command]}")
     edits = Edits(document)
@@ -56,10 +69,19 @@ def _reopen(edits: Edits, question_id: str, reason: str) -> None:
 
 
 def _add_evidence(edits: Edits, question_id: str, evidence: str) -> None:
+    """It closes an open look-up in part: what the evidence answers is for the writer to say."""
     if evidence[0] in "Ff" and evidence[1:].isdecimal():
-        edits.add({"op": "add_evidence", "id": question_id, "finding": evidence.upper()})
-        return
-    source = Citation(
+        finding: str | None = evidence.upper()
+    else:
+        finding = edits.quote(Line(text=evidence, context=""), _user(), question_id, "medium")
+    if finding and edits.add({"op": "add_evidence", "id": question_id, "finding": finding}):
+        question = open_by_id(edits.document).get(question_id)
+        if question and question["kind"] != "calculation":
+            edits.close(question_id, [], [finding], [USERS_WORD])
+
+
+def _user() -> Citation:
+    return Citation(
         address="",
         title="Given by the user",
         locator="",
@@ -67,6 +89,3 @@ def _add_evidence(edits: Edits, question_id: str, evidence: str) -> None:
         origin="user",
         version="",
     )
-    filed = edits.quote(Line(text=evidence, context=""), source, question_id, "medium")
-    if filed and question_id not in open_by_id(edits.document):
-        edits.add({"op": "add_evidence", "id": question_id, "finding": filed})

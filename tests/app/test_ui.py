@@ -5,6 +5,7 @@ import re
 import signal
 import subprocess
 import sys
+import threading
 from itertools import pairwise
 
 import pytest
@@ -104,6 +105,34 @@ def test_a_plan_waits_for_review(viewer, lab):
     corrected = viewer.tell(path, "resume", reply="I meant Ely.")
     assert corrected["review"]["plan"] == [f"Q1 {ELY}"]
     assert news(viewer.tell(path, "resume", reply="yes"))[-1] == ("The answer", "20,112")
+
+
+def test_only_the_plan_that_was_shown_can_be_approved(viewer, lab):
+    asked, released = threading.Event(), threading.Event()
+
+    def slowly(_):
+        asked.set()
+        return released.wait(60) and plan(ELY, reply="Q1")
+
+    lab.says("Plan", plan(TARN, reply="Q1"), slowly)
+    path = viewer.ask(TARN, review=True)
+    first = viewer.watch(path)["review"]["plan"]
+    viewer.post(f"{path}/resume", json={"reply": "I meant Ely."})
+    asked.wait(60)
+    assert viewer.tell(path, "stop")["review"]["plan"] == first
+    released.set()
+    assert viewer.tell(path, "resume", reply="yes")["review"]["plan"] == [f"Q1 {ELY}"]
+    assert viewer.post(f"{path}/resume", json={"reply": "yes", "plan": first}).status_code == 409
+    assert not lab.search.received
+
+
+def test_an_imported_threads_answer_outlasts_a_follow_up(viewer, lab, tmp_path):
+    lab.ask(TARN, "sent")
+    run("export", "sent", "--out", tmp_path / "sent.md")
+    run("import", tmp_path / "sent.md", "--as", "received")
+    lab.ask("And Ely?", "received")
+    answers = (viewer.get(f"/api/threads/received/answers/{n}/report.json") for n in (1, 2))
+    assert [answer.json()["short_answer"] for answer in answers] == ["48,210", "20,112"]
 
 
 def test_edits_change_the_cards_and_a_refused_one_changes_nothing(viewer):

@@ -3,7 +3,7 @@
 import { byId, icon, reducedMotion } from "./dom.js";
 import { nodeNamed } from "./graph.js";
 
-const SMALLEST_FIT = 3;
+const SIZES = [2.3, 1.95, 1.55, 1.3, 1.1, 0.95, 0.85]; // rem
 const caption = byId("caption");
 let said = "";
 
@@ -16,7 +16,7 @@ export function showCaption({ node, lead, text, detail = "", icon: named, busy =
   byId("caption-icon").replaceChildren(icon(named ?? nodeNamed(node)?.icon ?? "dot"));
   byId("caption-lead").textContent = lead;
   byId("caption-text").textContent = text;
-  byId("caption-detail").textContent = byId("caption-detail").title = detail;
+  byId("caption-detail").textContent = detail;
   fit();
   if (reducedMotion.matches) return;
   byId("caption-words").animate([{ opacity: 0.2, translate: "0 .4rem", offset: 0 }], 200);
@@ -30,14 +30,13 @@ export function showSpend(spent = {}) {
   byId("cost").textContent = cost_usd === null ? "unknown" : `$${cost_usd.toFixed(cost_usd && 3)}`;
 }
 
-/** The largest type in which the text takes one line, or else two, or else three. */
+/** The largest type in which all the words fit. What still does not can be scrolled to. */
 function fit() {
-  const text = byId("caption-text");
-  for (let fit = 0; fit <= SMALLEST_FIT; fit++) {
-    text.dataset.fit = fit;
-    const lines = Math.round(text.scrollHeight / parseFloat(getComputedStyle(text).lineHeight));
-    if (lines <= Math.max(fit, 1)) return;
+  const words = byId("caption-words");
+  for (const size of SIZES) {
+    words.style.setProperty("--size", `${size}rem`);
+    if (words.scrollHeight <= words.clientHeight) return;
   }
 }
 
-addEventListener("resize", fit);
+new ResizeObserver(fit).observe(caption);

@@ -25,9 +25,9 @@ export function cardElement(card) {
   return html(
     "li",
     { class: `card ${state}`, ...(id && { "data-id": id }) },
-    html("p", { class: "text", dir: "auto" }, tag, text),
+    text && html("p", { class: "text", dir: "auto" }, tag, text),
     answer && html("p", { class: "answer" }, mark, html("bdi", {}, answer)),
-    quote && html("blockquote", { dir: "auto" }, quote),
+    quote && html("p", { class: "text quote", dir: "auto" }, !text && tag, quote),
     note(card),
     actions(card),
   );

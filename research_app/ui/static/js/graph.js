@@ -47,6 +47,19 @@ export function lightGraph(route) {
   lit.dataset.edge = hops.at(-1) ?? "";
   lit.dataset.lane = nodes.get(stops.at(-1))?.colour ?? "";
   traceLitEdge();
+  keepInSight();
+}
+
+/** On a small screen the graph is larger than its window. */
+function keepInSight() {
+  const [view, active] = [area.parentNode, area.querySelector(".active")];
+  if (!active) return;
+  const [frame, node] = [view, active].map((element) => element.getBoundingClientRect());
+  const lane = active.closest(".lane").getBoundingClientRect();
+  view.scrollLeft += lane.x + lane.width / 2 - frame.x - frame.width / 2;
+  if (node.top < frame.top || node.bottom > frame.bottom) {
+    view.scrollTop += node.y + node.height / 2 - frame.y - frame.height / 2;
+  }
 }
 
 function drawLane({ title, role, nodes: members }, lane) {
@@ -55,9 +68,10 @@ function drawLane({ title, role, nodes: members }, lane) {
   const anyEntry = drawn.lanes.some((other) => other.nodes[0].part === "entry");
   const firstRow = anyEntry && members[0].part !== "entry" ? 2 : 1;
   const elements = members.map((node, at) => {
-    const words = html("div", {}, html("b", {}, node.label), html("small", {}, node.name));
+    const name = node.name.split(/(?<=_)/).flatMap((part) => [part, html("wbr")]);
+    const words = [html("b", {}, node.label), html("small", {}, ...name)];
     const attributes = { class: `node ${node.part}`, "data-node": node.name, title: node.name };
-    const element = html("li", attributes, icon(node.icon), words);
+    const element = html("li", attributes, icon(node.icon), ...words);
     element.style.gridRow = firstRow + at;
     nodes.set(node.name, { ...node, element, lane, colour, row: firstRow + at, leads: at === 0 });
     return element;
@@ -92,3 +106,4 @@ function traceLitEdge() {
 }
 
 new ResizeObserver(() => drawn && routeEdges()).observe(area);
+new ResizeObserver(keepInSight).observe(area.parentNode);

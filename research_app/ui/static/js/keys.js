@@ -1,5 +1,6 @@
 // The keyboard. Page Up and Page Down are what a presenter's remote sends.
 
+import { scrollAnswer } from "./answer.js";
 import { byId, html } from "./dom.js";
 import { changeSpeed } from "./transport.js";
 
@@ -8,10 +9,11 @@ const NAMES = { " ": "Space", ArrowLeft: "←", ArrowRight: "→", PageUp: "Page
 export function wireKeys(player, kiosk, demos, open) {
   const press = (id) => () => byId(id).checkVisibility() && byId(id).click();
   const digits = demos.slice(0, 9).map(({ name }, at) => [at + 1, () => open(`demos/${name}`)]);
+  const page = (direction) => () => scrollAnswer(direction) || player.skip(direction);
   const groups = {
     "Play or pause": { " ": press("play") },
     "One step back or on": { ArrowLeft: press("previous"), ArrowRight: press("next") },
-    "Back or on to the next news": { PageUp: () => player.skip(-1), PageDown: () => player.skip(1) },
+    "Through the answer, or to the next news": { PageUp: page(-1), PageDown: page(1) },
     "To the start or the end": { Home: press("first"), End: press("last") },
     "Slower or faster": { "-": () => changeSpeed(-1), "+": () => changeSpeed(1) },
     "The answer or the graph": { A: press("flip") },
@@ -31,8 +33,13 @@ export function wireKeys(player, kiosk, demos, open) {
   const actions = Object.assign({ "=": () => changeSpeed(1) }, ...Object.values(groups));
   document.onkeydown = (event) => {
     if (event.key === "Escape" && event.target.id === "chat-message") event.target.blur();
-    const action = actions[event.key] ?? actions[event.key.toUpperCase()];
-    if (!action || belongsElsewhere(event)) return;
+    if (event.ctrlKey || event.metaKey || event.altKey) return;
+    const key = event.key.length === 1 ? event.key.toUpperCase() : event.key;
+    const inMenu = byId("menu").open && !isTextBox(event.target);
+    const picks = inMenu && /^[K\d]$/.test(key) && key in actions;
+    if (inMenu && !picks && /^\S$/.test(key)) byId("ask-message").focus();
+    const action = actions[key];
+    if (!action || (!picks && belongsElsewhere(event))) return;
     event.preventDefault();
     action();
   };
@@ -40,10 +47,13 @@ export function wireKeys(player, kiosk, demos, open) {
   document.onclick = ({ detail, target }) => detail && target.closest("button")?.blur();
 }
 
-function belongsElsewhere({ key, target, ctrlKey, metaKey, altKey }) {
-  if (ctrlKey || metaKey || altKey || document.querySelector("dialog[open]")) return true;
-  if (target.matches("input:not([type])")) return true;
-  return key === " " && target.matches("button, [type=checkbox]");
+const isTextBox = (element) => element.matches("input:not([type])");
+
+/** An empty box has no use for Space or for a key that moves, so those still drive the stage. */
+function belongsElsewhere({ key, target }) {
+  if (document.querySelector("dialog[open]")) return true;
+  if (isTextBox(target)) return target.value !== "" || /^\S$/.test(key);
+  return key === " " && target.matches("button, summary, [type=checkbox]");
 }
 
 function toggleFullScreen() {

@@ -17,6 +17,8 @@ root.dataset.theme = localStorage.theme ?? "";
 
 const [setup] = await Promise.all([get("setup"), loadIcons()]);
 const saved = JSON.parse(sessionStorage.place ?? "{}");
+// What the command line says now wins over what this tab did under an earlier server.
+const startsLooping = saved.server === setup.server ? saved.kiosk : setup.kiosk;
 const player = new Player(() => {
   render(player, setup.graphs);
   kiosk.watch();
@@ -27,6 +29,7 @@ let opening = player.show;
 /** A demo plays from its start, and a thread opens at its end, unless `place` says otherwise. */
 function open(path, place) {
   byId("menu").close();
+  document.activeElement.blur(); // the button that opened the menu would take the next Space
   history.replaceState(null, "", `#${path}`);
   opening.leave();
   const show = (opening = new Show(path));
@@ -34,14 +37,16 @@ function open(path, place) {
     if (player.show === show) return player.refresh();
     const { position, playing } = place ?? { position: show.isThread ? Infinity : 0, playing: true };
     player.load(show, position, playing);
+    if (place?.writing) byId("chat-message").focus();
   });
 }
 
 function openAddress() {
   const path = location.hash.slice(1);
-  if (/^(demos|threads)\/[^/?]+$/.test(path)) open(path, saved.path === path ? saved : undefined);
+  const isShow = /^(demos|threads)\/[^/?]+$/.test(path);
+  if (kiosk.on ? kiosk.paths.includes(path) : isShow) open(path, saved.path === path ? saved : undefined);
   else if (kiosk.on) kiosk.next();
-  else openMenu("#ask-message");
+  else openMenu();
   delete saved.path;
 }
 
@@ -50,7 +55,7 @@ function toggleTheme() {
   root.dataset.theme = localStorage.theme = (root.dataset.theme || usual) === "dark" ? "light" : "dark";
 }
 
-player.speed = saved.speed ?? 1;
+player.speed = saved.server === setup.server ? saved.speed : 1;
 wireTransport(player);
 wireAnswer(player);
 wireChat(player, setup);
@@ -68,10 +73,11 @@ for (const button of document.querySelectorAll("dialog .close")) {
 }
 addEventListener("hashchange", openAddress);
 addEventListener("pagehide", () => {
-  const { show, position, playing, speed } = player;
-  sessionStorage.place = JSON.stringify({ path: show.path, position, playing, speed, kiosk: kiosk.on });
+  const { show, position, playing } = player;
+  const settings = { server: setup.server, speed: kiosk.speed, kiosk: kiosk.on };
+  sessionStorage.place = JSON.stringify({ path: show.path, position, playing, ...settings });
 });
 
-kiosk.turn(saved.kiosk ?? setup.kiosk);
+kiosk.turn(startsLooping);
 player.refresh();
 openAddress();

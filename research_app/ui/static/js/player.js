@@ -1,12 +1,9 @@
-// Moves through a show's frames: news lingers for as long as it takes to read, routine flashes by.
+// Moves through a show's frames, staying on each for as long as it asks.
 
 import { reducedMotion } from "./dom.js";
 import { Show } from "./show.js";
 
-const ROUTINE_MILLISECONDS = 110;
-const RECENT_STEPS = 12;
 const PATIENCE_MILLISECONDS = 300;
-const NEWS_MILLISECONDS = { least: 1200, aCharacter: 24, most: 4200 };
 
 export class Player {
   show = new Show();
@@ -78,7 +75,7 @@ export class Player {
     this.position = Math.min(Math.max(position, 0), this.last);
     this.playing = playing && (!this.atEnd || Boolean(this.show.state.running));
     if (this.playing && arrived && this.frame) {
-      this.#timer = setTimeout(() => this.#advance(), this.#stay() / this.speed);
+      this.#timer = setTimeout(() => this.#advance(), (1000 * this.frame.seconds) / this.speed);
     } else if (this.playing) {
       this.#patience = setTimeout(() => this.#wait(), PATIENCE_MILLISECONDS);
     }
@@ -100,17 +97,5 @@ export class Player {
     do position += direction;
     while (position > 0 && position < this.last && !this.show.frames[position].news);
     return position;
-  }
-
-  #stay() {
-    const { news, lead, text } = this.frame;
-    if (!news) return ROUTINE_MILLISECONDS;
-    // The fifth fact in a row needs less time than the first.
-    const recent = this.show.frames.slice(Math.max(this.position - RECENT_STEPS, 0), this.position);
-    const repeats = recent.filter((frame) => frame.news && frame.lead === lead).length;
-    const { least, aCharacter, most } = NEWS_MILLISECONDS;
-    const reading = Math.min(least + aCharacter * text.length, most);
-    if (this.position === 0) return 2 * reading; // the question, which all the rest depends on
-    return reading * Math.max(0.7 ** repeats, 0.35);
   }
 }

@@ -7,6 +7,7 @@ import { byId } from "./dom.js";
 import { drawGraph, lightGraph, nodeNamed } from "./graph.js";
 import { showNotebook } from "./notebook.js";
 import { showTransport } from "./transport.js";
+import { showTurns } from "./turns.js";
 
 const WELCOME = {
   icon: "question",
@@ -29,6 +30,7 @@ export function render(player, graphs) {
   showSpend(show.latest("spent", position));
   byId("recorded").hidden = !show.path.startsWith("demos/");
   showQuestion(show.latest("question", position) ?? show.state.question);
+  showTurns(player);
   showChat(player);
   showNotebook(show.frames, position, captioned);
   showAnswer(player);

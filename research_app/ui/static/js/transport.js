@@ -15,7 +15,6 @@ export function wireTransport(player) {
   byId("last").onclick = () => player.toEnd();
   timeline.oninput = () => player.seek(timeline.valueAsNumber);
   speed.onchange = () => player.setSpeed(Number(speed.value));
-  speed.value = player.speed;
 }
 
 export function changeSpeed(notches) {
@@ -23,7 +22,8 @@ export function changeSpeed(notches) {
   speed.onchange();
 }
 
-export function showTransport({ show, frame, position, last, playing }) {
+export function showTransport({ show, frame, position, last, playing, speed: chosen }) {
+  speed.value = chosen;
   const label = playing ? "Pause" : "Play";
   if (byId("play").ariaLabel !== label) {
     byId("play").ariaLabel = label;
