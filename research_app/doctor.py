@@ -9,12 +9,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import httpx2
 import langsmith
+from langsmith.utils import LangSmithError
 from typing_extensions import TypedDict
 
 from prompts.ping import PingRequest
-from research_app.langsmith.client import connection
+from research_app.langsmith.client import advice, connection
 from research_core.errors import ResearchError, ServiceError, WrongCall
 from research_core.limits import Allowance
 from research_core.settings import QUOTES, Settings, layered
@@ -76,8 +76,8 @@ class _Doctor:
             yield self._check("settings", "unusable", "", _refuse(str(error)))
         else:
             yield from self._models(settings)
-            for key, advice in idle_keys(settings, environment).items():
-                yield self._check(key, "not used", environment.origin(key), _say(advice))
+            for key, how in idle_keys(settings, environment).items():
+                yield self._check(key, "not used", environment.origin(key), _say(how))
             yield from self._sources(settings)
         for withheld in environment.withheld_keys():
             yield self._check("key", "not used", "environment", _say(withheld))
@@ -94,10 +94,8 @@ class _Doctor:
             yield self._check("model", replayed, self._origin("replay"), loading)
         elif uses_quotes(settings, self.environment):
             note = "Quotes sources and does not reason"
-            advice = (
-                "" if settings.model else "; for a model, set OPENAI_API_KEY or OPENAI_BASE_URL"
-            )
-            yield self._check("model", QUOTES, origin, _say(f"{note}{advice}."))
+            how = "" if settings.model else "; for a model, set OPENAI_API_KEY or OPENAI_BASE_URL"
+            yield self._check("model", QUOTES, origin, _say(f"{note}{how}."))
         else:
             strong, reader = model_names(settings, self.environment).values()
             yield self._check("model", strong, origin, _try_model(strong, self.environment))
@@ -173,8 +171,8 @@ def _try_home(home: Path) -> str:
         home.mkdir(mode=0o700, parents=True, exist_ok=True)
         tempfile.TemporaryFile(dir=home).close()
     except OSError as error:
-        advice = "set RESEARCH_HOME to another folder"
-        raise WrongCall(f"It cannot be written ({error.strerror}); {advice}.") from None
+        how = "set RESEARCH_HOME to another folder"
+        raise WrongCall(f"It cannot be written ({error.strerror}); {how}.") from None
     return "It can be written."
 
 
@@ -183,22 +181,11 @@ async def _try_tracing(environment: Environment) -> str:
         if environment.tracing_wanted:
             raise WrongCall("LANGSMITH_TRACING is on without a key; set LANGSMITH_API_KEY.")
         return "Nothing is sent to LangSmith."
-    account = connection(environment)
-    headers = {"x-api-key": account["api_key"]}
-    if workspace := account["workspace_id"]:
-        headers["x-tenant-id"] = workspace
-    url = account["api_url"].rstrip("/")
     try:
-        async with httpx2.AsyncClient(headers=headers, timeout=10) as client:
-            response = await client.get(f"{url}/sessions", params={"limit": 1})
-    except (httpx2.HTTPError, httpx2.InvalidURL):
-        advice = "check your connection and LANGSMITH_ENDPOINT"
-        raise ServiceError(f"LangSmith cannot be reached; {advice}.") from None
-    if not response.is_success:
-        raise ServiceError(
-            f"LangSmith refused (HTTP {response.status_code}); "
-            "check LANGSMITH_API_KEY, LANGSMITH_WORKSPACE_ID and LANGSMITH_ENDPOINT."
-        )
+        client = langsmith.Client(**connection(environment), info={}, timeout_ms=10_000)
+        await asyncio.to_thread(list, client.list_projects(limit=1))
+    except (LangSmithError, OSError, ValueError) as error:
+        raise ServiceError(f"LangSmith did not take a request: {advice(error)}.") from None
     return "LangSmith accepts the key."
 
 

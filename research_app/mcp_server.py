@@ -29,7 +29,7 @@ DESCRIPTION = (
 )
 
 
-class Source(BaseModel):
+class Reference(BaseModel):
     label: str = Field(description="Its number in the answer.")
     title: str
     address: str
@@ -43,7 +43,7 @@ class Answer(BaseModel):
     stop_reason: str
     short_answer: str
     answer: str = Field(description="Markdown, with numbered references.")
-    sources: list[Source]
+    sources: list[Reference]
     cost_usd: float | None
 
 
@@ -163,7 +163,7 @@ def _still_running(thread: str, lines: list[str]) -> Answer:
 
 def _answer(result: Result) -> Answer:
     cited = lay_out(result, result["research_document"]).references
-    sources = [Source.model_validate(source, from_attributes=True) for source in cited]
+    sources = [Reference.model_validate(source, from_attributes=True) for source in cited]
     return Answer.model_validate({**result, **result["usage"], "sources": sources})
 
 

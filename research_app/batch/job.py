@@ -38,7 +38,7 @@ MOST_PROBLEMS_SHOWN = 20
 
 
 @dataclass
-class Job:
+class Batch:
     environment: Environment
     file: Path
     out: Destination
@@ -92,9 +92,10 @@ class Job:
         _stop_when_terminated()
         at_once = min(self.concurrency, len(to_do))
         budget = Budget(self._settings, ledger.spent(), at_once)
+        shown = Progress(done, len(to_do))
         pause = self.environment.retry_seconds / 45
         async with open_driver(self.environment) as driver:
-            with Progress(done, len(to_do)).shown() as shown:
+            with shown.bar:
                 runner = Runner(driver, ledger, budget, shown, self._choices, self.retries, pause)
                 await runner.run(to_do, at_once)
         self._stop_reason = budget.closed_by

@@ -5,7 +5,6 @@ It lives in the home folder, so the output is only a view of it and can be delet
 
 import hashlib
 import json
-import secrets
 import sqlite3
 from collections import Counter
 from collections.abc import Collection, Iterator
@@ -42,9 +41,6 @@ class Entry:
     spent: Amounts = field(default_factory=Counter)  # over all its runs
     turn: Amounts = field(default_factory=Counter)  # the part of that in the thread's own count
     share: Amounts = field(default_factory=Counter)  # held while it runs
-
-    def name_thread(self) -> None:
-        self.thread = f"batch-{secrets.token_hex(6)}"
 
 
 class Ledger:

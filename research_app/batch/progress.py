@@ -2,8 +2,7 @@
 
 import sys
 from collections import Counter
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 
 import click
 from rich import progress as bars
@@ -33,7 +32,7 @@ class Progress:
         self._total = done + to_do
         self._counts: Counter[State] = Counter({"done": done, "pending": to_do})
         self._noticed: set[str] = set()
-        self._bar = bars.Progress(
+        self.bar = bars.Progress(
             bars.BarColumn(bar_width=20),
             bars.MofNCompleteColumn(),
             bars.TimeRemainingColumn(),
@@ -42,22 +41,17 @@ class Progress:
             transient=True,
             disable=not sys.stderr.isatty(),
         )
-        self._task = self._bar.add_task("", total=self._total, completed=done)
-
-    @contextmanager
-    def shown(self) -> Iterator["Progress"]:
-        with self._bar:
-            yield self
+        self._task = self.bar.add_task("", total=self._total, completed=done)
 
     def moved(self, entry: Entry, result: Result | None, spent: Amounts) -> None:
         """A question starts to run, or has stopped with this result."""
         self._counts["running" if result else "pending"] -= 1
         self._counts[entry.state] += 1
         ended = self._total - self._counts["pending"] - self._counts["running"]
-        self._bar.update(self._task, completed=ended, description=tally(self._counts, spent))
+        self.bar.update(self._task, completed=ended, description=tally(self._counts, spent))
         if not result or entry.state == "pending":
             return
-        if self._bar.disable or entry.state != "done":
+        if self.bar.disable or entry.state != "done":
             outcome = {
                 "failed": " ".join(result["faults"]),
                 "waiting": f"see `research resume {entry.thread}`",
@@ -72,7 +66,7 @@ class Progress:
             self._say(text)
 
     def _say(self, line: str) -> None:
-        if self._bar.disable:
+        if self.bar.disable:
             click.echo(plain_text(line), err=True)
         else:
-            self._bar.console.out(plain_text(line), highlight=False)
+            self.bar.console.out(plain_text(line), highlight=False)

@@ -1,6 +1,7 @@
 """Takes each question to a final state: reserve a share, ask or resume, settle, perhaps retry."""
 
 import asyncio
+import secrets
 from collections import Counter
 from collections.abc import AsyncGenerator, Sequence
 from contextlib import aclosing, suppress
@@ -91,8 +92,7 @@ class Runner:
 
     async def _attempt(self, entry: Entry, share: Amounts, seconds: float) -> Result:
         begun = bool(entry.thread)
-        if not begun:
-            entry.name_thread()
+        entry.thread = entry.thread or f"batch-{secrets.token_hex(6)}"
         entry.state, entry.share = "running", share
         self.ledger.save(entry)
         self.progress.moved(entry, None, self.budget.spent)

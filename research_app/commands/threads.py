@@ -3,7 +3,7 @@
 import json
 import shlex
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
@@ -13,9 +13,6 @@ from research_app.threads import Thread, new_thread_name
 from research_core.errors import WrongCall
 from research_core.text.plain import plain_text
 from research_services.environment import Environment
-
-if TYPE_CHECKING:
-    from research_core.document.conclusion import Result
 
 QUESTION_WIDTH = 120
 
@@ -60,7 +57,12 @@ def show(thread: str, out: Path | None, force: bool, as_json: bool) -> int:
     if result["stop_reason"] == "interrupted" and stored.is_running():
         result["answer"] = "The thread is still running."
     if out:
-        _write_answer(result, out, force)
+        from research_app.reports.files import write_report
+
+        if result["status"] in ("waiting", "failed"):
+            raise WrongCall(f"Thread {thread} has no answer to write; resume it first.")
+        write_report(result, out, force=force)
+        click.echo(f"Wrote {out}", err=True)
     if as_json:
         click.echo(json.dumps(result))
         return 0
@@ -69,15 +71,6 @@ def show(thread: str, out: Path | None, force: bool, as_json: bool) -> int:
     parts = result["answer"], "\n".join(plan), document_markdown(result["research_document"])
     print_markdown("\n\n".join(filter(None, parts)))
     return 0
-
-
-def _write_answer(result: "Result", out: Path, force: bool) -> None:
-    from research_app.reports.files import write_report
-
-    if result["status"] in ("waiting", "failed"):
-        raise WrongCall(f"Thread {result['thread']} has no answer to write; resume it first.")
-    write_report(result, out, force=force)
-    click.echo(f"Wrote {out}", err=True)
 
 
 @click.command()

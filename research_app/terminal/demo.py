@@ -2,7 +2,6 @@
 
 import asyncio
 import json
-from collections.abc import AsyncIterator
 from contextlib import aclosing
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -11,7 +10,6 @@ import click
 
 from research_app.demos import play
 from research_app.demos.checks import Problems, check
-from research_app.events import Event
 from research_app.reports.files import check_destination, write_report
 from research_app.results import exit_status
 from research_app.terminal.answer import show_result
@@ -109,14 +107,11 @@ class DemoSession:
             return await watch(events)
 
     async def _check_all(self, chosen: list[Case]) -> list[Checked]:
-        runs = (
-            play(case.name, self.environment, pace=self.pace, live=self.live) for case in chosen
-        )
-        return await asyncio.gather(*map(self._check, chosen, runs))
+        return await asyncio.gather(*map(self._check, chosen))
 
-    async def _check(self, case: Case, events: AsyncIterator[Event]) -> Checked:
+    async def _check(self, case: Case) -> Checked:
         route = []
-        async for event in events:
+        async for event in play(case.name, self.environment, pace=self.pace, live=self.live):
             if event["type"] == "step":
                 route.append(event["node"])
             elif event["type"] == "notice" and event["notice"] not in self._told:

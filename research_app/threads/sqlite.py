@@ -75,22 +75,21 @@ class Database:
             ) from error
 
 
+def _on_the_worker(method: Callable[..., Any]) -> Callable[..., Any]:
+    return lambda saver, *arguments, **named: saver.database.call(
+        method, saver, *arguments, **named
+    )
+
+
 class Saver(SqliteSaver):
     def __init__(self, database: Database) -> None:
         super().__init__(database.connection, serde=_Packing())
         self.database = database
 
-    async def aput(self, *arguments: Any, **options: Any) -> Any:
-        return await self.database.call(self.put, *arguments, **options)
-
-    async def aput_writes(self, *arguments: Any, **options: Any) -> None:
-        await self.database.call(self.put_writes, *arguments, **options)
-
-    async def aget_tuple(self, *arguments: Any, **options: Any) -> Any:
-        return await self.database.call(self.get_tuple, *arguments, **options)
-
-    async def aget_delta_channel_history(self, **options: Any) -> Any:
-        return await self.database.call(self.get_delta_channel_history, **options)
+    aput = _on_the_worker(SqliteSaver.put)
+    aput_writes = _on_the_worker(SqliteSaver.put_writes)
+    aget_tuple = _on_the_worker(SqliteSaver.get_tuple)
+    aget_delta_channel_history = _on_the_worker(SqliteSaver.get_delta_channel_history)
 
     async def alist(self, *arguments: Any, **options: Any) -> AsyncIterator[Any]:
         for checkpoint in await self.database.call(lambda: list(self.list(*arguments, **options))):

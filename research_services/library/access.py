@@ -6,7 +6,7 @@ from functools import cached_property
 from research_core.document.library_entries import EntryKind, day_found, is_from_web
 from research_core.document.records import Finding
 from research_core.settings import Settings
-from research_services.library.shelf import Card, Record, digest
+from research_services.library.stored import Card, Record, digest
 from research_services.sources.files.versions import files_version
 from research_services.sources.files.walk import file_version
 from research_services.sources.web.filters import WebFilter

@@ -16,7 +16,7 @@ from research_core.text.ranking import relevance
 from research_core.text.terms import terms
 from research_services.library.access import Access, age, today
 from research_services.library.damage import if_damaged
-from research_services.library.shelf import FORMAT_VERSION, Card, Record, Shelf, digest
+from research_services.library.stored import FORMAT_VERSION, Card, Record, StoredEntries, digest
 
 MAX_TERMS = 32  # of a question or a request
 MAX_CANDIDATES = 200  # loaded and checked for one recall
@@ -29,7 +29,7 @@ class Library:
     """`settings` says which sources this run may use, and so which entries."""
 
     def __init__(self, store: BaseStore, user: str, settings: Settings) -> None:
-        self._shelf = Shelf(store, user)
+        self._stored = StoredEntries(store, user)
         self._settings = settings
 
     @if_damaged(None)
@@ -48,7 +48,7 @@ class Library:
         # What this thread once answered and has since reopened is no longer its answer.
         unsettled = (*document["open_questions"], *document["closed_questions_partial"])
         doubted = [_id("answer", with_scope(q["question"], q), thread) for q in unsettled]
-        await self._shelf.replace([*doubted, *records], list(records.values()))
+        await self._stored.replace([*doubted, *records], list(records.values()))
 
     @if_damaged([])
     async def recall(self, text: str, limit: int = 5) -> list[Entry]:
@@ -56,7 +56,7 @@ class Library:
         if self._settings.fresh:
             return []
         access = Access(self._settings)
-        cards, counts = await self._shelf.cards(_terms(text))
+        cards, counts = await self._stored.cards(_terms(text))
         scores = {
             key: _score(card, counts) for key, card in cards.items() if access.may_allow(card)
         }
@@ -74,7 +74,7 @@ class Library:
         """The newest usable answer to a question with the same wording."""
         if self._settings.fresh or question["kind"] == "calculation":
             return None
-        ids = await self._shelf.ids(
+        ids = await self._stored.ids(
             "wording", same_wording_key(with_scope(question["question"], question))
         )
         entries = [record["entry"] for record in await self._usable(ids, Access(self._settings))]
@@ -90,19 +90,19 @@ class Library:
     async def reject(self, finding: Finding) -> None:
         """Never reuse this quote from this address, whichever thread stored it or will."""
         if finding["source"]:
-            await self._shelf.mark_rejected(_quote_key(finding))
+            await self._stored.mark_rejected(_quote_key(finding))
 
     async def mark_imported(self, thread: str) -> None:
         """Keep nothing from it: its quotes are unchecked, and later answers can rest on them."""
-        await self._shelf.mark_imported(thread, True)
+        await self._stored.mark_imported(thread, True)
 
     async def is_imported(self, thread: str) -> bool:
-        return await self._shelf.is_imported(thread)
+        return await self._stored.is_imported(thread)
 
     @if_damaged([])
     async def notes(self) -> list[str]:
         """The user's standing notes, oldest first."""
-        records = sorted(await self._shelf.records("notes"), key=lambda record: record["kept"])
+        records = sorted(await self._stored.records("notes"), key=lambda record: record["kept"])
         return [record["entry"]["question"] for record in records]
 
     async def add_note(self, text: str) -> str:
@@ -114,12 +114,12 @@ class Library:
         if text not in notes and len(notes) >= MAX_NOTES:
             raise WrongCall(f"The library holds at most {MAX_NOTES} notes; forget one first.")
         record = _record(bare_entry("note", text, str(today())), set(), "")
-        await self._shelf.replace([], [record])
+        await self._stored.replace([], [record])
         return record["entry"]["id"]
 
     async def entries(self, query: str = "") -> list[Entry]:
         """All that is held, usable or not: newest first, or what matches `query`, best first."""
-        records = sorted(await self._shelf.records(), key=lambda each: each["kept"], reverse=True)
+        records = sorted(await self._stored.records(), key=lambda each: each["kept"], reverse=True)
         entries = [record["entry"] for record in records]
         if not query.strip():
             return entries
@@ -128,21 +128,21 @@ class Library:
         return [entry for score, entry in sorted(scored, key=lambda pair: -pair[0]) if score]
 
     async def forget(self, id: str) -> bool:
-        return id.isalnum() and await self._shelf.replace([id]) > 0
+        return id.isalnum() and await self._stored.replace([id]) > 0
 
     @if_damaged(None)
     async def forget_thread(self, thread: str) -> None:
-        await self._shelf.replace(await self._shelf.ids("thread", thread))
-        await self._shelf.mark_imported(thread, False)
+        await self._stored.replace(await self._stored.ids("thread", thread))
+        await self._stored.mark_imported(thread, False)
 
     async def forget_all(self) -> None:
-        await self._shelf.clear()
+        await self._stored.clear()
 
     async def _usable(self, ids: list[str], access: Access) -> list[Record]:
-        records = await self._shelf.get(ids)
+        records = await self._stored.get(ids)
         allowed = await asyncio.to_thread(lambda: list(filter(access.allows, records)))
         quotes = [set(map(_quote_key, record["entry"]["findings"])) for record in allowed]
-        rejected = await self._shelf.rejected(set().union(*quotes))
+        rejected = await self._stored.rejected(set().union(*quotes))
         return [record for record, keys in zip(allowed, quotes, strict=True) if not keys & rejected]
 
 

@@ -13,9 +13,9 @@ from research_core.settings import Settings
 from research_services.environment import Environment
 from research_services.models.dialect import Dialect, is_about_effort
 from research_services.models.faults import Rejected, filtered
-from research_services.models.parsing import Unusable, parse_reply
 from research_services.models.prices import Tariff, Tokens
 from research_services.models.providers import ANTHROPIC, Provider, model_names, provider_of
+from research_services.models.replies import Unusable, parse_reply
 from research_services.models.server import Chat, ChatServer, Completion, LostReply
 from research_services.notices import notify, notify_once
 from research_services.retries import with_retries

@@ -50,7 +50,7 @@ class Unaccepted(Rejected, ServiceError):
     """For a reason other than its size."""
 
 
-class TooLarge(Rejected, ContextOverflow):
+class PromptTooLong(Rejected, ContextOverflow):
     """Prompt and reply cap together pass the window, so a lower cap may do."""
 
 
@@ -81,7 +81,9 @@ class Fault:
         if throttled and "request too large" not in wording:
             return RateLimited(f"{server} is limiting requests; resume later.", self.retry_after)
         if status == 413 or _OVERFLOW.search(wording):
-            return TooLarge(f"The prompt is too long for {model}; lower --context-tokens.", wording)
+            return PromptTooLong(
+                f"The prompt is too long for {model}; lower --context-tokens.", wording
+            )
         if _FILTERED.search(wording):
             return filtered(model)
         if status < 500 and _NO_SUCH_MODEL.search(wording):

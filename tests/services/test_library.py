@@ -7,7 +7,7 @@ from langgraph.store.sqlite.aio import AsyncSqliteStore
 
 from research_core.errors import WrongCall
 from research_core.settings import Settings
-from research_services.library import shelf
+from research_services.library import stored
 from research_services.library.access import today
 from research_services.library.library import MAX_NOTES, Library
 from research_services.sources.files.walk import file_version
@@ -249,7 +249,7 @@ async def test_the_newest_of_two_answers_is_given(library):
 
 
 async def test_a_rare_word_finds_its_entry_among_many_that_share_the_rest(library, monkeypatch):
-    monkeypatch.setattr(shelf, "ROWS_A_RECALL", 40)
+    monkeypatch.setattr(stored, "ROWS_A_RECALL", 40)
     await keep(library, question("What is the population of Zürich?"), question("東京の人口は？"))
     await keep(library, *(question(f"What is the population of town{n}?") for n in range(500)))
     assert await recalled(library, "zurich's population", 1) == [

@@ -49,7 +49,7 @@ def digest(*parts: Any) -> str:
     return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:24]
 
 
-class Shelf:
+class StoredEntries:
     def __init__(self, store: BaseStore, user: str) -> None:
         self._store = store
         self._root = ("library", digest(user))
