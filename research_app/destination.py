@@ -37,4 +37,6 @@ class Destination:
 
 
 def _home() -> Path:
-    return Environment.load().home
+    home = Environment.load().home
+    home.mkdir(mode=0o700, parents=True, exist_ok=True)
+    return home

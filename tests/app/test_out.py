@@ -69,3 +69,9 @@ def test_a_batch_that_fails_leaves_the_finished_answers_of_an_earlier_one(lab, o
     assert "lacks 1 of its answers" in failed.err
     lab.says("Plan", plan(RENT, reply="Q1"))
     assert run(*again).status == 0 and Path(out).read_bytes() != finished
+
+
+def test_a_home_that_a_report_makes_is_private(flat, monkeypatch):
+    monkeypatch.setenv("RESEARCH_HOME", "new")
+    write_report(flat, "a.md")
+    assert Path("new").stat().st_mode & 0o077 == 0

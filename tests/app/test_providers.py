@@ -1,9 +1,13 @@
 """`--model claude-...` and `--model gemini-...`, through the real command."""
 
+import json
+
 import pytest
 
+import research_app
 from tests.fakes.chat import FakeChat
 from tests.fakes.claude import FakeClaude
+from tests.fakes.langsmith import FakeLangSmith
 from tests.lab import plan
 from tests.processes import run
 
@@ -90,3 +94,15 @@ def test_a_gateway_keeps_serving_claude_whatever_key_is_exported(lab, claude, mo
 def test_a_wrong_key_names_its_own_variable(claude, monkeypatch):
     monkeypatch.setenv("ANTHROPIC_API_KEY", "sk-ant-wrong")
     assert "check ANTHROPIC_API_KEY" in ask("--model", "claude-opus-5-6")["faults"][0]
+
+
+def test_a_trace_of_claude_has_token_counts_and_no_key(claude, monkeypatch):
+    with FakeLangSmith() as langsmith:
+        for name, value in langsmith.environment.items():
+            monkeypatch.setenv(name, value)
+        monkeypatch.setattr("research_app.langsmith.runs.PATIENCE_SECONDS", 30)
+        research_app.ask(QUESTION, model="claude-sonnet-5-6")
+    calls = langsmith.spans(run_type="llm")
+    assert [call["name"] for call in calls] == ["Plan", "Reading"]
+    assert all("1100" in json.dumps(call) for call in calls)
+    assert "sk-ant" not in json.dumps(langsmith.spans())

@@ -5,15 +5,20 @@ import pytest
 from langgraph_sdk import get_sync_client
 
 from tests.app.studio_lab import running
+from tests.processes import run
 
 pytest.importorskip("langgraph_api")
 pytestmark = pytest.mark.xdist_group("studio setup")
 
 
 @pytest.fixture(scope="module")
-def url(tmp_path_factory):
+def folder(tmp_path_factory):
+    return tmp_path_factory.mktemp("studio")
+
+
+@pytest.fixture(scope="module")
+def url(folder):
     """In a locale that is not UTF-8, as Windows has by default."""
-    folder = tmp_path_factory.mktemp("studio")
     (folder / "docs").mkdir()
     (folder / "docs" / "harl.md").write_text("The Harl Lighthouse was lit in 1874.")
     narrow = {"LC_ALL": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0"}
@@ -38,3 +43,11 @@ def test_a_form_with_its_shown_defaults_and_emptied_fields_changes_nothing(url):
         state = client.runs.wait(None, "phase3", input=question, context=shown | emptied)
     assert shown["context_tokens"] is None
     assert "1874" in state["messages"][-1]["content"]
+
+
+def test_a_mistyped_thread_on_a_server_is_refused_with_the_name_that_was_meant(url, folder):
+    ask = ["ask", "When was the Harl Lighthouse lit?", "--server", url, "--thread"]
+    assert run(*ask, "harl", "--docs", folder / "docs").status == 0
+    mistyped = run(*ask, "hral")
+    assert mistyped.status == 2 and "did you mean harl?" in mistyped.err
+    assert "1874" in run(*ask, "harl").out
