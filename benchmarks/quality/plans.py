@@ -2,9 +2,11 @@
 
 from datetime import date
 
+from agents.orchestrator.proposals import proposals_in
 from prompts.plan import PlanRequest
 from research_core.document.edits import Edits
-from research_core.document.plan import file_plan, proposals_in
+from research_core.document.places import Places
+from research_core.document.plan import file_plan
 from research_core.document.queries import empty_document, with_ancestors
 from research_core.document.questions import repeats
 from research_core.limits import Allowance
@@ -17,7 +19,8 @@ async def planned(driver, question, choices):
     model = await driver.services.model(parse_settings(choices))
     plan = await model.reply(PlanRequest(document=document, today=date.today()), Allowance())
     edits = Edits(document)
-    file_plan(edits, proposals_in(plan.lookups, plan.calculations, about_now=plan.about_now))
+    asked = plan.lookups, plan.calculations
+    file_plan(edits, proposals_in(edits, Places(), *asked, about_now=plan.about_now))
     filed = edits.document["open_questions"]
     chained = any(len(with_ancestors(edits.document, [q["id"]])) > 1 for q in filed)
     gold_chained = any(step.get("depends_on") for step in question["steps"])
