@@ -44,19 +44,9 @@ def chain(lab):
     knows_the_chain(lab)
 
 
-def start(*flags, name="t", **options):
-    return Command(
-        "ask",
-        QUESTION,
-        "--thread",
-        name,
-        "--search",
-        "perplexity",
-        "--fresh",
-        "--json",
-        *flags,
-        **options,
-    )
+def start(*flags, name="t", sources=("--search", "perplexity"), **options):
+    flags = *sources, "--fresh", "--json", *flags
+    return Command("ask", QUESTION, "--thread", name, *flags, **options)
 
 
 def logged(name="t"):
@@ -145,7 +135,7 @@ def test_files_killed_before_the_first_checkpoint_never_reach_the_web(lab, monke
     with monkeypatch.context() as first_shell:
         if named_by == "environment":
             first_shell.setenv("RESEARCH_DOCS", str(folder))
-        start(*(["--docs", folder] if named_by == "flag" else []), before=DieAtSave(1)).wait()
+        start(sources=["--docs", folder] if named_by == "flag" else [], before=DieAtSave(1)).wait()
     assert not logged()
     assert lab.resume("t").result["short_answer"] == "48,210"
     assert lab.ask(follow_up(lab), "t").result["short_answer"] == "1931"
@@ -157,7 +147,7 @@ def test_a_spent_limit_is_resumed(lab, limit, low):
     assert lab.ask(QUESTION, "t", fresh=True, **{limit: low}).result["stop_reason"] == limit
     resumed = run("resume", "t", f"--{limit.replace('_', '-')}", 20, "--json")
     assert (resumed.status, resumed.json["status"]) == (0, "answered")
-    assert [schema for schema in lab.schemas if schema != "Draft"] == WHOLE_RUN
+    assert [schema for schema in lab.schemas if schema not in ("Draft", "ClaimCheck")] == WHOLE_RUN
     assert searched(lab) == CHAIN
 
 
@@ -178,7 +168,7 @@ def test_a_search_outage_is_no_miss_and_is_tried_again(lab, monkeypatch):
     assert (stopped.result["stop_reason"], stopped.document["unhelpful_searches"]) == ("fault", [])
     lab.search.results = lab.results
     assert lab.resume("t").result["short_answer"] == "48,210"
-    assert [schema for schema in lab.schemas if schema != "Draft"] == WHOLE_RUN
+    assert [schema for schema in lab.schemas if schema not in ("Draft", "ClaimCheck")] == WHOLE_RUN
     assert lab.search.queries == CHAIN
 
 
