@@ -2,6 +2,7 @@
 
 from typing import cast
 
+from agents.queries import direct_queries
 from agents.stepwise import choose
 from nodes.analysis import pad_of
 from nodes.run import Run, graph_node
@@ -21,6 +22,8 @@ async def data_analysis_reasoner(run: Run) -> Update:
     pad = pad_of(run)
     if run.stop_reason:
         return run.step("The analysis has to stop here.")
+    if "queries" in pad:
+        return await direct_queries(run, pad)
     if pad["proposal"] is None:
         return await _propose(run, pad)
     if pad["steps"] and run.settings.stepwise:

@@ -1,5 +1,6 @@
 """The analysis subagent's nodes. They work on the scratch pad, and none asks a model."""
 
+from nodes import queries
 from nodes.run import Run, graph_node
 from nodes.state import Update
 from research_core.analysis import steps
@@ -21,7 +22,12 @@ def saved(run: Run, pad: ScratchPad | None) -> Update:
 @graph_node
 async def data_analysis_node(run: Run) -> Update:
     """Open a scratch pad for every calculation whose inputs are in."""
-    asked = [question["id"] for question in ready_calculations(run.document)]
+    ready = ready_calculations(run.document)
+    if selects := await queries.queries_among(run, ready):  # formulas may wait for their results
+        pad = new_pad([*selects], run.today.isoformat())
+        pad |= {"queries": selects, "steps": queries.steps_for(selects)}
+        return run.step(f"Opened a scratch pad for {', '.join(selects)}.", **queries.kept(pad))
+    asked = [question["id"] for question in ready]
     pad = new_pad(asked, run.today.isoformat())
     return run.step(f"Opened a scratch pad for {', '.join(asked)}.", **saved(run, pad))
 
@@ -46,7 +52,9 @@ async def organize_data_node(run: Run) -> Update:
 
 @graph_node
 async def calculate_formula_node(run: Run) -> Update:
-    """Work out one formula."""
+    """Work out one formula, or run one query."""
+    if "queries" in pad_of(run):
+        return await queries.run_query(run, pad_of(run))
     name = pad_of(run)["step"]["result"]
     pad = steps.calculate(pad_of(run), run.document)
     shown = steps.as_shown(pad, run.document)
@@ -60,6 +68,8 @@ async def calculate_formula_node(run: Run) -> Update:
 @graph_node
 async def verify_results_node(run: Run) -> Update:
     """Check each result's units, scales, periods and wording."""
+    if "queries" in pad_of(run):
+        return queries.verify_queries(run, pad_of(run))
     pad = steps.verify(pad_of(run), run.document)
     faults = faults_of(steps.as_shown(pad, run.document))
     failed = [f"{name}: {why}" for name, why in faults.items() if name in pad["results"]]
@@ -72,6 +82,8 @@ async def verify_results_node(run: Run) -> Update:
 async def conclude_analysis_node(run: Run) -> Update:
     """Hand the results to the memory agent, and clear the scratch pad."""
     pad = pad_of(run)
+    if "queries" in pad:
+        return queries.conclude_queries(run, pad)
     if pad["proposal"] is None and run.stop_reason:
         return run.step("The calculation waits for a resume.", **saved(run, None))
     # A run that must stop skips to here. The steps it skipped cost nothing, and save a paid reply.

@@ -6,7 +6,9 @@ from datetime import date
 
 from prompts.catalogue import catalogue_view
 from prompts.request import QuestionId, R, Reply, Request
+from prompts.tables import planning_view
 from prompts.views import clip, conversation_view, document_view
+from research_core.catalogue import TableEntry
 from research_core.document.library_entries import Entry
 from research_core.document.places import FILES, Places
 from research_core.document.queries import next_question_id
@@ -19,8 +21,9 @@ Never answer from your own knowledge.
 lookups: ask names its subject in full. how: find (the best sections) or read (all of a file, or \
 its part, as "pages 3-5" or "section 6.2"). where: files or sources, if you can tell. words: up \
 to four phrases as the source would print them, in its language.
-calculations: only these may derive a figure. formula: + - * / over look-ups that each give one \
-figure, as {Q1}/{Q2}, else null."""
+calculations: only these may derive, convert or round a figure. ask names the result. formula: \
++ - * / abs() over look-ups that each give one figure, as {Q1}/{Q2}*100 (abs({Q1}) for a cost; \
+code applies scales and rounding), else null."""
 
 REPLY_RULE = """\
 reply: the ids whose answers are the whole reply; empty if a writer must judge or explain."""
@@ -66,6 +69,7 @@ class PlanningRequest(Request[R]):
     today: date
     places: Places = field(default_factory=Places)
     best_files: Sequence[str] = ()  # for the request, when there are too many to list
+    tables: Sequence[TableEntry] = ()
     notes: Sequence[str] = ()  # the user's standing notes
     summaries: Sequence[str] = ()
     messages: Sequence[str] = ()
@@ -97,7 +101,8 @@ class PlanningRequest(Request[R]):
             sources[FILES] = "the user's own; their figures and words are kept from other sources"
         choice = "".join(f"\n{name}: {purpose}" for name, purpose in sources.items())
         files = catalogue_view(catalogue, self.document["requests"][-1], room, self.best_files)
-        return "\n".join(filter(None, [f"Sources:{choice}" * (len(sources) > 1), files]))
+        tables = planning_view(self.tables, self.document["requests"][-1], room)
+        return "\n".join(filter(None, [f"Sources:{choice}" * (len(sources) > 1), files, tables]))
 
 
 @dataclass(frozen=True, kw_only=True)

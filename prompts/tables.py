@@ -27,6 +27,11 @@ _FEW_COLUMNS = 12
 _LONGEST_VALUE = 12  # tokens
 
 
+def planning_view(tables: Sequence[TableEntry], request: str, room: int) -> str:
+    view = tables_view(tables, request, room - estimate_tokens(PLANNING_RULES))
+    return view and f"Tables:\n{view}\n{PLANNING_RULES}"
+
+
 def tables_view(tables: Sequence[TableEntry], request: str, room: int) -> str:
     """Those most like the request with their columns, and the others by name."""
     alike: dict[object, list[TableEntry]] = {}

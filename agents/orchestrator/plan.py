@@ -8,6 +8,7 @@ from typing import Any
 from agents.orchestrator.approval import ask_user
 from agents.orchestrator.conversation import earlier_messages, summarise_old_messages
 from agents.orchestrator.proposals import known_places, proposals_in
+from agents.orchestrator.typed_query import is_typed_query, plan_query
 from nodes.run import Run
 from nodes.state import Update
 from nodes.turn import Turn, failed, faulted
@@ -39,6 +40,8 @@ class Drafted:
 
 
 async def plan(run: Run) -> Update:
+    if is_typed_query(run.document["requests"][-1]):
+        return plan_query(run)
     summaries = await summarise_old_messages(run)
     try:
         request = await _first_request(run, summaries)

@@ -11,6 +11,8 @@ from research_core.document.places import Places
 from research_core.document.plan import Proposal
 from research_core.document.queries import id_number
 from research_core.document.records import Method
+from research_core.tables.binding import with_placeholders
+from research_core.tables.statement import is_select, tidied
 
 MOST_PHRASES = 40
 
@@ -20,7 +22,8 @@ async def known_places(run: Run) -> dict[str, Any]:
     sources = await run.context.services.sources(run.settings)
     places = await sources.places()
     best_files = await sources.best_files(run.document["requests"][-1], places.catalogue)
-    return {"places": places, "best_files": best_files}
+    offered = await sources.tables.for_planning(run.document["requests"][-1])
+    return {"places": places, "best_files": best_files, "tables": [t.entry for t in offered]}
 
 
 def proposals_in(
@@ -44,7 +47,9 @@ def proposals_in(
         for each in lookups
     ]
     for each in calculations:
-        method = Method(formula=each.formula) if each.formula else Method()
+        formula = each.formula or ""
+        formula = with_placeholders(tidied(formula)) if is_select(formula) else formula
+        method = Method(formula=formula) if formula else Method()
         proposals.append(Proposal(each.id, each.ask.strip(), "calculation", section, method))
     asking = [proposal for proposal in proposals if proposal.text]
     return sorted(asking, key=lambda proposal: id_number(proposal.label) or math.inf)

@@ -97,7 +97,8 @@ def request_finding(document: Document) -> Finding:
 def _findings(document: Document, questions: list[Question]) -> list[Finding]:
     ancestors = with_ancestors(document, [question["id"] for question in questions])
     nearby = [finding["id"] for finding in findings_about(document, ancestors)]
-    own = {f["id"]: f for f in grounds(document, [*evidence_for(document, ancestors), *nearby])}
+    own_grounds = grounds(document, [*evidence_for(document, ancestors), *nearby])
+    own = {finding["id"] for finding in own_grounds}
     rest = grounds(document, [f["id"] for f in active_findings(document) if f["id"] not in own])
     wording = " ".join(question["question"] for question in questions)
     scores = relevance(wording, [finding["content"] for finding in rest])
@@ -106,7 +107,7 @@ def _findings(document: Document, questions: list[Question]) -> list[Finding]:
     )
     others = [rest[at] for at in best[: MOST_OTHERS if own else MOST_OTHERS_IF_NONE_NAMED]]
     distinct: dict[tuple[str, str], Finding] = {}
-    for finding in [*own.values(), *others]:
+    for finding in [*own_grounds, *others]:
         if finding["status"] == "superseded":  # it cannot be cited, but what merged it can
             finding = finding | {"id": _successor(document, finding["id"])}
         distinct.setdefault((finding["quote"] or finding["id"], finding["context"]), finding)

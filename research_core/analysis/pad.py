@@ -1,11 +1,12 @@
 """The scratch pad. It is plain JSON, and fills in step by step."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, Literal, cast
+from typing import Any, Literal, NotRequired, cast
 
 from typing_extensions import TypedDict
 
-from research_core.tracing.evidence import Calculation, DataPoint
+from research_core.pages import Citation, Line
+from research_core.tracing.evidence import Calculation, DataPoint, Query
 
 
 class Description(TypedDict):
@@ -53,6 +54,21 @@ class PadStep(TypedDict):
 CONCLUDE = PadStep(kind="conclude", result="")
 
 
+class TableSource(TypedDict):
+    source: Citation
+    header: Line
+    path: str  # in the catalogue; empty for a page
+
+
+class QueryWork(TypedDict):
+    statement: str  # with {Q1} as it was written
+    repairs: int  # how many more times a model may be asked for it
+    query: Query | None
+    sources: list[TableSource]
+    faults: list[str]  # why it has no result, or why the result is in doubt
+    limitations: list[str]
+
+
 class ScratchPad(TypedDict):
     questions: list[str]
     today: str
@@ -64,6 +80,7 @@ class ScratchPad(TypedDict):
     results: dict[str, Calculation]  # by id; a point from an earlier result has no finding yet
     checks: list[Check]
     doomed: list[str]  # results that a dry run has shown will fail their checks
+    queries: NotRequired[dict[str, QueryWork]]  # by question; such a pad holds no formulas
 
 
 def new_pad(questions: Sequence[str], today: str) -> ScratchPad:

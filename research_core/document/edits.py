@@ -44,7 +44,7 @@ from research_core.document.rules import statement_faults
 from research_core.document.wording import in_context, own_words
 from research_core.pages import Citation, Line
 from research_core.quantities.figures import figures_in
-from research_core.tracing.evidence import Calculation
+from research_core.tracing.evidence import Calculation, Query
 from research_core.tracing.verdicts import Assertion, Verdicts
 
 RESTS_ON_PARTIAL = "It rests on an earlier question that was not answered in full."
@@ -98,16 +98,16 @@ class Edits:
         return "" if fault else text
 
     def quote(
-        self, line: Line, source: Citation, question_id: str, confidence: Confidence
+        self, line: Line, source: Citation, question_id: str | None, confidence: Confidence
     ) -> str | None:
         """File a quoted finding and give its id. One that is already filed is used again."""
         quoted = line["text"], line["context"], source
         for known in active_findings(self.document):
             if (known["quote"], known["context"], known["source"]) == quoted:
-                if question_id not in known["related_questions"]:
+                if question_id and question_id not in known["related_questions"]:
                     self.add({"op": "add_evidence", "id": question_id, "finding": known["id"]})
                 return known["id"]
-        finding = self._finding("quoted", line["text"], [], [question_id])
+        finding = self._finding("quoted", line["text"], [], [question_id] if question_id else [])
         finding["quote"], finding["context"], finding["source"] = quoted
         if "row" in line:
             finding["row"] = line["row"]
@@ -117,6 +117,10 @@ class Edits:
         inputs = list(dict.fromkeys(point["finding"] for point in calculation["points"]))
         finding = self._finding("calculated", content, inputs, [question_id])
         return self.file(finding | {"calculation": calculation})
+
+    def query(self, content: str, query: Query, inputs: list[str], question_id: str) -> str | None:
+        finding = self._finding("calculated", content, [*dict.fromkeys(inputs)], [question_id])
+        return self.file(finding | {"query": query})
 
     def merge(self, inputs: list[str]) -> str | None:
         """It is worded as the input with the fewest figures, all of which the others must state."""
@@ -171,9 +175,10 @@ class Edits:
         limitations: Sequence[str] = (),
         method: str = "",
         coverage: Covered | None = None,
+        answer: str = "",
     ) -> bool:
         """Close complete, or partial when it has limitations or rests on something partial."""
-        answer = listed(items)
+        answer = answer or listed(items)
         confidence = weakest_confidence(self.document, evidence)
         if not limitations and self._rests_on_partial(question_id):
             limitations = [RESTS_ON_PARTIAL]

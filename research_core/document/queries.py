@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 from datetime import UTC, datetime
 
+from research_core.document.query_results import as_quotes
 from research_core.document.questions import same_wording_key, with_scope
 from research_core.document.records import (
     FORMAT_VERSION,
@@ -105,7 +106,10 @@ def conflict_on(document: Document, question_id: str) -> Conflict | None:
 def twin_of(document: Document, wording: str, method: Method | None = None) -> Question | None:
     """The question that already asks this of the same files, open or closed."""
     key = same_wording_key(with_scope(wording, method or {}))
+    formula = (method or {}).get("formula")
     for question in questions_by_id(document).values():
+        if formula and question.get("formula", formula) != formula:
+            continue  # a corrected statement is another question
         for known in (question["question"], question["template"]):
             if key == same_wording_key(with_scope(known, question)):
                 return question
@@ -127,7 +131,7 @@ def with_ancestors(document: Document, question_ids: Iterable[str]) -> list[str]
 def grounds(document: Document, finding_ids: Iterable[str]) -> list[Finding]:
     """The findings that figures are checked against: a merged one stands for its inputs."""
     reached = lineage(findings_by_id(document), finding_ids, through_calculations=False)
-    return [finding for finding in reached if finding["kind"] != "merged"]
+    return [row for finding in reached if finding["kind"] != "merged" for row in as_quotes(finding)]
 
 
 def quoted_roots(document: Document, finding_ids: Iterable[str]) -> list[Finding]:

@@ -77,6 +77,10 @@ def described(sections: Iterable[Section], key: str) -> tuple[TableEntry, ...]:
     return tuple(_describe(each)._replace(key=f"{key}-{at}") for at, each in placed)
 
 
+def described_alone(table: Table) -> TableEntry:
+    return _describe(Placed("", "", table))
+
+
 def _describe(placed: Placed) -> TableEntry:
     table = placed.table
     cells = list(zip(*table.rows, strict=True))

@@ -6,11 +6,13 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
+from typing import TypedDict
 
 from research_core.quantities.number_words import CURRENCIES
 from research_core.tables.columns import ROW, TEXT, Column
 from research_core.tables.statement import Node, arguments
 from research_core.tables.totals import OddRow, is_numeric
+from research_core.tracing.evidence import Query
 
 _KEEPING_THE_UNIT = frozenset(
     ("sum", "avg", "mean", "min", "max", "median", "round", "abs", "first", "last", "any_value")
@@ -23,6 +25,14 @@ _LEFT_OUT = {
     "wide": "Left out for having more cells than the header",
     "unsure": "Counted, as its figures do not add up to the total that its label suggests",
 }
+
+
+class Outcome(TypedDict):
+    """A result, with what speaks against filing it as it is."""
+
+    query: Query
+    doubts: list[str]  # texts that were sought and are in no cell, each with the column's values
+    guesses_order: bool  # it reads dates whose order of day and month the table leaves open
 
 
 @dataclass(frozen=True)
@@ -72,24 +82,24 @@ def is_label(name: str, source: Column | None, is_selected: bool) -> bool:
     return is_named_so and (is_selected or not source) and not words & {"count", "total", "per"}
 
 
-def shown(value: object, unit: str = "", grouped: bool = True) -> str:
+def shown(value: object, unit: str = "", is_label: bool = False) -> str:
     if value is None:
         return ""
     if isinstance(value, bool):
         return "yes" if value else "no"
     if isinstance(value, int | float | Decimal):
-        return _figure(value, unit, grouped) if math.isfinite(value) else ""
+        return _figure(value, unit, not is_label) if math.isfinite(value) else ""
     if isinstance(value, datetime.datetime):
         return value.isoformat(" ", "seconds").removesuffix(" 00:00:00")
     if isinstance(value, list | tuple):
-        return "; ".join(shown(item, unit, grouped) for item in value)
+        return "; ".join(shown(item, unit, is_label) for item in value)
     if isinstance(value, dict):
         return "; ".join(f"{shown(key)}: {shown(item)}" for key, item in value.items())
     return " ".join(str(value).split())
 
 
-def amount(value: object) -> float | None:
-    if isinstance(value, bool) or not isinstance(value, int | float | Decimal):
+def amount(value: object, is_label: bool) -> float | None:
+    if is_label or isinstance(value, bool) or not isinstance(value, int | float | Decimal):
         return None
     return float(value) if math.isfinite(value) else None
 

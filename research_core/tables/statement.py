@@ -8,9 +8,9 @@ from research_core.errors import ResearchError
 
 Node = dict[str, Any]
 
-_QUOTED = r"'(?:[^']|'')*+'|\"(?:[^\"]|\"\")*+\""
-_COMMENT = re.compile(rf"({_QUOTED})|--[^\n]*|/\*.*?\*/|\s", re.DOTALL)
-_WORD = re.compile(rf"{_QUOTED}|[^\s'\"!-/:-@\[-^`{{-~]+")
+QUOTED = r"'(?:[^']|'')*+'|\"(?:[^\"]|\"\")*+\""
+_COMMENT = re.compile(rf"({QUOTED})|--[^\n]*|/\*.*?\*/|\s", re.DOTALL)
+_WORD = re.compile(rf"{QUOTED}|[^\s'\"!-/:-@\[-^`{{-~]+")
 _SELECT = re.compile(
     r"[\s(]*(?:select\b|with\s+(?:recursive\s+)?[\w\"]+\s*(?:\([^)]*\)\s*)?as\s*(?:\w+\s+){0,2}\()",
     re.IGNORECASE,
@@ -74,6 +74,10 @@ def literal(node: Node, *kinds: str) -> str | None:
 def definitions(query: Node) -> list[Node]:
     """The entries of its WITH."""
     return list(query.get("cte_map", {}).get("map", []))
+
+
+def shows_all(tree: Node) -> bool:
+    return any(item["class"] == "STAR" for item in tree.get("select_list", []))
 
 
 def tables_read(tree: Node, known: Collection[str]) -> list[str]:

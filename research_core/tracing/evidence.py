@@ -32,9 +32,31 @@ class Calculation(TypedDict):
     given: NotRequired[list[str]]  # the user's figures that stand in the formula as constants
 
 
+class TableUse(TypedDict):
+    name: str
+    version: str  # the start of the SHA-256 of its file
+    rows: int
+    counted: int  # those that met the statement's conditions
+    header: list[str]  # of the sample
+    sample: list[list[str]]  # each a row's number, then its cells as they were written
+
+
+class Query(TypedDict):
+    """A SELECT over whole tables, and its result."""
+
+    statement: str
+    columns: list[str]
+    rows: list[list[str]]  # as shown
+    numbers: list[list[float | None]]  # the same cells unrounded, where they are amounts
+    unit_note: str  # such as "in millions", where a table says so
+    tables: list[TableUse]
+    notes: list[str]  # what was left out, and what could be read in two ways
+
+
 class Evidence(TypedDict):
     quote: str  # empty unless quoted
     context: str
     source: Citation | None
     row: NotRequired[int]  # the number of a quoted row, as its sheet shows it
     calculation: NotRequired[Calculation]
+    query: NotRequired[Query]

@@ -1,16 +1,20 @@
 """A case's sample pages as a source. They are searched in memory, so nothing is left on disk."""
 
+from pathlib import Path
+
 from research_core.pages import Page
 from research_core.text.ranking import relevance
 from research_services.demos.case import SAMPLES, Case
 from research_services.readers import markdown
 from research_services.sources.combined import Aim, Served, Sources
+from research_services.sources.tables import Tables
 
 
 class SampleSources(Sources):
     """The samples and nothing else, whatever the settings and the environment name."""
 
-    def __init__(self, case: Case) -> None:
+    def __init__(self, case: Case, home: Path) -> None:
+        self.tables = Tables(home, None)
         self.files, self._web, self.services, self.cost_usd = None, [], [SAMPLES], 0.0
         documents = {name: markdown.read(text.encode()) for name, text in case.pages().items()}
         self._pages = [

@@ -38,7 +38,7 @@ class OnSamples(Services):
     def _sources(self, settings: Settings) -> Sources:
         from research_services.demos.samples import SampleSources  # its reader is slow to import
 
-        return SampleSources(self._case)
+        return SampleSources(self._case, self.environment.home)
 
 
 class Replayed(OnSamples):

@@ -19,6 +19,7 @@ from research_services.environment import Environment
 from research_services.protocols import Source, close
 from research_services.sources.files.source import FileSource
 from research_services.sources.plugins import open_source
+from research_services.sources.tables import Tables
 from research_services.sources.web.cache import PageCache
 from research_services.sources.web.filters import WebFilter
 from research_services.sources.web.pages import merged, quotable
@@ -82,6 +83,7 @@ class Sources:
         names = dict.fromkeys(name.strip().lower() for name in settings.search)
         self._web = [open_source(name, settings, environment) for name in names]
         self.files = FileSource(settings.docs, environment) if settings.docs else None
+        self.tables = Tables(environment.home, self.files)
         self.services = [source.name for source in self._web]
         self.cost_usd = sum((source.cost_usd for source in self._web), 0.0)  # at most, a search
 
@@ -131,8 +133,10 @@ class Sources:
         if not served:
             passing = any(isinstance(error, Outage) for error in errors)
             raise (Outage if passing else ServiceError)(" ".join(faults))
+        pages = merged([each.pages for each in served])
+        self.tables.note(pages)
         return Served(
-            pages=merged([each.pages for each in served]),
+            pages=pages,
             by=[name for each in served for name in each.by],
             cost_usd=sum(each.cost_usd for each in served),
             faults=faults,

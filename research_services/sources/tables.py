@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from itertools import groupby
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 from urllib.parse import unquote, urlsplit
 
 from research_core.catalogue import Catalogue, FileEntry, TableEntry
@@ -15,7 +15,8 @@ from research_core.pages.markup import parse
 from research_core.tables.columns import sql_name
 from research_core.tables.describe import described, key_of, tables_in
 from research_core.tables.names import Offered, stems_of, under
-from research_core.tables.records import Outcome
+from research_core.tables.results import Outcome
+from research_services.sources.files.cache import code_version
 from research_services.sources.files.source import FileSource
 from research_services.tables.process import in_thread
 from research_services.tables.store import TableStore
@@ -29,8 +30,8 @@ MOST_PAGES = 200  # addresses that are remembered
 
 
 class Tables:
-    def __init__(self, store: TableStore, files: FileSource | None) -> None:
-        self._store, self._files = store, files
+    def __init__(self, home: Path, files: FileSource | None) -> None:
+        self._store, self._files = TableStore(home, code_version()), files
         self._pages: dict[str, list[Page]] = {}
 
     def note(self, pages: Iterable[Page]) -> None:
@@ -59,6 +60,16 @@ class Tables:
     def of_pages(self, addresses: Iterable[str]) -> list[Offered]:
         offered = (table for address in addresses for table in self._of_page(address))
         return [table for table, _ in offered if table.entry.rows >= LEAST_ROWS]
+
+    async def at(self, addresses: Collection[str]) -> list[Offered]:
+        files = filter(None, map(self._catalogue.at, addresses))
+        own = [table for file in files for table in await self._of_file(file, lay_out=True)]
+        return own + self.of_pages(addresses)
+
+    def path_of(self, table: Offered) -> str:
+        """Empty for a page."""
+        file = self._catalogue.at(table.source["address"])
+        return file.path if file else ""
 
     async def called(self, names: Collection[str], addresses: Iterable[str]) -> dict[str, Offered]:
         """The tables that these words name. A page counts only if it is among `addresses`."""

@@ -6,9 +6,9 @@ import duckdb
 from duckdb import DuckDBPyConnection as Database
 
 from research_core.tables.columns import ROW, Column
-from research_core.tables.records import TableUse
 from research_core.tables.statement import Node, definitions, quoted_name, sought
 from research_core.tables.totals import OddRow
+from research_core.tracing.evidence import TableUse
 from research_services.tables.opened import Opened, parse, written
 
 SAMPLE_ROWS = 5
@@ -100,37 +100,25 @@ def _in_the_result(database: Database, tree: Node, name: str) -> list[int]:
     return [row[-1] for row in database.sql(statement).limit(SAMPLE_ROWS).fetchall() if row[-1]]
 
 
-def near_values(
-    database: Database,
-    tree: Node,
-    tables: Sequence[Opened],
-    used: Mapping[str, Sequence[Column]],
-    everything: bool,
-) -> Iterator[str]:
-    """Each text that was sought in vain, with the nearest that its column has.
-
-    With `everything`, also the commonest values of the other columns that the statement names.
-    """
-    told = set()
-    for name, text, is_pattern in dict.fromkeys(sought(tree)):
-        holders = [
-            (t, c) for t in tables for c in used[t.name] if (c.name, c.type) == (name, "text")
-        ]
-        test = "ILIKE" if is_pattern else "="
+def not_found(
+    database: Database, tree: Node, tables: Sequence[Opened], used: Mapping[str, Sequence[Column]]
+) -> Iterator[tuple[str, str]]:
+    """Each text that was sought in vain, with the nearest that its column has."""
+    for name, text, is_pattern in list(dict.fromkeys(sought(tree)))[:MOST_VALUES]:
+        named = ((table, c) for table in tables for c in used[table.name] if c.name == name)
+        holders = [(table, column) for table, column in named if column.type == "text"]
+        test = "ILIKE ?" if is_pattern else "= ?"
         if holders and not any(
-            _has(database, t, f"{t.text_of(c)} {test} ?", text) for t, c in holders
+            _has(database, t, f"{t.text_of(c)} {test}", text) for t, c in holders
         ):
-            told.add(name)
-            yield f"No {name} is {text!r}. {_values(database, *holders[0], text.strip('%'))}"
-    for table in tables if everything else []:
-        yield from (_values(database, table, c) for c in used[table.name][:8] if c.name not in told)
+            yield f"No {name} is {text!r}.", values_in(database, *holders[0], text.strip("%"))
 
 
 def _has(database: Database, table: Opened, test: str, text: str) -> bool:
     return bool(database.execute(f"FROM {table.stored} WHERE {test} LIMIT 1", [text]).fetchall())
 
 
-def _values(database: Database, table: Opened, column: Column, near: str = "") -> str:
+def values_in(database: Database, table: Opened, column: Column, near: str = "") -> str:
     cell = table.text_of(column)
     found = database.execute(
         f"SELECT left({cell}, {LONGEST_CELL}) AS cell FROM {table.body} WHERE {cell} IS NOT NULL "

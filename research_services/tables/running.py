@@ -1,7 +1,6 @@
 """Runs one statement where it can read its tables and nothing else. This is a capped process."""
 
 import copy
-import json
 import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -10,53 +9,57 @@ from typing import Any
 import duckdb
 from duckdb import DuckDBPyConnection as Database
 
+from research_core.document.query_results import is_empty
+from research_core.quantities.scales import stated_scale
 from research_core.tables import results
 from research_core.tables.columns import ROW, Column
 from research_core.tables.constants import check_constants
-from research_core.tables.records import Outcome, Query
+from research_core.tables.results import Outcome
 from research_core.tables.statement import (
     BadQuery,
     Node,
     arguments,
     names_in,
     nodes,
+    shows_all,
     tables_read,
 )
+from research_core.tracing.evidence import Query
 from research_services.tables.opened import Opened, parse, written
 from research_services.tables.process import DATABASE_SETTINGS
-from research_services.tables.provenance import near_values, table_use
+from research_services.tables.provenance import not_found, table_use, values_in
 
 MAX_ROWS = 1000
 MAX_CHARACTERS = 200_000
+MOST_COLUMNS = 8  # whose values go back with an empty result
 
 
 def run(statement: str, files: Mapping[str, Path], given: Sequence[str]) -> Outcome:
     database = duckdb.connect(config=DATABASE_SETTINGS | {"temp_directory": ""})
     tree = parse(database, statement)
-    names = names_in(statement)
     tables = [Opened.of(database, name, files[name], tree) for name in tables_read(tree, files)]
     database.execute("SET TimeZone = 'UTC'; SET enable_external_access = false")
     database.execute("SET lock_configuration = true")
-    headers = [
-        f"{c.header} | {c.name.replace('_', ' | ')}" for t in tables for c in t.about.columns
-    ]
-    check_constants(tree, [*given, *headers])
-    for table in tables:
-        table.show(database, names)
-    used = {table.name: table.about.named(names) for table in tables}
-    columns = {
-        name: column
-        for named in used.values()
-        for column in named
-        for name in (column.header.lower(), column.name)
-    }
+    every = [column for table in tables for column in table.about.columns]
+    check_constants(tree, [*given, *(f"{c.header} | {c.name.replace('_', ' | ')}" for c in every)])
     try:
-        titles, rows = _fetch(database, statement, tree, columns)
+        return _outcome(database, statement, tree, tables)
     except duckdb.OutOfMemoryException:
         raise
     except (duckdb.Error, OverflowError, ValueError) as error:
         raise BadQuery(_explained(str(error))) from None
-    query = _worded(statement, tree, titles, rows, columns)
+
+
+def _outcome(database: Database, statement: str, tree: Node, tables: Sequence[Opened]) -> Outcome:
+    names = names_in(statement)
+    shown = names | (
+        {c.name for t in tables for c in t.about.columns} if shows_all(tree) else set()
+    )
+    used = {table.name: table.about.named(shown) for table in tables}
+    columns = {n: c for named in used.values() for c in named for n in (c.header.lower(), c.name)}
+    for table in tables:
+        table.show(database, names)
+    query = _worded(statement, tree, *_fetch(database, statement, tree, columns), columns)
     for table in tables:
         table.show(database, names | {ROW})
     for table in tables:
@@ -64,14 +67,17 @@ def run(statement: str, files: Mapping[str, Path], given: Sequence[str]) -> Outc
         query["tables"].append(use)
         notes = results.notes_on(table.about, used[table.name], odd)
         query["notes"] += [f"{table.name}: " * (len(tables) > 1) + note for note in notes]
-    is_empty = not any(cell for row in query["rows"] for cell in row)
-    doubts = list(near_values(database, tree, tables, used, everything=is_empty or _none(query)))
+    if captions := [t.about.caption for t in tables if stated_scale(t.about.caption)]:
+        query["unit_note"] = captions[0] if len(tables) == 1 else ""
+        query["notes"] += [f"Amounts are as the table gives them: {each}" for each in captions]
+    missed = list(not_found(database, tree, tables, used))
+    query["notes"] += [note for note, _ in missed]
+    doubts = [" ".join(each) for each in missed]
+    if not doubts and (is_empty(query) or not any(use["counted"] for use in query["tables"])):
+        doubts = ["It finds nothing."]
+        doubts += [values_in(database, t, c) for t in tables for c in used[t.name][:MOST_COLUMNS]]
     guessed = any(column.order_unknown for column in columns.values()) and "%d" in statement
-    return Outcome(query=query, is_empty=is_empty, doubts=doubts, guesses_order=guessed)
-
-
-def _none(query: Query) -> bool:
-    return not any(use["counted"] for use in query["tables"])
+    return Outcome(query=query, doubts=doubts, guesses_order=guessed)
 
 
 def _fetch(
@@ -117,23 +123,17 @@ def _worded(
         results.is_label(title, source, item["class"] == "COLUMN_REF")
         for title, source, item in zip(titles, sources, items, strict=True)
     ]
-    if sum(len(cell) for row in rows for cell in row if isinstance(cell, str)) <= MAX_CHARACTERS:
-        shown = [[*map(results.shown, row, units, (not is_ for is_ in labels))] for row in rows]
-        if len(json.dumps(shown, ensure_ascii=False)) <= MAX_CHARACTERS:
-            numbers = [
-                [None if label else results.amount(v) for v, label in zip(row, labels, strict=True)]
-                for row in rows
-            ]
-            headings = [*map(results.heading, titles, sources)]
-            return Query(
-                statement=statement,
-                columns=headings,
-                rows=shown,
-                numbers=numbers,
-                tables=[],
-                notes=[],
-            )
-    raise BadQuery(f"The result has more than {MAX_CHARACTERS:,} characters: select less.")
+    if len(repr(rows)) > MAX_CHARACTERS:
+        raise BadQuery(f"The result has more than {MAX_CHARACTERS:,} characters: select less.")
+    return Query(
+        statement=statement,
+        columns=[*map(results.heading, titles, sources)],
+        rows=[[*map(results.shown, row, units, labels)] for row in rows],
+        numbers=[[*map(results.amount, row, labels)] for row in rows],
+        unit_note="",
+        tables=[],
+        notes=[],
+    )
 
 
 def _explained(error: str) -> str:

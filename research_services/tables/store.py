@@ -10,7 +10,7 @@ from shutil import rmtree
 from research_core.catalogue import TableEntry
 from research_core.errors import ResearchError
 from research_core.pages import Table
-from research_core.tables.records import Outcome
+from research_core.tables.results import Outcome
 from research_core.tables.statement import BadQuery
 from research_services.readers.parsed import Unreadable
 from research_services.tables.process import MAX_MEMORY_MB, Check, run_capped

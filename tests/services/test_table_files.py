@@ -10,10 +10,8 @@ import pytest
 
 from research_services.environment import Environment
 from research_services.readers import formats
-from research_services.sources.files.cache import code_version
 from research_services.sources.files.source import FileSource
 from research_services.sources.tables import Tables
-from research_services.tables.store import TableStore
 from tests.processes import run
 
 ROWS = [("Köln", f"0{at}", at * 1000 + 0.5) for at in range(1, 301)]
@@ -28,7 +26,7 @@ def query(statement, name):
     async def asked():
         environment = Environment.load()
         files = FileSource(["data"], environment)
-        tables = Tables(TableStore(environment.home, code_version()), files)
+        tables = Tables(environment.home, files)
         try:
             await files.catalogue()
             return await tables.query(statement, await tables.called([name], []), {}, [])

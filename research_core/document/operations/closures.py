@@ -115,8 +115,11 @@ def _unsupported(document: Document, closure: Closure, remarks: Sequence[str] = 
     question = open_by_id(document)[closure["id"]]
     inherited = evidence_for(document, with_ancestors(document, question["depends_on"]))
     cited = [*closure["evidence"], *inherited]
+    results = (f.get("query") for f in document["findings"] if f["id"] in closure["evidence"])
+    cells = {cell for query in filter(None, results) for row in query["rows"] for cell in row}
     for value in dict.fromkeys(item["value"] for item in closure["items"]):
-        yield from statement_faults(document, value, closure["evidence"])
+        if value not in cells:
+            yield from statement_faults(document, value, closure["evidence"])
     for remark in remarks:
         yield from statement_faults(
             document, remark, cited, [question["question"], *document["requests"][-1:]]

@@ -44,6 +44,8 @@ class AddFindingKind(Kind[AddFinding]):
             yield f"A {finding['kind']} finding needs inputs."
         elif finding["confidence"] != weakest_confidence(document, finding["inputs"]):
             yield f"A {finding['kind']} finding takes its weakest input's confidence."
+        if "query" in finding:  # code has worded it, and its constants were checked before it ran
+            return
         if finding["kind"] != "merged":
             yield from untraced(finding["content"], [finding], document["requests"][-1:])
             return

@@ -1,0 +1,184 @@
+"""What the analysis subagent's nodes do for a calculation that is a SELECT. None asks a model."""
+
+import asyncio
+from collections.abc import Sequence
+
+from nodes.run import Run
+from nodes.state import Update
+from nodes.turn import Turn, faulted
+from research_core.analysis.pad import PadStep, QueryWork, ScratchPad, TableSource
+from research_core.catalogue import TableEntry
+from research_core.document.edits import Edits
+from research_core.document.queries import active_findings, open_by_id
+from research_core.document.query_results import answer_of
+from research_core.document.questions import references
+from research_core.document.records import Question
+from research_core.errors import ResearchError
+from research_core.limits import WRITERS_SHARE
+from research_core.pages import Line
+from research_core.pages.tables import write_row
+from research_core.tables import filing
+from research_core.tables.binding import bind, table_of
+from research_core.tables.describe import described_alone
+from research_core.tables.names import Offered
+from research_core.tables.statement import BadQuery, is_select, names_in
+from research_services.sources.tables import Tables
+
+ROWS_ON_THE_PAD = 12
+MOST_NAMES = 20  # in a message
+
+
+async def queries_among(run: Run, ready: Sequence[Question]) -> dict[str, QueryWork]:
+    """Those that the plan wrote a SELECT for, and those whose table was too long to read."""
+    queries = {}
+    for question in ready:
+        statement = question.get("formula", "")
+        is_fresh = not statement and not question.get("attempts")
+        if is_select(statement) or (is_fresh and await tables_behind(run, question)):
+            queries[question["id"]] = new_work(statement, 1 if statement else 2)
+            queries[question["id"]]["repairs"] *= not question.get("by_user")
+    return queries
+
+
+def new_work(statement: str, repairs: int) -> QueryWork:
+    faults = [] if statement else ["It has no statement yet."]
+    return QueryWork(
+        statement=statement, repairs=repairs, query=None, sources=[], faults=faults, limitations=[]
+    )
+
+
+def steps_for(queries: dict[str, QueryWork]) -> list[PadStep]:
+    waiting = [asked for asked, work in queries.items() if not (work["query"] or work["faults"])]
+    steps = [PadStep(kind="calculate", result=asked) for asked in waiting]
+    return [*steps, PadStep(kind="verify", result="")] if steps else []
+
+
+def kept(pad: ScratchPad) -> Update:
+    """Watchers see results, but no statement until it has passed."""
+    shown = pad.copy()
+    del shown["queries"]
+    return {"workings": pad, "scratch_pad": shown}
+
+
+async def run_query(run: Run, pad: ScratchPad) -> Update:
+    asked = pad["step"]["result"]
+    work = pad["queries"][asked]
+    try:
+        async with asyncio.timeout(run.allowance(WRITERS_SHARE).seconds_left()):
+            work = await _answered(run, work, open_by_id(run.document)[asked])
+    except BadQuery as refused:
+        work = work | {"faults": [str(refused)]}
+    except TimeoutError:
+        return run.step(f"Time ran out in the query for {asked}.", {"stop_reason": "max_seconds"})
+    except ResearchError as error:
+        notes = faulted([str(error)], lasting=True), Turn(stop_reason="fault")
+        return run.step(f"Could not query for {asked}.", *notes)
+    pad = pad | {"queries": pad["queries"] | {asked: work}}
+    if not (query := work["query"]):
+        return run.step(f"The query for {asked} failed. {filing.in_public(work)}", **kept(pad))
+    pad["table"] = [query["columns"], *query["rows"][:ROWS_ON_THE_PAD]]
+    counted = sum(use["counted"] for use in query["tables"])
+    return run.step(f"{asked} = {answer_of(query)}. Rows counted: {counted:,}.", **kept(pad))
+
+
+def verify_queries(run: Run, pad: ScratchPad) -> Update:
+    works = pad["queries"].values()
+    sound = sum(bool(work["query"] and not work["faults"]) for work in works)
+    return run.step(f"Queries that found what they sought: {sound} of {len(works)}.")
+
+
+def conclude_queries(run: Run, pad: ScratchPad) -> Update:
+    edits, notes = Edits(run.document), Turn(news=dict(run.turn["news"]))
+    for asked, work in pad["queries"].items():
+        is_unfinished = work["repairs"] if work["faults"] else not work["query"]
+        if is_unfinished or filing.file_query(edits, asked, work) or not work["statement"]:
+            continue
+        if open_by_id(run.document)[asked].get("by_user"):
+            reason = " ".join(["The query cannot be run.", *work["faults"]])
+            notes |= faulted([reason], lasting=True) | {"stop_reason": "wrong_call"}
+            edits = Edits(run.document)
+        else:
+            notes["news"][asked] = f"{asked}: its query failed. {filing.in_public(work)}"
+            edits.refuse(work["statement"], " ".join(work["faults"]))
+    findings = sum(operation["op"] == "add_finding" for operation in edits.operations)
+    line = f"Concluded the queries. Findings to file: {findings}."
+    return run.step(line, notes, **run.queue(edits) | {"workings": None, "scratch_pad": None})
+
+
+async def tables_behind(run: Run, question: Question) -> list[Offered]:
+    """The tables of which a look-up could read only some rows."""
+    rows = [f for fs in filing.rows_read_in_part(run.document, question).values() for f in fs]
+    if not rows:
+        return []
+    addresses = dict.fromkeys(row["source"]["address"] for row in rows if row["source"])
+    offered = await (await _tables(run)).at(addresses)
+    return [t for t in offered if any(write_row(t.entry.top_row) in f["context"] for f in rows)]
+
+
+async def tables_for(run: Run, question: Question, statement: str) -> list[TableEntry]:
+    """What a model needs to see to write this question's statement."""
+    tables = await _tables(run)
+    offered = [*(await tables.called(names_in(statement), _cited(run))).values()]
+    offered += await tables_behind(run, question)
+    entries = [table.entry for table in offered]
+    for asked in references(statement):
+        try:
+            entries.append(described_alone(table_of(run.document, asked))._replace(name=asked))
+        except BadQuery:
+            continue
+    others = await tables.for_planning(run.document["requests"][-1])
+    return list(dict.fromkeys([*entries, *(table.entry for table in others)]))
+
+
+async def _tables(run: Run) -> Tables:
+    sources = await run.context.services.sources(run.settings)
+    await sources.catalogue()  # a resumed run has yet to look at the files
+    return sources.tables
+
+
+def _cited(run: Run) -> list[str]:
+    """The addresses of this thread: those that it quotes, and those that the user typed."""
+    quoted = (f["source"]["address"] for f in active_findings(run.document) if f["source"])
+    return [*dict.fromkeys(quoted), *" ".join(run.document["requests"]).split()]
+
+
+async def _answered(run: Run, work: QueryWork, question: Question) -> QueryWork:
+    document, tables = run.document, await _tables(run)
+    bound = bind(work["statement"], document)
+    offered = await tables.called(names_in(bound.statement) - bound.tables.keys(), _cited(run))
+    try:
+        outcome = await tables.query(
+            bound.statement, offered, bound.tables, [*document["requests"], *bound.values]
+        )
+    except BadQuery as refused:
+        hint = await _hint(run, offered) if question.get("by_user") else ""
+        raise BadQuery(f"{refused} {hint}".strip()) from None
+    query = outcome["query"]
+    sources = [_source(tables, offered[u["name"]]) for u in query["tables"] if u["name"] in offered]
+    if reason := filing.rejection(document, None if question.get("by_user") else query, sources):
+        raise BadQuery(reason)
+    faults = outcome["doubts"]
+    is_guess = outcome["guesses_order"] and not question.get("by_user")
+    limitations = [filing.ORDER_ASSUMED] * is_guess
+    if faults and not work["repairs"] and not question.get("by_user"):
+        limitations.append(filing.FOUND_NOTHING)
+    return work | {"query": query, "sources": sources, "faults": faults, "limitations": limitations}
+
+
+def _source(tables: Tables, table: Offered) -> TableSource:
+    context = "\n".join(filter(None, [table.source["title"], table.entry.caption]))
+    header = Line(text=write_row(table.entry.top_row), context=context)
+    return TableSource(source=table.source, header=header, path=tables.path_of(table))
+
+
+async def _hint(run: Run, named: dict[str, Offered]) -> str:
+    """What a user needs to correct a statement."""
+    if named:
+        name, table = next(iter(named.items()))
+        columns = [column.name for column in table.entry.columns]
+        return f"{name} has {', '.join(columns[:MOST_NAMES])}{', …' * (len(columns) > MOST_NAMES)}."
+    request = run.document["requests"][-1]
+    names = [table.entry.name for table in await (await _tables(run)).for_planning(request)]
+    if not names:
+        return "Name files with tables after --docs; `research files` lists their tables."
+    return f"The tables are {', '.join(names[:MOST_NAMES])}; `research files` lists them all."

@@ -1,0 +1,92 @@
+"""A query's result in the forms that the document needs: an answer, quoted rows and a table."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from research_core.document.cited_tables import CitedTable, TableCell
+from research_core.document.records import Finding, Item
+from research_core.pages.tables import write_row
+from research_core.tracing.evidence import Query
+
+NO_ROWS = "No rows"
+ROWS_IN_AN_ANSWER = 10
+ROWS_IN_WORDS = 40  # as a model is shown them
+MOST_ITEMS = 101  # one more than a repeat takes, so that it knows when it leaves some out
+_EITHER_NOTATION = re.compile(r"(?<![\d.,])\d{1,3}(?:(,)|\.)\d{3}(?![\d.,])")
+
+
+def is_empty(query: Query) -> bool:
+    return not any(map(any, query["rows"]))
+
+
+def is_table(query: Query) -> bool:
+    return not is_empty(query) and len(query["rows"]) * len(query["columns"]) > 1
+
+
+def items_of(query: Query) -> list[Item]:
+    """What {Q1} stands for: the first column, unless the result is one row of figures."""
+    rows, numbers = query["rows"], query["numbers"]
+    if len(rows) == 1 and len(rows[0]) > 1 and numbers[0][0] is not None:
+        cells = zip(query["columns"], rows[0], strict=True)
+        return [Item(key=[name], value=cell) for name, cell in cells if cell]
+    return [Item(key=[], value=row[0]) for row in rows[:MOST_ITEMS] if row[0]]
+
+
+def answer_of(query: Query, most_rows: int = ROWS_IN_AN_ANSWER) -> str:
+    if is_empty(query):
+        return NO_ROWS
+    rows, names = query["rows"], query["columns"]
+    if len(rows) == 1 and len(names) > 1:
+        return "; ".join(_named(names, rows[0]))
+    lines = (
+        f"{label or '–'}: {', '.join(_named(names[1:], rest) if rest[1:] else rest)}"
+        if any(rest)
+        else label
+        for label, *rest in rows[:most_rows]
+    )
+    return "; ".join(filter(None, lines)) + "; …" * (len(rows) > most_rows)
+
+
+def _named(names: Sequence[str], cells: Sequence[str]) -> Iterator[str]:
+    return (f"{name}: {cell}" for name, cell in zip(names, cells, strict=True) if cell)
+
+
+def content_of(query: Query) -> str:
+    rows, names = query["rows"], query["columns"]
+    if len(rows) == 1 and len(names) > 1:
+        return answer_of(query)
+    count = f" ({len(rows):,} rows)" if len(rows) > ROWS_IN_WORDS else ""
+    return f"{', '.join(names)}{count}: {answer_of(query, ROWS_IN_WORDS)}"
+
+
+def as_quotes(finding: Finding) -> list[Finding]:
+    """Each row of a result as if it were quoted, so that it is traced and tagged like one."""
+    if not (query := finding.get("query")):
+        return [finding]
+    context = "\n".join(filter(None, [query["unit_note"], write_row(query["columns"])]))
+    rows = (
+        map(_in_one_notation, *pair) for pair in zip(query["rows"], query["numbers"], strict=True)
+    )
+    counts = [f"{use['counted']} of {use['rows']} rows were counted." for use in query["tables"]]
+    return [
+        *(finding | {"quote": write_row(row), "context": context} for row in rows),
+        finding | {"quote": " ".join(counts)},
+    ]
+
+
+def _in_one_notation(cell: str, number: float | None) -> str:
+    """Beside "Rio de Janeiro", 1,234 would be read as in Portuguese."""
+    if number is None:
+        return cell
+    return _EITHER_NOTATION.sub(lambda m: m[0].replace(",", "") if m[1] else f"{m[0]}0", cell)
+
+
+def cited_table(finding: Finding, title: str) -> CitedTable:
+    query = finding["query"]
+    rows = [[*map(_cell, *pair)] for pair in zip(query["rows"], query["numbers"], strict=True)]
+    return CitedTable(title=title, columns=query["columns"], rows=rows, findings=[finding["id"]])
+
+
+def _cell(text: str, number: float | None) -> TableCell:
+    cell = TableCell(text=text, findings=[])
+    return cell if number is None else cell | {"number": number}

@@ -1,0 +1,180 @@
+"""A calculation that is a SELECT, from the plan to the answer."""
+
+from pathlib import Path
+
+import pytest
+
+from agents.orchestrator.typed_query import is_typed_query
+from research_core.errors import WrongCall
+from tests.lab import calculation, draft, page, plan, reading
+from tests.processes import run
+
+SALES = """\
+State,Year,Cost
+Ohio,2022,"$1,200"
+Utah,2023,$300
+Ohio,2023,n/a
+Iowa,2024,"$4,000"
+Total,,"$5,500"
+"""
+TOTAL = "SELECT sum(cost) AS total_cost FROM sales"
+RANKING = "SELECT state, sum(cost) AS cost FROM sales GROUP BY 1 ORDER BY 2 DESC"
+DOCS = {"docs": ["data"]}
+
+
+@pytest.fixture(autouse=True)
+def data(lab):
+    Path("data").mkdir()
+    Path("data/sales.csv").write_text(SALES)
+
+
+def queried(*statements, reply="Q1"):
+    asks = (calculation(f"What is result {at}?", each) for at, each in enumerate(statements))
+    return plan(*asks, reply=reply)
+
+
+def corrected(select, question="Q1"):
+    return {"statements": [{"question": question, "select": select}]}
+
+
+def test_the_plan_writes_the_query_and_code_writes_the_answer(lab):
+    lab.says("Plan", queried(TOTAL))
+    ran = lab.ask("What is the total cost?", **DOCS)
+    assert lab.schemas == ["Plan"]
+    assert '"cost" integer $300 to $4,000' in lab.prompts("Plan")[0]
+    assert (ran.result["status"], ran.result["short_answer"]) == ("answered", "$5,500")
+    assert ran.result["coverage"]["read_whole"] == 1
+    table, result = ran.document["findings"]
+    assert (table["quote"], result["inputs"]) == ("| State | Year | Cost |", ["F1"])
+    assert "calculate_formula_node" in ran.nodes
+
+
+def test_a_plan_without_tables_is_told_nothing_of_sql(lab):
+    Path("data/sales.csv").unlink()
+    Path("data/note.txt").write_text("The rent is $700.")
+    lab.says("Plan", plan("What is the rent?"))
+    lab.ask("What is the rent?", **DOCS)
+    assert "SELECT" not in lab.prompts("Plan")[0]
+
+
+@pytest.mark.parametrize(
+    ("first", "reason"),
+    [
+        ("SELECT sum(price) FROM sales", '"price"'),
+        ("SELECT sum(cost) FROM sales WHERE state = 'OH'", "state holds 'Ohio'"),
+        ("SELECT cost FROM sales WHERE year = 2019", "year holds"),
+    ],
+)
+def test_a_failed_or_empty_query_goes_back_with_the_reason(lab, first, reason):
+    lab.says("Plan", queried(first))
+    lab.says("Statements", corrected("SELECT sum(cost) FROM sales WHERE state = 'Ohio'"))
+    result = lab.ask("What did Ohio cost?", **DOCS).result
+    assert lab.schemas == ["Plan", "Statements"]
+    assert reason in lab.prompts("Statements")[0]
+    assert (result["status"], result["short_answer"]) == ("answered", "$1,200")
+
+
+@pytest.mark.parametrize(("again", "status"), [("Texas", "answered"), ("TX", "partial")])
+def test_none_is_the_answer_only_if_the_model_stands_by_its_query(lab, again, status):
+    count = "SELECT count(*) FROM sales WHERE state = '{}'".format
+    lab.says("Plan", queried(count("Texas")))
+    lab.says("Statements", corrected(count(again)))
+    assert lab.ask("How many sales were in Texas?", **DOCS).result["status"] == status
+    assert lab.schemas.count("Statements") == 1
+
+
+def test_an_invented_constant_is_printed_nowhere(lab):
+    lab.says("Plan", queried("SELECT 987654 FROM sales"))
+    lab.says("Statements", corrected("SELECT max(cost) * 0 + 987654 FROM sales"))
+    ran = lab.ask("What is the profit?", **DOCS)
+    assert ran.result["status"] == "unanswered"
+    assert lab.schemas == ["Plan", "Statements", "Replan"]
+    assert "987654" not in ran.result["answer"] + "".join(step["line"] for step in ran.steps)
+
+
+def test_a_writer_may_state_a_result_and_no_other_figure(lab):
+    claims = [{"text": f"Iowa cost {cost}.", "findings": ["F2"]} for cost in ("$4,000", "$4,100")]
+    lab.says("Plan", queried(RANKING, reply=""))
+    lab.says("Draft", lambda call: draft(call, "Iowa", claims=claims))
+    result = lab.ask("Which state stands out?", **DOCS).result
+    assert [claim["text"] for claim in result["claims"]] == ["Iowa cost $4,000."]
+
+
+def test_a_result_feeds_a_look_up_and_its_answer_another_query(lab):
+    Path("data/tax.txt").write_text("The tax rate of Iowa is 7.5%.")
+    lab.answers["What is the tax rate of Iowa?"] = ("7.5%",)
+    tax = calculation("What is the tax?", "SELECT cost * {Q2} / 100 FROM sales WHERE state = {Q1}")
+    top = calculation("Which state cost most?", f"{RANKING} LIMIT 1")
+    lab.says("Plan", plan(top, "What is the tax rate of {Q1}?", tax, reply="Q3"))
+    result = lab.ask("What is the tax in the dearest state?", **DOCS).result
+    assert (result["status"], result["short_answer"]) == ("answered", "300")
+
+
+def test_a_result_can_be_queried_again(lab):
+    lab.says("Plan", queried(RANKING, "SELECT count(*) FROM Q1 WHERE Q1.cost > 999", reply="Q2"))
+    assert lab.ask("How many states are dear?", **DOCS).result["short_answer"] == "2"
+
+
+def test_a_changed_table_withdraws_the_result(lab):
+    lab.says("Plan", queried(TOTAL))
+    lab.ask("What is the total cost?", "t", **DOCS)
+    Path("data/sales.csv").write_text("State,Year,Cost\nOhio,2022,$7\n")
+    ran = lab.ask("What is the total cost?", "t")
+    assert ran.result["short_answer"] == "$7"
+    assert [f["status"] for f in ran.document["findings"]] == ["superseded"] * 2 + ["active"] * 2
+
+
+@pytest.mark.parametrize("rejected", ["F1", "F2"])
+def test_a_rejected_table_or_result_does_not_come_back(lab, rejected):
+    lab.says("Plan", queried(TOTAL))
+    lab.says("Statements", corrected(TOTAL))
+    lab.ask("What is the total cost?", "t", **DOCS)
+    assert "5,500" not in lab.ask(f"/reject {rejected}", "t").result["answer"]
+    assert "5,500" not in lab.resume("t").result["answer"]
+
+
+def test_a_page_too_long_to_read_is_queried_whole(lab):
+    rows = "\n".join(f"| Town {at} | {at * 7} |" for at in range(1, 901))
+    text = f"| Town | People |\n|---|---|\n{rows}"
+    lab.otherwise = [page(text, url="https://pages.example/towns")]
+    lab.says("Plan", plan("How many people has each town?", "=What is {Q1} in all?", reply="Q2"))
+    lab.says("Reading", lambda call: reading(call, quoting=["Town"], verdict="partial", why="Cut."))
+    lab.says("Statements", corrected("SELECT sum(people) FROM towns", "Q2"))
+    result = lab.ask("How many people live in all the towns?").result
+    assert (result["status"], result["short_answer"]) == ("answered", "2,838,150")
+
+
+def test_a_typed_select_needs_no_model_and_can_be_corrected(lab):
+    where = f"{TOTAL} WHERE state = '{{}}'".format
+    assert lab.ask(where("ohio"), "t", **DOCS).result["short_answer"] == "No rows"
+    assert lab.ask(where("Ohio"), "t").result["short_answer"] == "$1,200"
+    assert lab.schemas == []
+
+
+def test_a_typed_select_that_fails_says_why_and_what_there_is(lab):
+    done = run("ask", "SELECT price FROM sales", "--docs", "data", "--model", "quotes")
+    assert done.status == 2
+    assert "sales has state, year, cost" in done.out + done.err
+    with pytest.raises(WrongCall, match="The tables are sales"):
+        lab.ask("select * from sale", **DOCS)
+    with pytest.raises(WrongCall, match="after --docs"):
+        lab.ask(TOTAL)
+    assert not lab.search.queries
+
+
+@pytest.mark.parametrize(
+    ("request_", "is_sql"),
+    [
+        ("select state, cost from sales order by 2", True),
+        ("Select count(*) from sales", True),
+        ("-- mine\nwith t as (select 1) select * from t", True),
+        ("select distinct state from sales;", True),
+        ("select cost * 2 as twice from sales", True),
+        ("Select the best supplier from these offers", False),
+        ("Select suppliers from Ohio that deliver on Sundays", False),
+        ("SELECT Medical's revenue in 2023?", False),
+        ("With whom did she work?", False),
+    ],
+)
+def test_prose_is_not_taken_for_a_query(request_, is_sql):
+    assert is_typed_query(request_) == is_sql
