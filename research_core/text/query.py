@@ -1,6 +1,7 @@
 """Score a whole section or page by a question and the phrases that its source would print."""
 
 import math
+import re
 from collections.abc import Mapping, Sequence
 
 from research_core.text.ranking import saturated
@@ -9,11 +10,13 @@ from research_core.text.terms import is_stop_term, terms
 MOST_TERMS = 64  # of the question, and again of its phrases
 _BESIDE_PHRASES = 0.3  # a term of the question, when there are phrases
 _STOP_TERM = 0.2
-_WHOLE_PHRASE = 1.0
+_WHOLE_PHRASE = 1.5
 # What a term adds by where it stands, when one mention in the text adds about 1.
 _IN_THE_LABEL = 1.5
 _IN_A_HEADING = 0.7
 _IN_THE_BEST_LINE = 0.7
+_AS_A_LINE = 1.0  # a phrase that is a title or a row's label, rather than a mention
+_FIGURES = re.compile(r" \d[\d.]*(?= |$)")
 _TERM_CHARACTERS_A_TOKEN = 3
 
 
@@ -36,12 +39,14 @@ def section_score(
     """
     label, heading, running = (f" {' '.join(text.split())} " for text in (label, heading, body))
     length = len(running) / max(_TERM_CHARACTERS_A_TOKEN * mean_tokens, 1)
+    own_lines = {_FIGURES.sub("", line) for line in body.splitlines()}
     score = math.fsum(
         weight
         * (
             saturated(running.count(f" {phrase} "), length)
             + _IN_THE_LABEL * (f" {phrase} " in label)
             + _IN_A_HEADING * (f" {phrase} " in heading)
+            + _AS_A_LINE * (phrase in own_lines)
         )
         for phrase, weight in weights.items()
     )
