@@ -1,4 +1,4 @@
-"""How fast a folder is indexed and searched, and how often the results hold the answer.
+"""How fast a folder is indexed and searched.
 
 python -m benchmarks.files [--data DIR] [--sizes N ...] [--json]
 """
@@ -16,7 +16,7 @@ import time
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
-from benchmarks.retrieval import answerable, gold_steps, holds, indexed, load, percent
+from benchmarks.retrieval import answerable, load
 from research_services.environment import Environment
 from research_services.sources.files.source import FileSource
 
@@ -47,15 +47,12 @@ async def time_searches(folder, home, queries):
     def new_run():
         return FileSource([str(folder)], Environment({"RESEARCH_HOME": str(home)}))
 
-    cpu = time.process_time()
     first = await seconds(source := new_run(), queries[0])
-    cpu = time.process_time() - cpu
     searches = [1000 * await seconds(source, query) for query in queries]
     unchanged = await seconds(new_run(), queries[0])
     (folder / "0" / "0.txt").write_text("Edited.")
     return {
         "first_index_s": round(first, 1),
-        "first_index_cpu_s": round(cpu, 1),
         "unchanged_s": round(unchanged, 2),
         "one_edit_s": round(await seconds(new_run(), queries[0]), 2),
         "search_median_ms": round(statistics.median(searches), 1),
@@ -69,16 +66,9 @@ def speed(data, count):
         folder, home = Path(scratch, "docs"), Path(scratch, "home")
         write_folder(folder, data, count)
         times = asyncio.run(time_searches(folder, home, queries))
-        index_mb = sum(path.stat().st_size for path in home.rglob("*.sqlite")) >> 20
+        index_mb = sum(path.stat().st_size for path in home.rglob("*.*")) >> 20
     peak_mb = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss >> 10  # Linux counts in KB
     return {"files": count, **times, "index_mb": index_mb, "peak_mb": peak_mb}
-
-
-def recall(data, name, questions):
-    cases = indexed(data, name, questions)
-    marks = [[holds(page.text, answers) for page in pages] for _, pages, answers in cases]
-    tops = {f"top_{k}": percent(any(found[:k]) for found in marks) for k in (1, 5, 10)}
-    return {"set": name, "questions": len(marks), **tops}
 
 
 def main():
@@ -94,9 +84,6 @@ def main():
         1, multiprocessing.get_context("spawn"), max_tasks_per_child=1
     ) as pool:
         rows = [pool.submit(speed, options.data, count).result() for count in options.sizes]
-    for name in ("squad2", "wiki_articles"):
-        rows.append(recall(options.data, name, answerable(options.data, name)))
-    rows.append(recall(options.data, "musique_train", list(gold_steps(options.data))))
     lines = ("  ".join(f"{key} {value}" for key, value in row.items()) for row in rows)
     print(json.dumps(rows) if options.json else "\n".join(lines))
 

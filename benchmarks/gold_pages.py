@@ -4,21 +4,19 @@ python -m benchmarks.gold_pages [--data DIR] [--tokens N] [--speed]
 """
 
 import argparse
-import asyncio
 import json
 import os
 import subprocess
 import sys
 import tempfile
 import time
-from itertools import accumulate
+from itertools import islice
 from pathlib import Path
 from statistics import mean
 
-from benchmarks.retrieval import load
-from research_core.limits import estimate_tokens
+from benchmarks.retrieval import READ_TOKENS, load, look_up
+from research_core.passages import passage_tokens
 from research_services.environment import Environment
-from research_services.sources.files.source import FileSource
 
 BARE_PASS = """
 import sys, pypdfium2
@@ -28,32 +26,22 @@ for path in sys.argv[1:]:
 """
 
 
-def within(pages, tokens):
-    """The best pages that fit, and always the first."""
-    sizes = accumulate(estimate_tokens(page.text) for page in pages)
-    return pages[: max(1, sum(size <= tokens for size in sizes))]
-
-
-async def recall(data, tokens):
-    source = FileSource([str(data / "filings/files")], Environment.load())
+def recall(data, tokens):
     questions = {question["id"]: question for question in load(data, "filings", "questions")}
-    missed, sizes, first = [], [], 0
-    for plan in load(data, "filings", "plans"):
-        question, reads = questions[plan["id"]], []
-        for lookup in plan["lookups"]:
-            found = await source.find(lookup["question"], lookup["words"], lookup["in"], 8)
-            reads.append(within(found.pages, tokens))
-        sizes += [sum(estimate_tokens(page.text) for page in read) for read in reads]
-        gold = {(question["file"], f"page {number}") for number in question["pages"]}
-        first += gold <= {(Path(p.address).name, p.locator) for read in reads for p in read[:1]}
-        if not gold <= {(Path(p.address).name, p.locator) for read in reads for p in read}:
+    plans = load(data, "filings", "plans")
+    lookups = [(q["question"], q["words"], q["in"]) for plan in plans for q in plan["lookups"]]
+    first = [r[0] for r in look_up(data / "filings/files", lookups, Environment.load(), tokens)]
+    missed, reads = [], iter(first)
+    for plan in plans:
+        sources = [each["source"] for read in islice(reads, len(plan["lookups"])) for each in read]
+        shown = {(Path(source["address"]).name, source["locator"]) for source in sources}
+        question = questions[plan["id"]]
+        if not shown.issuperset((question["file"], f"page {n}") for n in question["pages"]):
             missed.append(plan["id"])
-    await source.aclose()
     return {
-        "questions": len(questions),
-        "every_gold_page_shown": len(questions) - len(missed),
-        "by_the_first_page_alone": first,
-        "mean_tokens_a_look_up": round(mean(sizes)),
+        "questions": len(plans),
+        "every_gold_page_shown": len(plans) - len(missed),
+        "mean_tokens_a_look_up": round(mean(sum(map(passage_tokens, read)) for read in first)),
         "missed": missed,
     }
 
@@ -85,13 +73,13 @@ def speed(data):
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--data", type=Path, default=Path("../shared/data"))
-    parser.add_argument("--tokens", type=int, default=4000, help="the size of one read")
+    parser.add_argument("--tokens", type=int, default=READ_TOKENS, help="the size of one read")
     parser.add_argument("--speed", action="store_true", help="time the first answer instead")
     options = parser.parse_args()
     if not (options.data / "filings").is_dir():
         parser.error(f"{options.data} holds no filings folder; name the data sets with --data.")
     data = options.data.resolve()
-    print(json.dumps(speed(data) if options.speed else asyncio.run(recall(data, options.tokens))))
+    print(json.dumps(speed(data) if options.speed else recall(data, options.tokens)))
 
 
 if __name__ == "__main__":

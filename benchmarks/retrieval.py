@@ -1,10 +1,11 @@
-"""How often the ranked passages and the keyless quotes hold the answer, and at what cost.
+"""How often a read and the keyless quotes hold the answer, with no model.
 
 python -m benchmarks.retrieval [--data DIR] [--only NAME] [--json]
 """
 
 import argparse
 import asyncio
+import csv
 import json
 import random
 import re
@@ -14,12 +15,20 @@ from collections import defaultdict
 from pathlib import Path
 from statistics import mean
 
+from research_core.named_files import named_files
 from research_core.pages import Page
-from research_core.passages import best_passages, names_subject, passage_tokens
+from research_core.passages import passage_tokens
+from research_core.passages.excerpts import best_sections
 from research_core.quoting import best_lines
+from research_core.settings import Settings
 from research_core.text.terms import words
 from research_services.environment import Environment
-from research_services.sources.files.source import FileSource
+from research_services.lookups.excerpts import Wanted
+from research_services.lookups.find import find
+from research_services.sources.combined import Sources
+
+READ_TOKENS = 4000
+LANGUAGES = ("xquad_es", "xquad_ru", "xquad_th")
 
 
 def load(data, name, part):
@@ -45,42 +54,65 @@ def percent(flags):
     return round(100 * mean(flags), 1)
 
 
-def search_files(corpus, queries):
-    """The pages that the file index returns for each query, from one file per title."""
+def look_up(folder, lookups, environment, tokens=READ_TOKENS):
+    """The reads for each (question, phrases, paths). With no paths, the question may name some."""
+
+    async def run():
+        sources = Sources(Settings(docs=[str(folder)]), environment)
+        catalogue, reads = await sources.files.catalogue(), []
+        for question, phrases, paths in lookups:
+            method = {"phrases": phrases, "where": paths or named_files(question, catalogue)}
+            reads.append((await find(sources, Wanted(question, method, "", tokens))).batches)
+        await sources.aclose()
+        return reads
+
+    return asyncio.run(run())
+
+
+def indexed(data, name, questions, *, off_topic=False):
+    """(question, reads, answers), from a file for each title. Off topic, its own is left out."""
+    corpus = load(data, name, "corpus")
     articles = defaultdict(list)
     for document in corpus:
         articles[document["title"]].append(document["text"])
-
-    async def search(source):
-        return [await source.search(query) for query in queries]
-
+    names = {title: f"{number}.md" for number, title in enumerate(articles)}
+    home = {document["id"]: names[document["title"]] for document in corpus}
+    lookups = [
+        (
+            q["question"],
+            [],
+            sorted({*names.values()} - {home[q["support"][0]]}) if off_topic else [],
+        )
+        for q in questions
+    ]
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch, "docs")
         folder.mkdir()
-        for number, (title, texts) in enumerate(articles.items()):
-            text = "\n\n".join([f"# {title}", *texts])
-            (folder / f"{number}.md").write_text(text, encoding="utf-8")
-        environment = Environment({"RESEARCH_HOME": str(Path(scratch, "home"))})
-        return asyncio.run(search(FileSource([str(folder)], environment)))
+        for title, texts in articles.items():
+            (folder / names[title]).write_text("\n\n".join([f"# {title}", *texts]), "utf-8")
+        reads = look_up(folder, lookups, Environment({"RESEARCH_HOME": f"{scratch}/home"}))
+    return [(q["question"], read, q["answers"]) for q, read in zip(questions, reads, strict=True)]
 
 
-def recall(name, cases):
-    """Cases are (query, pages, answers)."""
-    first, either, read, tokens = [], [], [], []
-    for query, pages, answers in cases:
-        batches = [*best_passages(query, pages), [], []]
-        found = [holds(" ".join(lines_of(batch)), answers) for batch in batches[:2]]
-        first.append(found[0])
-        either.append(any(found))
-        read.append(found[0] or (found[1] and names_subject(query, batches[1])))
-        tokens.append(sum(map(passage_tokens, batches[0])))
+def quoted(question, reads):
+    for read in reads:
+        if chosen := best_lines(question, read):
+            return [lines_of(read)[index] for index in chosen]
+    return []
+
+
+def scored(name, cases):
+    shown = [[holds(" ".join(lines_of(r)), answers) for r in reads] for _, reads, answers in cases]
+    marks = [[holds(line, answers) for line in quoted(q, reads)] for q, reads, answers in cases]
     return {
         "measure": name,
-        "questions": len(first),
-        "first_batch": percent(first),
-        "either_batch": percent(either),
-        "either_batch_read": percent(read),
-        "first_batch_tokens": round(mean(tokens)),
+        "questions": len(cases),
+        "first_read": percent(any(found[:1]) for found in shown),
+        "either_read": percent(map(any, shown)),
+        "tokens": round(mean(sum(map(passage_tokens, (r or [[]])[0])) for _, r, _ in cases)),
+        "first_quote": percent(any(found[:1]) for found in marks),
+        "first_three": percent(map(any, marks)),
+        "no_quote": percent(not found for found in marks),
     }
 
 
@@ -96,8 +128,9 @@ def whole_articles(data):
         own = question["support"][0]
         ids = [own, *chance.sample([other for other in pages if other != own], 4)]
         chance.shuffle(ids)
-        cases.append((question["question"], [pages[id_] for id_ in ids], question["answers"]))
-    yield recall("wiki_articles, five whole articles", cases)
+        reads = best_sections(question["question"], READ_TOKENS, unranked=[*map(pages.get, ids)])
+        cases.append((question["question"], reads, question["answers"]))
+    yield scored("wiki_articles, five whole pages", cases)
 
 
 def gold_steps(data):
@@ -109,49 +142,34 @@ def gold_steps(data):
             yield {"question": text.replace(">> ", ""), "answers": [step["answer"]]}
 
 
-def indexed(data, name, questions):
-    queries = [question["question"] for question in questions]
-    results = search_files(load(data, name, "corpus"), queries)
-    return list(zip(queries, results, [q["answers"] for q in questions], strict=True))
+def english(data):
+    for name in ("squad2", "wiki_articles"):
+        yield scored(name, indexed(data, name, answerable(data, name)))
+    yield scored("musique_train steps", indexed(data, "musique_train", list(gold_steps(data))))
 
 
-def files(data):
-    yield recall("squad2, files", indexed(data, "squad2", answerable(data, "squad2")))
-    steps = indexed(data, "musique_train", list(gold_steps(data)))
-    yield recall("musique_train steps, files", steps)
-    yield recall("musique_train steps, five results", [(q, p[:5], a) for q, p, a in steps])
+def languages(data):
+    for name in LANGUAGES:
+        yield scored(name, indexed(data, name, answerable(data, name)))
 
 
-def quoted(question, pages):
-    for batch in best_passages(question, pages):
-        if chosen := best_lines(question, batch):
-            return [lines_of(batch)[index] for index in chosen]
-    return []
+def off_topic(data):
+    for name in ("squad2", *LANGUAGES):
+        cases = indexed(data, name, answerable(data, name)[::2], off_topic=True)
+        no_quote = percent(not quoted(question, reads) for question, reads, _ in cases)
+        yield {"measure": f"{name}, off topic", "questions": len(cases), "no_quote": no_quote}
 
 
-def quote_accuracy(name, cases):
-    marks = [[holds(line, answers) for line in quoted(q, pages)] for q, pages, answers in cases]
-    return {
-        "measure": name,
-        "questions": len(marks),
-        "first_quote": percent(any(found[:1]) for found in marks),
-        "first_three": percent(any(found) for found in marks),
-        "abstained": percent(not found for found in marks),
-    }
-
-
-def quotes(data):
-    cases = indexed(data, "squad2", answerable(data, "squad2"))
-    yield quote_accuracy("squad2 quotes, tuning half", cases[::2])
-    yield quote_accuracy("squad2 quotes, held-out half", cases[1::2])
-    yield quote_accuracy("squad2 quotes, all", cases)
-    cases = indexed(data, "wiki_articles", answerable(data, "wiki_articles"))
-    yield quote_accuracy("wiki_articles quotes", cases)
-    for asked, corpus in [("wiki_articles", "squad2"), ("squad2", "wiki_articles")]:
-        cases = indexed(data, corpus, answerable(data, asked))
-        abstained = percent(not quoted(question, pages) for question, pages, _ in cases)
-        name = f"{asked} questions on {corpus} files"
-        yield {"measure": name, "questions": len(cases), "abstained": abstained}
+def statement_lines(data):
+    """Model-written questions for one figure each, over the whole folder of filings."""
+    with Path(__file__).with_name("statement_lines.tsv").open(encoding="utf-8") as table:
+        rows = list(csv.DictReader(table, delimiter="\t"))
+    lookups = [(row["question"], [], []) for row in rows]
+    reads = look_up(data / "filings/files", lookups, Environment.load())
+    for half in ("tuning", "held out"):
+        pairs = [(row, read) for row, read in zip(rows, reads, strict=True) if row["half"] == half]
+        cases = [(row["question"], read, [row["figure"]]) for row, read in pairs]
+        yield scored(f"statement lines, {half}", cases)
 
 
 def speed(data):
@@ -169,13 +187,20 @@ def speed(data):
         seconds = []
         for _ in range(5):
             start = time.process_time()
-            best_passages("What was the population of the largest city in 1950?", [page])
+            best_sections("Population of the largest city in 1950?", READ_TOKENS, unranked=[page])
             seconds.append(time.process_time() - start)
         first, best = round(1000 * seconds[0]), round(1000 * min(seconds))
         yield {"measure": f"1 MB page, {name}", "first_ms": first, "best_ms": best}
 
 
-MEASURES = {"articles": whole_articles, "files": files, "quotes": quotes, "speed": speed}
+MEASURES = {
+    "articles": whole_articles,
+    "english": english,
+    "languages": languages,
+    "off-topic": off_topic,
+    "statements": statement_lines,
+    "speed": speed,
+}
 
 
 def main():
