@@ -1,6 +1,7 @@
 """Which files a question names, outright or by the words of their paths."""
 
 import re
+from collections.abc import Iterable
 from pathlib import PurePosixPath
 
 from research_core.catalogue import Catalogue, FileEntry
@@ -30,6 +31,16 @@ def without_names(question: str, catalogue: Catalogue) -> str:
         for name in (file.path, PurePosixPath(file.path).name):
             question = re.sub(re.escape(name), " ", question, flags=re.IGNORECASE)
     return " ".join(question.split())
+
+
+def as_in_paths(question: str, paths: Iterable[str]) -> str:
+    """ "Vell Bridge" as one word if every path has it so: it tells which file, not what in it."""
+    folded = [fold(path) for path in paths]
+    for run in re.findall(r"(?=\b([^\W\d_]{3,} [^\W\d_]{3,})\b)", question):
+        joined = run.replace(" ", "")
+        if folded and all(fold(joined) in path for path in folded):
+            question = question.replace(run, joined)
+    return question
 
 
 def _by_name(question: str, catalogue: Catalogue) -> list[FileEntry]:

@@ -5,13 +5,14 @@ import math
 import re
 from collections.abc import Iterator
 from functools import cache
-from itertools import chain
+from itertools import chain, repeat, starmap
 from operator import attrgetter
 from typing import NamedTuple
 
 from research_core.pages.blocks import Block
+from research_core.text.languages import language_of
 from research_core.text.ranking import rarities
-from research_core.text.terms import terms
+from research_core.text.terms import is_stop_term, terms
 
 # What a term is worth by where it stands, when 1 is the line itself. Text rarely repeats its
 # subject ("He married in 1794."), so labels count in full: the title, and a table's header.
@@ -63,15 +64,16 @@ class _Places(NamedTuple):
 
 def best_hits(query: str, blocks: list[Block]) -> list[Hit]:
     """The lines that match, best first."""
-    wanted = frozenset([*terms(query)[:_MOST_QUERY_TERMS], *_years_between(query)])
+    languages = {page: language_of(page.text) for page in {block.page for block in blocks}}
+    wanted = {language: _wanted(query, language) for language in set(languages.values())}
 
     @cache
-    def found_in(text: str) -> Terms:
-        return wanted.intersection(terms(text))
+    def found_in(text: str, language: str) -> Terms:
+        return wanted[language].intersection(terms(text, language))
 
-    matches = [[found_in(line) for line in block.lines] for block in blocks]
-    frames = {text for block in blocks for text in (block.title, block.heading, block.header)}
-    weights = rarities([*chain.from_iterable(matches), *map(found_in, frames)])
+    matches = [[*map(found_in, b.lines, repeat(languages[b.page]))] for b in blocks]
+    frames = {(text, languages[b.page]) for b in blocks for text in (b.title, b.heading, b.header)}
+    weights = rarities([*chain.from_iterable(matches), *starmap(found_in, frames)])
 
     @cache  # the rows of a long table have few different matches
     def score(places: _Places) -> float:
@@ -79,8 +81,9 @@ def best_hits(query: str, blocks: list[Block]) -> list[Hit]:
 
     hits = []
     for number, (block, lines) in enumerate(zip(blocks, matches, strict=True)):
-        label = found_in(block.title) | found_in(block.header)
-        heading = found_in(block.heading)
+        language = languages[block.page]
+        label = found_in(block.title, language) | found_in(block.header, language)
+        heading = found_in(block.heading, language)
         above = blocks[number - 1]
         opens = number == 0 or above.page is not block.page
         opens = opens or (bool(heading) and above.heading != block.heading)
@@ -90,6 +93,11 @@ def best_hits(query: str, blocks: list[Block]) -> list[Hit]:
                 value = score(places) * (_OPENING if opening else 1)
                 hits.append(Hit(block, position, value, places.line - label - heading))
     return heapq.nlargest(_MOST_HITS, hits, key=attrgetter("score"))
+
+
+def _wanted(query: str, language: str) -> Terms:
+    telling = [term for term in terms(query, language) if not is_stop_term(term, language)]
+    return frozenset([*telling[:_MOST_QUERY_TERMS], *_years_between(query)])
 
 
 def _years_between(query: str) -> list[str]:

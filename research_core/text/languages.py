@@ -30,7 +30,7 @@ def language_of(text: str) -> str:
     letters = "".join(words)
     is_latin = 2 * sum(letter < "\u0250" for letter in letters) > len(letters)
     own = sum(word in stop_words(guess) for word in words)
-    return guess if not is_latin or own > max(english, _PROSE * len(words)) else ENGLISH
+    return guess if not is_latin or own > max(english, _PROSE * len(words), 1) else ENGLISH
 
 
 @cache

@@ -17,6 +17,7 @@ _IN_A_HEADING = 0.7
 _IN_THE_BEST_LINE = 0.7
 _AS_A_LINE = 1.0  # a phrase that is a title or a row's label, rather than a mention
 _FIGURES = re.compile(r" \d[\d.]*(?= |$)")
+_AS_A_CLAUSE = 3.0  # "6.2" where it opens a line, rather than where it is referred to
 _TERM_CHARACTERS_A_TOKEN = 3
 
 
@@ -39,7 +40,9 @@ def section_score(
     """
     label, heading, running = (f" {' '.join(text.split())} " for text in (label, heading, body))
     length = len(running) / max(_TERM_CHARACTERS_A_TOKEN * mean_tokens, 1)
-    own_lines = {_FIGURES.sub("", line) for line in body.splitlines()}
+    lines = {line: _FIGURES.sub("", line) for line in body.splitlines()}
+    own_lines = set(lines.values())
+    clauses = {first for line in lines if "." in (first := line.partition(" ")[0])}
     score = math.fsum(
         weight
         * (
@@ -47,9 +50,15 @@ def section_score(
             + _IN_THE_LABEL * (f" {phrase} " in label)
             + _IN_A_HEADING * (f" {phrase} " in heading)
             + _AS_A_LINE * (phrase in own_lines)
+            + _AS_A_CLAUSE * (phrase in clauses)
         )
         for phrase, weight in weights.items()
     )
-    lines = {frozenset(weights.keys() & line.split()) for line in body.splitlines()}
-    together = max((math.fsum(weights[term] for term in line) for line in lines), default=0)
-    return score + _IN_THE_BEST_LINE * together
+    return score + max((_line_score(weights, *line) for line in lines.items()), default=0)
+
+
+def _line_score(weights: Mapping[str, float], line: str, without_figures: str) -> float:
+    """A line with figures and no words but the query's is what was asked for."""
+    found = weights.keys() & line.split()
+    is_asked = line != without_figures and found.issuperset(without_figures.split())
+    return (_IN_THE_BEST_LINE + _AS_A_LINE * is_asked) * math.fsum(weights[t] for t in found)

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Callable
 from functools import cache, lru_cache
-from itertools import chain
+from itertools import chain, zip_longest
 from statistics import mode
 
 import regex  # type: ignore[import-untyped]
@@ -20,6 +20,8 @@ _UNDECOMPOSED = {"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "
 # Thai, Lao, Myanmar, Khmer, kana and Han put no space between words. Korean joins its particles.
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3041-\u30ff\u3400-\u9fff\uac00-\ud7af"
 _UNSPACED_RUN = re.compile(f"([{_UNSPACED}]+)")
+_HAN = re.compile("[\u3400-\u9fff]")
+_LETTER = regex.compile(r"[\u0e40-\u0e44]?\X")  # with its marks, and a Thai vowel written before it
 # "6.2" is one word, and so are "C#" and "C++".
 _SPECIAL_WORD = r"\d{1,9}(?:\.\d{1,9}){1,5}|[a-z](?:#|\+\+)(?![a-z])"
 _WORD = regex.compile(_SPECIAL_WORD + r"|[\p{L}\p{M}\p{N}]{1,64}")
@@ -63,12 +65,19 @@ def _term_maker(language: str) -> Callable[[str], tuple[str, ...]]:
 
 def is_stop_term(term: str, language: str) -> bool:
     """Outside English stop words are terms too, and should count for little."""
-    return language != ENGLISH and term in _stop_terms(language)
+    pieces = [term, *term] if _HAN.match(term) else [term]  # a pair may join a word to a particle
+    return language != ENGLISH and not _stop_terms(language).isdisjoint(pieces)
 
 
 @cache
 def _stop_terms(language: str) -> frozenset[str]:
-    return frozenset(terms(" ".join(stop_words(language)), language))
+    """Not the single characters of a longer word."""
+    return frozenset(
+        term
+        for word in stop_words(language)
+        for term in terms(word, language)
+        if len(term) > 1 or len(word) == 1
+    )
 
 
 def words(text: str) -> list[str]:
@@ -80,8 +89,15 @@ def words(text: str) -> list[str]:
 
 
 def _pairs(match: re.Match[str]) -> str:
-    run = match[0]
-    return f" {' '.join(run[i : i + 2] for i in range(max(len(run) - 1, 1)))} "
+    """A Han character is often a word, so it stands alone too."""
+    letters = _LETTER.findall(match[0])
+    pieces = []
+    for letter, following in zip_longest(letters, letters[1:]):
+        if len(letters) == 1 or _HAN.match(letter):
+            pieces.append(letter)
+        if following:
+            pieces.append(letter + following)
+    return f" {' '.join(pieces)} "
 
 
 def names(text: str, language: str = ENGLISH) -> set[str]:

@@ -78,7 +78,10 @@ def reasons(*more):
     return {each["path"]: each["reason"] for each in skipped}
 
 
-@pytest.mark.parametrize(("saved", "renamed"), [("a.json", "notes.txt")])
+@pytest.mark.parametrize(
+    ("saved", "renamed"),
+    [("a.json", "notes.txt"), *((f"a.{end}", f"notes.{end}") for end in ("md", "html", "docx"))],
+)
 def test_a_copy_of_a_report_from_another_home_is_no_source(lab, monkeypatch, saved, renamed):
     run(*ASK, "--out", saved)
     shutil.copy(saved, f"flat/{renamed}")

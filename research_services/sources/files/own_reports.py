@@ -5,9 +5,10 @@ import os
 import re
 from pathlib import Path
 
+from research_core.answer.parts import SIGNATURE
 from research_services.sources.files.walk import file_version
 
-_SIGNED = re.compile(r"— research-graph *(?:\||$)", re.MULTILINE)  # ends a line or a cell
+_SIGNED = re.compile(rf"{re.escape(SIGNATURE)} *(?:\||$)", re.MULTILINE)  # ends a line or a cell
 # The field names of a result or an exported thread, and the columns of a batch's table.
 _DATA = re.compile(rb'\s*\{.*?"research_document":|[^\n]*short_answer.answer.sources.', re.DOTALL)
 

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from statistics import median
 from typing import NamedTuple
 
+from research_core.named_files import as_in_paths
 from research_core.text.query import query_weights, section_score
 from research_core.text.ranking import rarity
 from research_services.sources.files.index import PARTS_A_FILE, Index, Stored
@@ -24,6 +25,7 @@ def rank(
     index: Index, files: Sequence[Stored], question: str, phrases: Sequence[str], count: int
 ) -> Ranked:
     """Only these files sway the order. Ties go by path and position, whatever was indexed first."""
+    question = as_in_paths(question, (file.entry.path for file in files))
     by_id = {file.id: file for file in files}
     parts = sum(file.entry.sections for file in files)
     mean_tokens = sum(file.entry.tokens for file in files) / max(parts, 1)

@@ -1,0 +1,60 @@
+"""With no model, stems and stop words follow the language of the files."""
+
+from pathlib import Path
+
+import pytest
+
+from research_core.text.languages import language_of
+
+# A text, a question in other forms of its words, the answer, and a question about something else.
+CASES = {
+    "es": (
+        "La ciudad tiene un puerto. Los puentes fueron construidos por los romanos. "
+        "El mercado abre los lunes y es el más grande de la región.",
+        "¿Quién construyó el puente?",
+        "romanos",
+        "¿Cuál es la altura del volcán de la isla?",
+    ),
+    "de": (
+        "Die Stadt hat einen Hafen. Die Einwohnerzahl des Ortes lag zuletzt bei 4800. "
+        "Der Markt ist am Montag und wird von den Bauern aus dem Tal beliefert.",
+        "Wie viele Einwohner hat der Ort?",
+        "4800",
+        "Wie hoch ist der Vulkan auf der Insel?",
+    ),
+    "ru": (
+        "В городе есть порт. Каменные мосты были построены римлянами. "
+        "Рынок открыт по понедельникам, и он самый большой в области.",
+        "Кем был построен каменный мост?",
+        "римлянами",
+        "Какова высота вулкана на острове?",
+    ),
+    "zh": (
+        "这座城市有一个港口。这座桥由罗马人在两千年前建成。市场每周一开放，是本地区最大的市场。",
+        "桥是谁建的？",
+        "罗马人",
+        "岛上的火山有多高？",
+    ),
+    "th": (
+        "เมืองนี้มีท่าเรือขนาดใหญ่\n\nสะพานหินถูกสร้างโดยชาวโรมัน\n\nตลาดเปิดทุกวันจันทร์",
+        "ใครสร้างสะพานหิน",
+        "ชาวโรมัน",
+        "ภูเขาไฟบนเกาะสูงเท่าไร",
+    ),
+}
+
+
+@pytest.mark.parametrize("language", CASES)
+def test_the_answer_is_quoted_first_and_another_subject_gets_no_quote(lab, language):
+    text, question, answer, off_topic = CASES[language]
+    assert language_of(text) == language
+    Path("docs").mkdir()
+    for name, (other, *_) in CASES.items():
+        Path(f"docs/{name}.txt").write_text(other, encoding="utf-8")
+    assert answer in lab.ask(question, docs=["docs"], model="quotes").result["short_answer"]
+    assert lab.ask(off_topic, docs=["docs"], model="quotes").result["claims"] == []
+
+
+@pytest.mark.parametrize("text", ["", "12 400", "| Dividend per share | 0.40 |", "La Paz, Bolivia"])
+def test_text_that_shows_no_language_counts_as_english(text):
+    assert language_of(text) == "en"

@@ -1,0 +1,47 @@
+"""With no model, a question keeps to the file that it names and finds the line that it asks for."""
+
+from tests.services.test_file_source import write
+
+BALANCE = """# Balance sheet
+
+Total assets rose in {year}, as the total of other assets did.
+
+| | {year} |
+|---|---|
+| Total other assets | 11 |
+| Total deferred assets | 12 |
+| Total current assets | 13 |
+| Total assets | {total} |
+"""
+
+
+def quotes(lab, question):
+    claims = lab.ask(question, docs=["docs"], model="quotes").result["claims"]
+    return [claim["text"] for claim in claims]
+
+
+def test_a_file_named_outright_is_the_only_one_quoted(lab):
+    terms = "# Terms\n\nThe late fee is ${}."
+    write({"terms-2024.md": terms.format(40), "terms-2025.md": terms.format(55)})
+    assert quotes(lab, "What is the late fee? Answer for terms-2024.md only.") == [
+        "The late fee is $40."
+    ]
+    assert quotes(lab, "What is the late fee? Ignore terms-2024.md.") == ["The late fee is $55."]
+
+
+def test_a_file_named_by_a_word_of_its_path_is_the_only_one_quoted(lab):
+    trees = ["ash", "birch", "willow", "yew"]
+    write({f"{tree}/lease.txt": f"The rent is ${700 + at}." for at, tree in enumerate(trees)})
+    for question in ("What is the rent in the Willow lease?", "rent of the willow lease"):
+        assert quotes(lab, question) == ["The rent is $702."]
+
+
+def test_the_row_with_just_the_label_asked_for_comes_first(lab):
+    places = [(name, year) for name in ("ORSKWORKS", "VELL") for year in (2021, 2022)]
+    write(
+        {
+            f"{name}_{year}.md": BALANCE.format(year=year, total=900 + at)
+            for at, (name, year) in enumerate(places)
+        }
+    )
+    assert "| 901 |" in quotes(lab, "What were Orsk Works' total assets in FY2022?")[0]
