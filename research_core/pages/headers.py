@@ -14,6 +14,7 @@ YEAR = re.compile(r"(?:19|20)\d\d")
 
 _FIGURE = re.compile(r"[-−+($€£¥ ]*+\d[\d.,' ]*+[%)$€£¥ ]*+")
 _UNIT_CELL = re.compile(r"[A-Z]{0,3}[$€£¥] ?(?:[mMkK]|[mb]n)")  # "$M", "£m"
+_NO_VALUE = re.compile(r"n/?a|none|null|nan|tbd", re.IGNORECASE)
 _WORD = re.compile(r"[^\W\d]")
 
 
@@ -43,14 +44,18 @@ def _is_data(first: Sequence[str], second: Sequence[str]) -> bool:
 
 def _continues_header(rows: Sequence[Sequence[str]], index: int) -> bool:
     label, *values = row = rows[index]
-    if has_figures(row):
+    if has_figures(row) or any(map(_NO_VALUE.fullmatch, values)):
         return False
-    if not label or any(map(UNIT_NOTE.search, row)) or any(map(_UNIT_CELL.fullmatch, values)):
-        return True
+    states_unit = any(map(UNIT_NOTE.search, row)) or any(map(_UNIT_CELL.fullmatch, values))
     if not any(values):
-        return False  # a section label such as "Assets"
-    above = rows[index - 1][1:]
+        return states_unit  # or else a section label such as "Assets"
+    above, below = rows[index - 1][1:], rows[index + 1 : index + 7]
     spans_columns = not all(above) or any(left == right for left, right in pairwise(above))
     names_years = sum(bool(YEAR.fullmatch(value)) for value in values) > 1
-    figures_follow = any(has_figures(below[1:]) for below in rows[index + 1 : index + 5])
-    return (spans_columns or names_years) and figures_follow
+    # A row of data has words above words, and a header has them above figures.
+    heads = [
+        has_figures([each[at] for each in below]) for at, cell in enumerate(row) if at and cell
+    ]
+    if 2 * sum(heads) < len(heads):
+        return not label and spans_columns
+    return not label or states_unit or spans_columns or names_years

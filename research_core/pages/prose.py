@@ -7,7 +7,8 @@ from statistics import median_high
 
 from research_core.text.sentences import sentences
 
-LIST_ITEM = re.compile(r"(?:[-*+•▪◦]|\d{1,3}[.)]) ")
+LIST_ITEM = re.compile(r"(?:[-*+•▪◦]|\d{1,3}[.)]|\(?(?:[a-z]|[ivx]{2,5})\)) ")
+_MARK = re.compile(r"(?:\d+\.){1,5}|[a-zA-Z]\.|(?i:[ivx]{2,5})\.")
 _NARROWEST_COLUMN = 35  # characters; shorter lines were ended on purpose
 
 
@@ -36,4 +37,9 @@ def unwrapped_sentences(rows: list[str]) -> list[str]:
             joined[-1].append(row)
         else:
             joined.append([row])
-    return [sentence for parts in joined for sentence in sentences(" ".join(parts))]
+    return [line for parts in joined for line in _with_mark(sentences(" ".join(parts)))]
+
+
+def _with_mark(lines: list[str]) -> list[str]:
+    """A clause's number, such as "iv.", is no sentence."""
+    return [" ".join(lines[:2]), *lines[2:]] if lines and _MARK.fullmatch(lines[0]) else lines

@@ -4,11 +4,17 @@ import csv
 import io
 import re
 from collections import Counter
+from collections.abc import Iterable, Iterator
 from itertools import islice
 
 from research_core.pages import Section
 from research_services.readers.decoding import decode
-from research_services.readers.parsed import MAX_TEXT_CHARACTERS, ParsedFile, check_length
+from research_services.readers.parsed import (
+    MAX_TEXT_CHARACTERS,
+    ParsedFile,
+    Unreadable,
+    check_length,
+)
 from research_services.readers.sheets import content_of
 
 # In a tie the earlier wins: commas also turn up inside cells, as in "Köln, Stadt;1,5".
@@ -19,8 +25,43 @@ def read(data: bytes) -> ParsedFile:
     text = decode(data, "it")
     check_length(len(text))
     delimiter, hints = dialect(text[:100_000])
-    rows = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
-    return ParsedFile([Section.of(content_of(islice(rows, hints, None)))])
+    rows = records(islice(io.StringIO(text), hints, None), delimiter)
+    return ParsedFile([Section.of(content_of(rows))])
+
+
+def records(lines: Iterable[str], delimiter: str) -> Iterator[list[str]]:
+    """Each row's cells. A quote that is left open would fuse rows, so that is refused."""
+    taken: list[str] = []
+
+    def remembered() -> Iterator[str]:
+        for line in lines:
+            taken.append(line)
+            yield line
+
+    rows = csv.reader(remembered(), delimiter=delimiter, skipinitialspace=True)
+    width = 0
+    try:
+        for row in rows:
+            if len(taken) > 1 and _are_rows(taken, delimiter, width):
+                raise csv.Error
+            width = len(row) or width
+            taken.clear()
+            yield row
+    except csv.Error:
+        line = rows.line_num - len(taken) + 1
+        raise Unreadable(
+            f'the quote (") on line {line:,} is not closed; close or remove it'
+        ) from None
+
+
+def _are_rows(lines: list[str], delimiter: str, width: int) -> bool:
+    """Whether lines that a quote joins are rows of their own, rather than one cell's text."""
+    try:
+        tidy = (re.sub(r'" +(?=[\t;|,\n])', '"', line) for line in lines)
+        list(csv.reader(tidy, delimiter=delimiter, skipinitialspace=True, strict=True))
+    except csv.Error:
+        return True
+    return min(len(lines), width) > 2 and all(n.count(delimiter) == width - 1 for n in lines)
 
 
 def dialect(sample: str) -> tuple[str, int]:

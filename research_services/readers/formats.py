@@ -19,8 +19,14 @@ from research_services.readers.parsed import (
 # Each is a module with `read(data: bytes) -> ParsedFile`, imported when first needed.
 READERS = {
     ".pdf": "pdf",
-    ".docx": "docx",
-    ".xlsx": "xlsx",
+    ".docx": "office.docx",
+    ".odt": "office.odt",
+    ".pptx": "office.pptx",
+    ".xlsx": "office.xlsx",
+    ".xls": "office.xls",
+    ".ods": "office.ods",
+    ".eml": "mail",
+    ".json": "json_data",
     ".html": "html",
     ".htm": "html",
     ".md": "markdown",
@@ -33,7 +39,9 @@ READERS = {
     **dict.fromkeys([".png", ".jpg", ".jpeg", ".tif", ".tiff", ".webp"], "ocr"),
 }
 SUFFIXES = tuple(READERS)
-FORMAT_NAMES = "PDF, DOCX, XLSX, HTML, Markdown, text or CSV"
+FORMAT_NAMES = (
+    "PDF, DOCX, PPTX, Excel, ODT, ODS, HTML, Markdown, text, CSV, JSON, Parquet, EML or image"
+)
 TOO_COMPLEX = "it needs too much memory to read; split it"
 
 
@@ -69,7 +77,7 @@ def _reader(data: bytes, name: str) -> Iterator[ModuleType]:
     except WrongCall as error:
         raise Unreadable(str(error).rstrip(".")) from None
     except (MemoryError, RecursionError):
-        raise Unreadable(TOO_COMPLEX) from None
+        raise TooLarge(TOO_COMPLEX) from None
     except Exception as error:  # parsers raise anything at all on a damaged file
         raise Unreadable(f"it is damaged, or not really a {suffix} file") from error
 

@@ -12,11 +12,13 @@ from research_core.pages import Content, Heading, Table
 from research_core.pages.headers import has_figures
 from research_core.pages.sections import text_of
 from research_services.readers.decoding import decode
+from research_services.readers.equations import mathml
+from research_services.readers.html_state import list_marks, write_out_state
 from research_services.readers.menus import remove_menus
 from research_services.readers.parsed import Link, ParsedFile, label
 from research_services.readers.sheets import MOST_TITLES
 
-_UNSEEN = "script, style, noscript, template, svg, iframe, select, button, del, rt"
+_UNSEEN = "script, style, noscript, template, svg, iframe, select, button, rt"
 _FOOTNOTE_MARKS = "sup:has(a[href^='#']), sup.reference"
 _DATES = (
     "meta[property='article:published_time'], meta[itemprop=datePublished], meta[name=date i], "
@@ -27,12 +29,15 @@ _BLOCK_TAG = re.compile(
     "|blockquote|figure|figcaption|details|summary|address|center|form|fieldset|hr"
 )
 _INVISIBLE = dict.fromkeys(map(ord, "\u00ad\u200b\ufeff"))
+_CHARSET = re.compile(rb"""<(?:meta[^>]+charset|\?xml[^>]+encoding) *= *["']?([\w-]+)""", re.I)
 _MAX_SPAN = 1000
 
 
 def read(data: bytes) -> ParsedFile:
-    page = LexborHTMLParser(decode(data, "it"))
+    declared = _CHARSET.search(data[:8192])
+    page = LexborHTMLParser(decode(data, "it", declared[1].decode() if declared else None))
     title, date = page.css_first("head > title"), page.css_first(_DATES)
+    write_out_state(page)
     remove_menus(page)
     return ParsedFile.outlined(
         _page_content(page),
@@ -42,7 +47,9 @@ def read(data: bytes) -> ParsedFile:
 
 
 def content_of(html: str) -> list[Content | Link]:
-    return _page_content(LexborHTMLParser(html))
+    page = LexborHTMLParser(html)
+    write_out_state(page)
+    return _page_content(page)
 
 
 def _page_content(page: LexborHTMLParser) -> list[Content | Link]:
@@ -65,6 +72,7 @@ class _Writer:
         self._base = base or ""
         self._marks_lists = marks_lists
         self._mark = ""
+        self._numbers: dict[int, str] = {}
         self._inline: list[str] = []
 
     def write_children(self, node: Node) -> None:
@@ -84,7 +92,7 @@ class _Writer:
         elif tag == "br":
             self.end_paragraph()
         elif tag == "math":
-            self._inline.append(node.attributes.get("alttext") or node.text())
+            self._inline.append(node.attributes.get("alttext") or mathml(node))
         elif tag == "sup" and re.fullmatch(r"[-−+]?\d+", node.text().strip()):
             self._inline.append(f"^{node.text().strip()}")  # or 10⁶ would read as 106
         elif tag == "pre":
@@ -96,8 +104,10 @@ class _Writer:
             self._keep_links(node)
         elif _BLOCK_TAG.fullmatch(tag):
             self.end_paragraph()
+            if tag == "ol":
+                self._numbers |= list_marks(node)
             if tag == "li" and self._marks_lists:
-                self._mark = "- "
+                self._mark = f"{self._numbers.get(node.mem_id, '-')} "
             self.write_children(node)
             self.end_paragraph()
             self._mark = ""

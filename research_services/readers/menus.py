@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from selectolax.lexbor import LexborHTMLParser
 from selectolax.lexbor import LexborNode as Node
 
+from research_services.readers.html_state import remove
+
 _ROLES = ("navigation", "banner", "contentinfo", "search", "menu", "menubar", "dialog")
 _NAMES = (
     *("nav", "navbar", "breadcrumb", "breadcrumbs", "toc", "table-of-contents", "sr-only"),
@@ -30,10 +32,10 @@ def remove_menus(page: LexborHTMLParser) -> None:
     size = _size(page.body) if page.body else 0
     # A name such as "noprint" may also stand on the wrapper of the whole page.
     named = page.css(_SURROUNDINGS)
-    _remove([node for node in named if _size(node) < size / 2 or _is_links(node)])
-    _remove([node for node in page.css(_SUSPECTS) if _is_links(node)])
+    remove([node for node in named if _size(node) < size / 2 or _is_links(node)])
+    remove([node for node in page.css(_SUSPECTS) if _is_links(node)])
     if page.css_first("h1, h2, p"):
-        _remove(list(_links_ahead_of_content(page)))
+        remove(list(_links_ahead_of_content(page)))
 
 
 def _links_ahead_of_content(page: LexborHTMLParser) -> Iterator[Node]:
@@ -42,13 +44,6 @@ def _links_ahead_of_content(page: LexborHTMLParser) -> Iterator[Node]:
             return
         if _is_links(node) and not node.css_first("h2, p"):
             yield node
-
-
-def _remove(nodes: list[Node]) -> None:
-    # Inner elements go first, and once, so that none is touched after it is gone.
-    for node in reversed({node.mem_id: node for node in nodes}.values()):
-        if not node.css_first("main, h1, body"):
-            node.decompose()
 
 
 def _is_links(node: Node) -> bool:

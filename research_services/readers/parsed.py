@@ -4,7 +4,7 @@ import datetime
 import io
 import re
 import zipfile
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -68,18 +68,25 @@ def printable(text: str) -> str:
     return re.sub("[\x00-\x1f\x7f-\x9f\ud800-\udfff]", "?", text)
 
 
+def not_read(counts: Mapping[str, int]) -> str | None:
+    """A gap such as "left out: 1 hidden sheet, 2 pictures". Each name is a plural."""
+    named = [f"{n:,} {name[:-1] if n == 1 else name}" for name, n in counts.items() if n]
+    return f"left out: {', '.join(named)}" if named else None
+
+
 def check_length(characters: int) -> None:
     if characters > MAX_TEXT_CHARACTERS:
         raise TooLarge(f"it holds more than {MAX_TEXT_CHARACTERS:,} characters; split it")
 
 
 def open_office_file(data: bytes, max_xml_mb: int) -> io.BytesIO:
-    """Check a DOCX or XLSX, which is a zip archive, before anything is unpacked."""
+    """Check an Office file, which is a zip archive, before anything is unpacked."""
     if data.startswith(b"\xd0\xcf\x11\xe0"):
         raise Unreadable("it is encrypted or in an old Office format; save a plain copy")
     stream = io.BytesIO(data)
     members = zipfile.ZipFile(stream).infolist()
-    if sum(item.file_size for item in members if ".xml" in item.filename) > max_xml_mb * 2**20:
+    parts = [item for item in members if item.filename.endswith((".xml", ".rels"))]
+    if sum(item.file_size for item in parts) > max_xml_mb * 2**20:
         raise TooLarge(f"it unpacks to more than {max_xml_mb} MB; split it")
     return stream
 

@@ -1,14 +1,14 @@
 """The rows of a CSV file or a workbook that is too large to hold, one at a time."""
 
-import csv
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from research_services.readers.decoding import encoding_of
-from research_services.readers.delimited import dialect
+from research_services.readers.delimited import dialect, records
+from research_services.readers.office.cell_formats import shown
 from research_services.readers.parsed import open_office_file
 
 MAX_XML_MB = 4096
@@ -48,12 +48,11 @@ def _workbook(path: Path) -> Iterator[tuple[str, Rows]]:
 
 
 def _sheet(sheet: Any) -> Rows:
-    from research_services.readers.xlsx import _shown as shown
+    from research_services.readers.office.xlsx import hidden_columns
 
+    with sheet._get_source() as xml:
+        hidden = hidden_columns(xml)
     sheet.reset_dimensions()  # some programs state them wrongly
     for number, row in enumerate(sheet.iter_rows(), 1):
-        yield number, ["" if c.value is None else shown(c.value, c.number_format) for c in row]
-
-
-def records(lines: Iterable[str], delimiter: str) -> Iterator[list[str]]:
-    return csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+        cells = (None if cell.value is None or cell.column in hidden else cell for cell in row)
+        yield number, [shown(cell.value, cell.number_format) if cell else "" for cell in cells]

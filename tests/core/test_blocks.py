@@ -55,6 +55,14 @@ def test_each_list_item_is_a_line():
     ]
 
 
+def test_a_clause_keeps_its_number():
+    assert texts("iv. Pay now. Then go.\n\n6.2. Leave.") == [
+        "iv. Pay now.",
+        "Then go.",
+        "6.2. Leave.",
+    ]
+
+
 def test_a_gap_in_a_snippet_ends_the_sentence_and_its_context():
     assert lines("# Early\nAda was born in [...] and died in 1852.")[1] == {
         "text": "and died in 1852.",

@@ -48,15 +48,37 @@ def paragraph(text, style="Normal"):
     return f'<w:p><w:pPr><w:pStyle w:val="{style}"/></w:pPr><w:r><w:t>{text}</w:t></w:r></w:p>'
 
 
-def docx(*body):
-    namespace = "http://schemas.openxmlformats.org/wordprocessingml/2006/main"
-    xml = f'<w:document xmlns:w="{namespace}"><w:body>{"".join(body)}</w:body></w:document>'
+def zipped(parts):
     with zipfile.ZipFile(stream := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
-        archive.writestr("word/document.xml", xml)
+        for name, xml in parts.items():
+            archive.writestr(name, xml)
     return stream.getvalue()
 
 
-def xlsx(rows, formats=(), merged=(), cells=()):
+def docx(*body, **parts):
+    """Each of `parts`, such as `footnotes`, is the XML inside that part's root."""
+    spaces = 'xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main" xmlns:m="m"'
+    inside = {"document": f"<w:body>{''.join(body)}</w:body>", **parts}
+    files = {
+        f"word/{name}.xml": f"<w:{name} {spaces}>{xml}</w:{name}>" for name, xml in inside.items()
+    }
+    links = "".join(
+        f'<Relationship Id="{name}" Type="/{name}" Target="{name}.xml"/>' for name in parts
+    )
+    return zipped(
+        files | {"word/_rels/document.xml.rels": f"<Relationships>{links}</Relationships>"}
+    )
+
+
+def open_document(body, styles=""):
+    spaces = " ".join(f'xmlns:{name}="{name}"' for name in ("office", "text", "table", "style"))
+    inside = f"<office:styles>{styles}</office:styles><office:body>{body}</office:body>"
+    return zipped(
+        {"content.xml": f"<office:document-content {spaces}>{inside}</office:document-content>"}
+    )
+
+
+def xlsx(rows, formats=(), merged=(), cells=(), change=lambda book: None):
     book = openpyxl.Workbook()
     sheet = book.active
     sheet.title = "Sales"
@@ -68,8 +90,6 @@ def xlsx(rows, formats=(), merged=(), cells=()):
         sheet[place].number_format = number_format
     for span in merged:
         sheet.merge_cells(span)
-    hidden = book.create_sheet("Scratch")
-    hidden.append(["left over"])
-    hidden.sheet_state = "hidden"
+    change(book)
     book.save(stream := io.BytesIO())
     return stream.getvalue()

@@ -1,6 +1,7 @@
 import datetime
 import io
 import zipfile
+from email.message import EmailMessage
 from pathlib import Path
 
 import pytest
@@ -8,7 +9,16 @@ import pytest
 from research_services.readers import formats
 from research_services.readers.parsed import Unreadable
 from research_services.sources.files.parts import PART_CHARACTERS, split
-from tests.services.samples import ENCRYPTION, SCANNED_PAGE, docx, drawn, paragraph, pdf, xlsx
+from tests.services.samples import (
+    ENCRYPTION,
+    SCANNED_PAGE,
+    docx,
+    drawn,
+    paragraph,
+    pdf,
+    xlsx,
+    zipped,
+)
 
 CITIES = "| City | Growth |\n|---|---|\n| Köln | 1,5 |\n| Lyon | 2 |"
 
@@ -113,7 +123,23 @@ def test_data_is_not_mistaken_for_a_header():
         (0.1 + 0.2, "General", "0.3"),
         (1200000, "#,##0", "1200000"),
         (1200000, "#,##0.0,,", "1.2"),
-        (1200000, '0.0,,"M"', "1200000"),
+        (1200000, '0.0,,"M"', "1.2M"),
+        (12.5, '$0.0"m"', "$12.5m"),
+        (450, '$#,##0"K"', "$450K"),
+        (2400, '"CHF" #,##0', "CHF 2400"),
+        (9100, "#,##0 [$kr-414]", "9100 kr"),
+        (12, '0 "kg"', "12 kg"),
+        (2.5, 'General" t"', "2.5 t"),
+        (0.5, ".00", "0.5"),
+        (0.5, "# ?/?", "0.5"),
+        (12345, "0.00E+00", "12345"),
+        (-370, '_("$"* #,##0_);_("$"* \\(#,##0\\);_("$"* "-"_);_(@_)', "-$370"),
+        (0, '_("$"* #,##0_);_("$"* \\(#,##0\\);_("$"* "-"_);_(@_)', "$0"),
+        (0, '"Yes";;"No"', "No"),
+        (2500, '[>=1000000]0.0,,"M";[>=1000]0.0,"K";0', "2.5K"),
+        (2025550143, "(000) 000-0000", "(202) 555-0143"),
+        (1.5625, "[h]:mm", "37:30"),
+        (45352, "mmm yyyy", "Mar 2024"),
         (-5.5, "[$€-407]#,##0.00", "-€5.5"),
         (5, "[$-409]0", "5"),
         (501, "00000", "00501"),
@@ -185,6 +211,7 @@ def test_a_pdf_table_keeps_empty_cells_and_carries_its_header_to_the_next_page()
     assert outline(document) == [("page 1", f"Ledger\n{table}", ""), ("page 2", table, "")]
 
 
+BOMB = zipped({"content.xml": " " * 31 * 2**20})
 UNREADABLE = [
     ("scan.pdf", pdf(SCANNED_PAGE), "scan with no text layer"),
     ("locked.pdf", pdf(drawn("Secret"), trailer=ENCRYPTION), "encrypted"),
@@ -196,6 +223,17 @@ UNREADABLE = [
     ("binary.txt", bytes(range(256)) + bytes(50) + b"x", "not text"),
     ("empty.csv", b"", "empty"),
     ("blank.md", b" \n", "no text"),
+    *[(f"cut.{kind}", docx(paragraph("Text"))[:100], "damaged") for kind in ("pptx", "odt", "ods")],
+    *[(f"other.{kind}", docx(paragraph("Text")), "damaged") for kind in ("pptx", "odt", "ods")],
+    *[(f"bomb.{kind}", BOMB, "unpacks to more than") for kind in ("pptx", "odt", "ods")],
+    ("locked.odt", zipped({"META-INF/manifest.xml": "<a><encryption-data/></a>"}), "encrypted"),
+    ("cut.xls", b"\xd0\xcf\x11\xe0" + bytes(600), "damaged"),
+    ("noise.eml", bytes(range(1, 256)), "damaged"),
+    ("cut.json", b'{"a":\n[1,', "not valid JSON .line 2"),
+    ("deep.json", b"[" * 200_000, "too much memory"),
+    ("open.csv", b'Part,Note,Price\nBolt,"6 inch,4\nNut,small,2\nPipe,"long",9\n', "on line 2"),
+    ("last.csv", b'Part,Price\nNut,2\n"Bolt,4\nPipe,9\n', "on line 3"),
+    ("two.csv", b'Part,Size,Price\nBolt,"6,4\nNut,1,2\nPipe,12",9\n', "on line 2"),
     ("old.doc", b"text", "not named as"),
 ]
 
@@ -230,3 +268,81 @@ def test_a_section_keeps_the_links_in_its_content():
         ("the list", "https://x.test/a/b.html"),
         ("Baikal", "https://x.test/c"),
     )
+
+
+@pytest.mark.parametrize(
+    ("html", "text"),
+    [
+        ("It costs <s>$80</s> $55.", "It costs $55."),
+        ('It costs <b style="text-decoration: line-through">$80</b> $55.', "It costs $55."),
+        ("<style>p .was{text-decoration:line-through}</style><p><i class=was>$80</i> $55", "$55"),
+        ("<input type=checkbox>Passed <input type=radio checked>Failed", "☐ Passed ☒ Failed"),
+        ('Sum: <input value="12"> <select><option>kg<option selected>t</select>', "Sum: 12 t"),
+        ("<ol start=4 type=i><li>Pay<li>Leave</ol>", "iv. Pay\n\nv. Leave"),
+        ("<math><mn>2</mn><mo>×</mo><msup><mn>10</mn><mn>3</mn></msup></math> kg", "2×10^3 kg"),
+        ("<meta charset=ISO-8859-2>w Łodzi".encode("iso-8859-2"), "w Łodzi"),
+        ("<meta charset=ISO-8859-2>w Łodzi".encode(), "w Łodzi"),
+        ("<meta charset=nonsense>£5".encode("cp1252"), "£5"),
+    ],
+)
+def test_a_web_page_is_read_as_it_looks(html, text):
+    assert text_of("a.html", html) == text
+
+
+def test_markdown_loses_link_targets_and_what_is_struck_out():
+    text = (
+        "# [Fees](a.md)\n\n1. See [the **list**][1]: ~~$80~~$55.\n1. ![Map](m.png)Pay.\n\n[1]: b.md"
+    )
+    assert text_of("a.md", text) == "# Fees\n\n1. See the **list**: $55.\n2. Pay."
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        "Name|Born|Died|Books\n-|-|-|-\nAda|1815|1852|none\nAlan|1912|1954|3",
+        "Name||Town|Books\n-|-|-|-\nAda|Dr|London|\nAlan|Dr|Leeds|3",
+        "| | |\n|-|-|\n|Ada|London|\n|Alan|Leeds|",
+    ],
+)
+def test_the_first_row_of_data_is_not_taken_for_a_header(rows):
+    (table,) = read("a.md", rows).sections[0].tables
+    assert [row[0] for row in table.rows] == ["Ada", "Alan"]
+
+
+def test_a_cell_with_several_lines_is_one_row_with_the_number_that_a_spreadsheet_shows():
+    (table,) = (
+        read("a.csv", 'Parts\n\nPart,Note\nBolt,"long,\nthin" \nNut,"6"" wide"').sections[0].tables
+    )
+    assert (table.rows, table.numbers) == ((("Bolt", "long, thin"), ("Nut", '6" wide')), (4, 5))
+
+
+def test_json_records_are_a_table_and_other_values_have_their_path():
+    text = """{"boats": [{"name": "Tern", "hull": {"m": 1.50}},
+        {"name": "Auk", "crew": ["Al", "Bo"]}],
+        "port": {"name": "Vell", "open": true}}"""
+    assert text_of("a.json", text) == (
+        "port.name: Vell\n\nport.open: true\n\n## boats\n\n"
+        "| name | hull.m | crew |\n|---|---|---|\n| Tern | 1.50 |  |\n| Auk |  | Al; Bo |"
+    )
+
+
+def test_an_email_is_read_with_its_attachments():
+    earlier, message = EmailMessage(), EmailMessage()
+    earlier["Subject"] = "Offer"
+    earlier.set_content("Z Łodzi.", charset="iso-8859-2")
+    message["From"], message["Subject"] = "Zoë <zoe@x.test>", "Kettles"
+    message["Date"] = "Tue, 02 Jan 2024 10:00:00 +0100"
+    message.set_content("It costs $80 $55.")
+    message.add_alternative("<p>It costs <s>$80</s> $55.</p>", subtype="html")
+    message.add_attachment(pdf(drawn("Pay by May.")), "application", "pdf", filename="terms.pdf")
+    message.add_attachment(b"noise", "audio", "mpeg", filename="call.mp3")
+    message.add_attachment(earlier)
+    parsed = read("a.eml", message.as_bytes())
+    assert (parsed.title, parsed.date) == ("Kettles", "2024-01-02")
+    assert parsed.sections[0].content[0] == "From: Zoë <zoe@x.test>"
+    assert [(section.locator, section.content[-1]) for section in parsed.sections] == [
+        ("message", "It costs $55."),
+        ("attachment terms.pdf, page 1", "Pay by May."),
+        ("attachment message.eml, message", "Z Łodzi."),
+    ]
+    assert parsed.gap.startswith("attachment call.mp3: it is not named as")

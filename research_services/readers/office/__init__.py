@@ -1,0 +1,1 @@
+"""Documents, slides and workbooks from Microsoft Office and LibreOffice."""
