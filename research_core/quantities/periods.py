@@ -9,13 +9,14 @@ from research_core.quantities.figures import figures_in
 from research_core.quantities.number_words import MONTHS
 
 _LANGUAGES = ("en", "de", "fr", "es", "pt", "it", "nl", "pl", "ru", "tr", "id", "zh", "ja")
-_MONTH = r"\b(?:" + "|".join(f"{m[:3]}(?:{m[3:]})?" for m in MONTHS) + r"|Sept)\b\.?"
+_NAMES = "|".join(f"{month[:3]}(?:{month[3:]})?" for month in MONTHS) + "|Sept"
+_MONTH = rf"\b(?:{_NAMES}|{_NAMES.upper()})\b\.?"
 _DAY = r"\d\d?(?:st|nd|rd|th|er)?"
 # Only where a date may stand. Whether it is one, and which, is for dateparser to say.
 _CANDIDATE = re.compile(
-    rf"(?<![\d.,])(?:{_DAY}\.?[ -](?:of |de )?[^\W\d]{{3,12}}\.?,?[ -](?:de )?\d{{4}}"
+    rf"(?<![\d.,])(?:{_DAY}\.?[ -](?:(?:day )?of |de )?[^\W\d]{{3,12}}\.?,?[ -](?:de )?\d{{4}}"
     rf"|{_MONTH} {_DAY},? \d{{4}}|\d{{4}}[-/年]\d\d?[-/月]\d\d?日?|\d\d?\.\d\d?\.\d{{4}}"
-    r"|(?P<either_order>\d\d?[-/]\d\d?[-/]\d{4})"
+    r"|(?P<either_order>\d\d?[-/]\d\d?[-/]\d{4}|\d\d?/\d\d?/\d\d)"
     rf"|(?P<no_day>{_MONTH},? \d{{4}})|(?P<no_year>{_MONTH} {_DAY}|{_DAY} (?:of )?{_MONTH}(?! \d))"
     r")(?![.,]?\d)"
 )
@@ -42,7 +43,7 @@ def dates_in(text: str) -> Iterator[Date]:
     for match in _CANDIDATE.finditer(text):
         missing = "1 " if match["no_day"] else ""
         order = "YMD" if match[0][:4].isdecimal() else "DMY"
-        whole = missing + match[0] + (" 2000" if match["no_year"] else "")
+        whole = missing + match[0].replace(" day ", " ") + (" 2000" if match["no_year"] else "")
         if found := _parsed(whole, order) or _parsed(whole, "MDY"):
             year, month, day = found
             ambiguous = bool(match["either_order"]) and month != day <= 12

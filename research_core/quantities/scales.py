@@ -16,9 +16,11 @@ _STATED = re.compile(
     # "(millions)", "(in thousands of people)", "| Mio. € |", "(百万元)"
     rf"|(?:[(\[|:] ?(?:in )?|(?<!\d), )(?P<c>{POWER})\.?"
     rf"(?= ?[)\]|]| ?{CURRENCY}|[元人]|(?: of)? [^()|\n]{{1,30}}\))"
+    # "Millions of dollars", "(Millions, except per share)", "Figures are millions"
+    rf"|(?:^|[(:,]|\bare|\bas) ?(?P<f>{POWER})(?<=s)(?=[,)]|\.?$| of {_MONEY_OR_UNIT})"
     # "'000", "(000s)", "kEUR", "M€"
     rf"|(?<![\d])['‘(](?P<d>000)(?![\d,.])|(?<![\w.,])(?<!\d )(?P<e>[kmt])(?:€|\$|eur\b|usd\b)",
-    re.IGNORECASE,
+    re.IGNORECASE | re.MULTILINE,
 )
 
 

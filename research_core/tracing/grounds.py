@@ -112,7 +112,7 @@ def _in_quote(quote: str, context: str) -> frozenset[Ground]:
 def _in_text(text: str, headers: _Headers, notation: Notation) -> Iterator[Ground]:
     dates = list(dates_in(text))
     in_dates = {at for date in dates for at in range(date.start, date.end)}
-    yield from (Ground(Decimal(date.month), "date") for date in dates)
+    yield from (Ground(Decimal(part), "date") for d in dates for part in (d.month, d.year) if part)
     unit = "".join(_BRACKETED.findall(headers.label)[-1:])
     for join_spaced in (False, True) if re.search(r"\d \d{3}", text) else (False,):
         for figure in figures_in(text, notation, join_spaced=join_spaced):

@@ -10,7 +10,7 @@ _DIGITS = r"\d++(?:[.,]\d++)*+"
 _LETTERS_FIRST = re.compile(rf"(?<![a-z])([a-z]++)[-_ ]?(?:0(?=\d))*({_DIGITS})")
 _DIGITS_FIRST = re.compile(r"(?<!\d)(\d++)[-(]?([a-z])(?![a-z])")
 # Any word that opens a sentence has a capital, so there it takes two to make a name.
-_STEM = re.compile(r"(?:\b([A-Z][A-Za-z]*)-?|(?<=[^\s.!?] )([A-Z][A-Za-z]*) |\b([A-Z]{2,}) )\Z")
+_STEM = re.compile(r"(?:\b([A-Z][A-Za-z]*)-?|(?<=[^\s.!?] )([A-Z][A-Za-z]*) |\b([A-Z][A-Z&]+) )\Z")
 _ENDING = re.compile(r"-([A-Z])\b|\(([a-z])\)")
 _PERIODS = ("Q", "H", "T", "FY")  # these have other wordings: "Q3" is "the third quarter"
 

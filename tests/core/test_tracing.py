@@ -91,6 +91,13 @@ PROSE = [
     ("The B210 and GPT-3.5 emit 510 g of CO₂.", ["B-210, GPT-3.5, CO2"], ["B510", "GPT-3.6"]),
     ("The X5m costs N1,500.", ["X5m", "N1,500"], ["X6m", "N1,600"]),
     ("Python 3.11.4 is out.", ["3.11.4"], ["3.12.4"]),
+    ("Dated this 5th day of MARCH, 2010.", ["March 5, 2010", "5 Mar 2010"], ["5 May 2010"]),
+    ("Due June 30, or 3 May.", ["on 30 June"], ["30 staff", "June 3"]),
+    ("It runs at 5 miles per hour.", ["5 mph"], ["5 km/h", "5 miles"]),
+    ("It is 25 °C.", ["25 degrees Celsius", "25°C"], ["25 °F"]),
+    ("In the 19th century.", ["the nineteenth century"], ["the second century"]),
+    ("It lost -$5 million.", ["a loss of $5 million"], ["$5 million"]),
+    ("It sold 5 million tickets.", ["5 million"], ["$5 million"]),
     ("3M makes 4K film.", ["3M", "4K"], ["5M"]),
 ]
 
@@ -122,6 +129,15 @@ def test_table_cells_take_their_headers(text, reason):
     assert [reason in why for why in reasons] == ([True] if reason else [])
 
 
+@pytest.mark.parametrize(
+    "caption",
+    ["Millions of dollars", "(MILLIONS, EXCEPT PER SHARE)", "Sales, millions", "All are millions."],
+)
+def test_a_caption_may_state_its_scale_without_the_word_in(caption):
+    assert not untraced("75 million", [quoted("| Tea | 75 |", f"Report\n{caption}\n| | 2019 |")])
+    assert untraced("75 million", [quoted("| Tea | 75 |", "Millions of homes\n| | 2019 |")])
+
+
 def test_each_column_keeps_its_own_scale():
     row = [quoted("| Peru | 34 | 268 |", "| Country | People (millions) | GDP ($bn) |")]
     assert not untraced("34 million people and $268 billion", row)
@@ -132,7 +148,14 @@ def test_a_table_with_exceptions_grounds_unscaled_money():
     assert not untraced("$1.25", [quoted("| Diluted | 1.25 |", "(in millions, except per share)")])
 
 
-def test_context_date_and_the_users_words_are_grounds():
+def test_the_request_lends_its_names_and_none_of_its_figures():
+    request = "Does the 10-K put the S&P 500 at 900 points on June 30, 1990?"
+    assert not untraced("The 10-K names the S&P 500.", [quoted("It grew.")], request=request)
+    for text in ("900 points", "500 points", "on June 30", "in 1990"):
+        assert untraced(text, [quoted("It grew.")], request=request)
+
+
+def test_context_date_and_given_words_are_grounds():
     evidence = [quoted("It grew.", "Census 2020\nIt had 512 homes.", date="2024-03-05")]
     assert not untraced("512 homes in 2020, as of March 2024, top 30", evidence, ["Top 30?"])
     assert untraced("top 30", evidence)
