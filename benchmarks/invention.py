@@ -4,7 +4,10 @@ python -m benchmarks.invention [--runs N] [--json]
 
 Its strings mix lines of the prompt with made-up figures, ids and addresses. Each made-up one is
 remembered, and searched for in everything that the run prints, stores in its result or writes as
-a report. Only `dropped_claims`, which exists to list refused text, may hold one.
+a report. Only `dropped_claims`, which exists to list refused text, may hold one. Questions assert
+nothing and are shown as written, so it invents nothing there, and its claim check approves all.
+
+Then as many near misses are tried: see `benchmarks.near_misses`.
 """
 
 import argparse
@@ -18,11 +21,13 @@ import zipfile
 from collections import Counter
 from itertools import count
 
+from benchmarks import near_misses
 from research_app.driver import Driver
 from research_app.reports.files import report_bytes
 from research_services.environment import Environment
 from tests.fakes.chat import FakeChat
 from tests.fakes.search import FakeSearch
+from tests.lab import verdicts
 
 QUESTION = "How do the towns of Tarn and Ely compare?"
 PAGES = [
@@ -31,6 +36,7 @@ PAGES = [
     "Town budgets, in thousands\n| Town | 2020 | 2024 |\n|---|---|---|\n| Tarn | 310 | 455 |\n"
     "| Ely | 120 | 98 |",
 ]
+ASKING = ("ask", "query", "words", "where", "part")
 TOPICS = ["Tarn people", "Ely people", "Town budgets", "Ely growth", "Tarn spending"]
 
 
@@ -40,6 +46,8 @@ class RandomModel:
 
     def reply(self, call):
         chance = random.Random(f"{self.seed} {call.prompt}")
+        if call.schema == "ClaimCheck":
+            return verdicts(call)
         schema = call.body["response_format"]["json_schema"]["schema"]
         return _Reply(chance, call.prompt, schema, self.invented).value(schema, "")
 
@@ -62,7 +70,8 @@ class _Reply:
             return chance.choice([schema["enum"][0], *schema["enum"]])
         kind = chance.choice(schema["type"]) if isinstance(schema["type"], list) else schema["type"]
         if kind == "object":
-            return {name: self.value(part, name) for name, part in schema["properties"].items()}
+            parts = schema["properties"].items()
+            return {name: self.value(p, field if field in ASKING else name) for name, p in parts}
         if kind == "array":
             return [
                 self.value(schema["items"], field)
@@ -76,20 +85,21 @@ class _Reply:
 
     def text(self, field):
         honest = self.honest(field)
-        if self.chance.random() > self.lying:
+        if field in ASKING or self.chance.random() > self.lying:
             return honest
         invention = self.invention()
         return self.chance.choice([invention, f"{honest} {invention}", f"{honest} + {invention}"])
 
     def honest(self, field):
         """Something that could be right, so that runs get far enough to be worth checking."""
-        tags = re.findall(r"\[(x\d+)\]", self.prompt) or ["x1"]
+        tags = re.findall(r"\[(x\d+)\]", self.prompt) or ["{Q1}", "{Q2}"]
         first, second = self.chance.choice(tags), self.chance.choice(tags)
         seen = {
             "id": [f"r{next(self.labels)}"] if "[x" in self.prompt else None,
             "question": re.findall(r"^(Q\d+):", self.prompt, re.MULTILINE),
-            "lookups": [*TOPICS, *TOPICS, "{each Q1} town"],
-            "calculations": ["Compare the towns", "Sum of {Q1}"],
+            "ask": [*TOPICS, *TOPICS, "{each Q1} town", "Sum of {Q1}"],
+            "where": [""],
+            "merge": re.findall(r"\bF\d+", self.prompt),
             "findings": re.findall(r"\bF\d+", self.prompt),
             "answer": ["Tarn", "Ely", "48,210"],
             "language": ["en", "de"],
@@ -117,6 +127,15 @@ class _Reply:
         return self.chance.choice(forms).format(core)
 
 
+def without_planned_formulas(value):
+    """A question keeps its formula as planned, and it is printed only if it passes."""
+
+    def kept(record):
+        return record | {"formula": ""} if "template" in record else record
+
+    return json.dumps(json.loads(json.dumps(value), object_hook=kept))
+
+
 def outputs(events):
     result = events[-1]["result"] | {"dropped_claims": []}
     with zipfile.ZipFile(io.BytesIO(report_bytes(result, ".docx"))) as word:
@@ -125,8 +144,8 @@ def outputs(events):
         r"(?s)<style.*?</style>|<(?!a )[^>]+>", " ", report_bytes(result, ".html").decode()
     )
     return {
-        "steps": json.dumps(events[:-1]),
-        "json": json.dumps(result),
+        "steps": without_planned_formulas(events[:-1]),
+        "json": without_planned_formulas(result),
         "docx": docx,
         "html": html,
     }
@@ -181,8 +200,9 @@ def main():
     parser.add_argument("--json", action="store_true")
     options = parser.parse_args()
     report = asyncio.run(measure(range(options.runs)))
+    report["near_misses"] = asyncio.run(near_misses.measure(range(options.runs)))
     print(json.dumps(report, indent=None if options.json else 2))
-    raise SystemExit(bool(report["leaks"]))
+    raise SystemExit(bool(report["leaks"] or report["near_misses"]["wrong"]))
 
 
 if __name__ == "__main__":

@@ -2,7 +2,7 @@
 
 import pytest
 
-from benchmarks import invention, outages
+from benchmarks import invention, near_misses, outages
 from research_core.document import rules
 
 pytestmark = pytest.mark.anyio
@@ -17,6 +17,15 @@ async def test_a_random_model_gets_no_invention_into_any_output():
 async def test_inventions_are_noticed_when_tracing_is_taken_out(monkeypatch):
     monkeypatch.setattr(rules, "untraced", lambda *_: [])
     assert (await invention.measure(range(8)))["leaks"]
+
+
+async def test_no_near_miss_passes_and_each_true_twin_does():
+    assert (await near_misses.measure(range(12)))["wrong"] == []
+
+
+async def test_near_misses_are_noticed_when_tracing_is_taken_out(monkeypatch):
+    monkeypatch.setattr(rules, "untraced", lambda *_: [])
+    assert len((await near_misses.measure(range(6)))["wrong"]) == 6
 
 
 async def test_runs_with_failing_services_end_in_the_whole_answer():

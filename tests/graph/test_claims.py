@@ -1,0 +1,154 @@
+"""False statements stay out of the answer, and true ones get in without a second try."""
+
+import pytest
+
+from research_app.reports.files import report_bytes
+from tests.lab import draft, page, plan, reading, replan, verdicts
+
+ASKED = "What does the record say?"
+
+
+def read_as(lab, source, answer, request=ASKED):
+    lab.otherwise = [page(f"The record says so. {source}")]
+    lab.says("Plan", plan(ASKED, reply="Q1"))
+    lab.says("Reading", lambda call: reading(call, answer, quoting=[source.splitlines()[-1]]))
+    return lab.ask(request).result
+
+
+def written_as(lab, source, *claims, request=ASKED, **choices):
+    """The writer sends each claim in turn, and then repeats the last."""
+    lab.otherwise = [page(source, title="The record")]
+    lab.says("Plan", plan(ASKED))
+    lab.says("Reading", lambda call: reading(call, "yes", quoting=[source.splitlines()[-1]]))
+    drafts = [draft(None, "Yes", claims=[{"text": text, "findings": ["F1"]}]) for text in claims]
+    lab.says("Draft", *drafts)
+    return lab.ask(request, **choices).result
+
+
+def texts(result):
+    return [claim["text"] for claim in result["claims"]]
+
+
+@pytest.mark.parametrize(
+    ("source", "answer", "request_"),
+    [
+        ("It has 14 moons.", "Two", ASKED),
+        ("Its result was -$5 million.", "$5 million", ASKED),
+        ("It cost 5 million pounds.", "$5 million", ASKED),
+        ("It has had staff since 2019.", "2,019 employees", ASKED),
+        ("It is 12 miles long.", "12 km", ASKED),
+        ("It is 412 metres long.", "900 metres", "Is it 900 metres?"),
+    ],
+)
+def test_code_refuses_a_near_miss_whatever_the_claim_check_says(lab, source, answer, request_):
+    result = read_as(lab, source, answer, request_)
+    assert result["short_answer"] != answer
+    assert answer in [claim["text"] for claim in result["dropped_claims"]]
+
+
+def test_a_copied_answer_costs_no_check_and_is_spelt_as_its_source_spells_it(lab):
+    result = read_as(lab, "It was made by McAdam and Sons.", "mcadam and sons")
+    assert (result["short_answer"], lab.schemas) == ("McAdam and Sons", ["Plan", "Reading"])
+    assert texts(result) == ["It was made by McAdam and Sons."]
+
+
+@pytest.mark.parametrize(
+    ("source", "answer", "follows"),
+    [
+        ("She was born in Austria.", "Australia", False),
+        ("She is an American poet.", "United States", True),
+        ("In millions\n\n| | 2024 |\n|---|---|\n| Record profit | (5) |", "$5 million", False),
+        ("In millions\n\n| | 2024 |\n|---|---|\n| Record sales | 75 |", "75", False),
+    ],
+)
+def test_an_answer_in_the_readers_own_words_is_checked(lab, source, answer, follows):
+    lab.says("ClaimCheck", lambda call: verdicts(call, *[answer] * (not follows)))
+    result = read_as(lab, source, answer)
+    assert (result["short_answer"] == answer) == follows
+    assert lab.schemas[:3] == ["Plan", "Reading", "ClaimCheck"]
+    assert lab.schemas.count("Reading") == 2 - follows
+
+
+def test_a_claim_that_does_not_follow_is_repaired(lab):
+    lab.says("ClaimCheck", lambda call: verdicts(call, "rose"))
+    result = written_as(lab, "Sales fell 5%.", "Sales rose 5%.", "Sales dropped 5%.")
+    assert (texts(result), result["status"]) == (["Sales dropped 5%."], "answered")
+    assert lab.schemas[2:] == ["Draft", "ClaimCheck", "Draft", "ClaimCheck"]
+    assert all("Sales fell 5%." in prompt for prompt in lab.prompts("ClaimCheck"))
+    assert lab.chat.calls[3].model == lab.chat.calls[1].model != lab.chat.calls[2].model
+
+
+@pytest.mark.parametrize(
+    "check", [lambda call: verdicts(call, "rose"), {"verdicts": []}, "I would rather not."]
+)
+def test_a_claim_that_does_not_pass_gives_way_to_its_quote(lab, check):
+    lab.says("ClaimCheck", check)
+    result = written_as(lab, "Sales fell 5%.", "Sales rose 5%.")
+    assert texts(result) == ["Sales fell 5%."]
+    assert "rose" not in result["answer"]
+
+
+def test_a_claim_is_not_printed_when_a_limit_leaves_no_call_to_check_it(lab):
+    result = written_as(lab, "Sales fell 5%.", "Sales rose 5%.", max_model_calls=3)
+    assert (texts(result), result["stop_reason"]) == (["Sales fell 5%."], "max_model_calls")
+
+
+def test_a_conclusion_that_a_new_plan_carries_is_checked_too(lab):
+    lab.knows(ASKED, "The record says that sales fell 5%.", "5%")
+    lab.says("Plan", plan(ASKED, "Who keeps it?"))
+    claims = [{"text": "Sales rose 5%.", "findings": ["F1"]}]
+    lab.says("Replan", replan(next="conclude", conclusion=draft(None, "5%", "partial", claims)))
+    lab.says("ClaimCheck", lambda call: verdicts(call, "rose"))
+    assert "rose" not in lab.ask(ASKED).result["answer"]
+
+
+@pytest.mark.parametrize(
+    ("source", "claim", "request_"),
+    [
+        ("Sales were $5 million.", "Its 10-K gives sales of $5 million.", "What is in the 10-K?"),
+        ("The year ended 06/30/2023.", "Its year ends on June 30.", ASKED),
+        ("It is final.", "PEP 584's status is final.", "What is the status of PEP 584?"),
+        ("It sells tea, rice and salt.", "It sells three goods.", ASKED),
+        ("It is 1912 m high.", "It is about 1,900 m high.", ASKED),
+        ("It waits until `TT.after` holds.", "It waits for TT.after(si).", ASKED),
+        ("Its first user was F1, a backend.", "Google's F1 used it first.", ASKED),
+        ("It is 12 km long.", "It runs for 12 kilometres.", ASKED),
+        ("It was signed on 03/15/2021.", "It dates from 15 March 2021.", ASKED),
+        ("It cost 5 million pounds.", "It cost £5 million.", ASKED),
+        ("Sales (Millions)\n\n| | 2024 |\n|---|---|\n| Tea | 75 |", "Tea made $75 million.", ASKED),
+    ],
+)
+def test_a_sound_claim_is_not_sent_back(lab, source, claim, request_):
+    result = written_as(lab, source, claim, request=request_)
+    assert (texts(result), lab.schemas.count("Draft")) == ([claim], 1)
+
+
+def test_a_question_is_searched_as_written_and_its_address_is_no_link(lab):
+    question = "Did the S&P 500 pass 4,800 in 2099, as https://odd.example/a says?"
+    lab.says("Plan", plan(question))
+    result = lab.ask("How did shares do?").result
+    assert lab.search.queries == [question]
+    assert "`https://odd.example/a`" in result["answer"]
+    assert 'href="https://odd' not in report_bytes(result, ".html").decode()
+
+
+@pytest.mark.parametrize(("other", "merges"), [("145 people", False), ("120 workers", True)])
+def test_findings_merge_only_if_each_states_the_figures(lab, other, merges):
+    lab.otherwise = [page("The record says 120 people."), page(f"One record says {other}.")]
+    lab.says("Plan", plan(ASKED, look_again=True))
+    lab.says("Reading", lambda call: reading(call, "120 people", quoting=["record says"]))
+    lab.says("Replan", replan(next="reflect"), replan(next="conclude"))
+    lab.says("Review", {"note": "", "close": [], "ask": [], "merge": [["F1", "F2"]]})
+    kinds = [finding["kind"] for finding in lab.ask(ASKED).document["findings"]]
+    assert kinds == ["quoted", "quoted", *["merged"] * merges]
+
+
+def test_a_claim_may_repeat_the_users_figure_that_a_calculation_used(lab):
+    lab.knows(ASKED, "The record says the rent is $700.", "$700")
+    lab.says("Plan", plan(ASKED, "=What is {Q1} after the rise?"))
+    result = {"id": "r1", "question": "Q2", "label": "New rent", "formula": "x1 * 1.04"}
+    results = [result | {"series": "", "period": "", "unit": ""}]
+    lab.says("Analysis", {"points": [], "results": results, "missing": []})
+    claims = [{"text": "After a 4% rise, $700 becomes $728.", "findings": ["F2"]}]
+    lab.says("Draft", draft(None, "$728", claims=claims))
+    assert texts(lab.ask("What is the rent after a 4% rise?").result) == [claims[0]["text"]]
