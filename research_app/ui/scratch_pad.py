@@ -5,6 +5,7 @@ import re
 from research_app.ui.captions import Caption
 from research_app.ui.cards import Card, Changes, cleaned, labelled
 from research_core.analysis.pad import ScratchPad, faults_of
+from research_core.document.names import working_of
 from research_core.tracing.evidence import Calculation, DataPoint
 
 NAMED_IN_A_CAPTION = 3
@@ -20,7 +21,7 @@ def pad_cards(pad: ScratchPad | None) -> Changes:
     checks = {check["name"]: check["fault"] for check in pad["checks"]}
     for name, result in pad["results"].items():
         state = "result" if name not in checks else "refused" if checks[name] else "checked"
-        note = checks.get(name) or _working(result)
+        note = checks.get(name) or working_of(result)
         cards[name] = Card(
             state=state, id=name, text=_title(result), answer=result["shown"], note=note
         )
@@ -37,7 +38,7 @@ def pad_caption(pad: ScratchPad | None, node: str) -> Caption | None:
         text = f"{named} and {more} more" if more > 0 else named
         return Caption("Collecting the numbers", text, "Each is copied from a fact's quote.")
     if node == "calculate_formula_node" and (result := pad["results"].get(pad["step"]["result"])):
-        return Caption("Calculating", f"{_title(result)}: {result['shown']}", _working(result))
+        return Caption("Calculating", f"{_title(result)}: {result['shown']}", working_of(result))
     if node == "verify_results_node" and pad["results"] and not faults_of(pad):
         return Caption("Checking", "The units and dates fit. The maths passes!")
     return None
@@ -53,14 +54,6 @@ def _row(periods: list[str], row: list[str]) -> Card:
     """A subject's values in one card, as a table would not fit."""
     values = [re.sub(r"\b[xr]\d+ = ", "", cell) for cell in row[1:]]
     return Card(state="point", text=row[0], answer=labelled(periods[1:], values))
-
-
-def _working(result: Calculation) -> str:
-    """The formula with its numbers put in."""
-    written = {point["name"]: point["written"] for point in result["points"]}
-    spaced = re.sub(r"\s*,\s*", ", ", re.sub(r"\s*([*/+])\s*", r" \1 ", result["formula"]))
-    spaced = spaced.replace(" *  * ", " ^ ").replace("*", "×").replace("/", "÷")
-    return re.sub(r"\w+", lambda name: written.get(name[0], name[0]), spaced)
 
 
 def _title(result: Calculation) -> str:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from research_core.analysis.inputs import Mention
@@ -17,7 +18,9 @@ from research_core.quantities.units import (
     agree,
     currencies_in,
     is_percent,
+    physical_unit,
     read_unit,
+    word_after,
 )
 from research_core.tracing import untraced
 from research_core.tracing.evidence import Calculation, DataPoint
@@ -135,6 +138,15 @@ def _measure(mention: Mention, headings: _Headings, said: str) -> tuple[str, str
     if isinstance(mention.value, str):
         return "", ""
     unit, said_scale = read_unit(said)
+    written = word_after(finding["quote"], replace(figure, end=mention.end)) if figure else ""
+    if (
+        written
+        and physical_unit(written)
+        and not ((figure and figure.currency) or currencies_in(unit))
+    ):
+        if physical_unit(unit) and not agree(unit, written):
+            raise Refused(f"Its source gives it in {written}, not in {unit}.")
+        unit = unit or written
     near = f"| {headings.row} | {' | '.join(headings.column)} |"
     source = f"{finding['context']}\n{finding['quote']}"
     if not figure or figure.bare:

@@ -10,8 +10,10 @@ from research_core.analysis.formulas import evaluate, names_in, nudged
 from research_core.analysis.pad import Formula
 from research_core.analysis.points import LONGEST_LABEL
 from research_core.analysis.values import Refused, Value, span_fault, value_of
+from research_core.document.names import is_ratio
 from research_core.document.records import Finding
-from research_core.quantities.figures import SCALES, figures_in
+from research_core.quantities.display import decimals_asked, shown
+from research_core.quantities.figures import SCALES, figures_in, stated_scale
 from research_core.quantities.periods import lengths_in, years_in
 from research_core.quantities.units import (
     agree,
@@ -19,11 +21,11 @@ from research_core.quantities.units import (
     is_currency,
     is_percent,
     read_unit,
-    shown,
 )
 from research_core.tracing import untraced
 from research_core.tracing.evidence import Calculation, DataPoint
 
+_TIMES_100 = re.compile(r"\b100 ?\*|\* ?100\b")
 _COUNTS_OR_DATES = re.compile(r"\b(?:count|days|years)\s*\(")
 
 
@@ -35,17 +37,23 @@ class Evaluation:
     points: list[DataPoint]
     requests: Sequence[str]
     today: str
+    question: str  # the wording of the one that it answers; empty for a step on the way
 
     @classmethod
     def of(
-        cls, asked: Formula, known: Mapping[str, DataPoint], requests: Sequence[str], today: str
+        cls,
+        asked: Formula,
+        known: Mapping[str, DataPoint],
+        requests: Sequence[str],
+        today: str,
+        question: str,
     ) -> "Evaluation":
         names = [name for name in names_in(asked["formula"]) if name != "today"]
         if unknown := [name for name in names if name not in known]:
             raise Refused(f"{unknown[0]} is not a usable tag or an earlier result.")
         if not names:
             raise Refused("A formula must use a data point.")
-        return cls(asked, [known[name] for name in names], requests, today)
+        return cls(asked, [known[name] for name in names], requests, today, question)
 
     def calculation(self) -> Calculation:
         value, formula = self._evaluate(self._values()), " ".join(self.asked["formula"].split())
@@ -53,9 +61,9 @@ class Evaluation:
         result: float | str
         if value.kind == "number":
             unit, result = self._unit(value), value.number
-            if value.ratio and is_percent(unit):
+            if value.ratio and is_percent(unit) and not _TIMES_100.search(formula):
                 result, formula = result * 100, f"({formula}) * 100"
-            text = shown(result, unit, "" if is_percent(unit) else value.scale)
+            text = self._shown(result, unit, value.scale)
         else:
             unit, text = "", value.text or ("yes" if value else "no")
             result = text
@@ -83,12 +91,26 @@ class Evaluation:
         if not calculation["label"]:
             yield "It needs a label."
         periods = [point["period"] for point in self.points]
-        given = [*self.requests, *periods, *(f"{length:g}" for length in self._lengths())]
+        given = [
+            *self.requests,
+            self.question,
+            *periods,
+            *(f"{length:g}" for length in self._lengths()),
+        ]
         if "today" in names_in(self.asked["formula"]):
             given.append(self.today)
         for field in (calculation["label"], calculation["series"], calculation["period"]):
             yield from untraced(field, evidence, given)
         yield from untraced(calculation["unit"], evidence, [*self.requests, self.asked["formula"]])
+
+    def _shown(self, number: float, unit: str, scale: str) -> str:
+        """An answer is shown as its question, or else the user, asks: "in USD billions"."""
+        asking = f"{self.question}\n{self.requests[-1]}" if self.question else ""
+        if is_percent(unit):
+            scale = ""
+        elif scale or is_currency(unit):
+            scale = stated_scale(asking) or scale
+        return shown(number, unit, scale, decimals_asked(asking))
 
     def _values(self) -> dict[str, Value]:
         return {point["name"]: value_of(point) for point in self.points}
@@ -124,7 +146,16 @@ class Evaluation:
         makes_percent = value.ratio or re.search(r"\b100\b", self.asked["formula"])
         if is_percent(said) and not (makes_percent or any(p["unit"] == "%" for p in self.points)):
             return ""
-        return said
+        return said or self._implied_unit()
+
+    def _implied_unit(self) -> str:
+        """Dollars over acres are dollars per acre, and a share of dollars is dollars."""
+        units, formula = [point["unit"] for point in self.points], self.asked["formula"]
+        if re.fullmatch(r"\s*\w+\s*/\s*\w+\s*", formula) and len(units) == 2 and all(units):
+            is_rate = not (agree(*units) or "%" in units)
+            return f"{units[0]} per {units[1].removesuffix('s')}" if is_rate else ""
+        money = [unit for unit in units if is_currency(unit)]
+        return money[0] if len(money) == 1 and not is_ratio(formula) else ""
 
     def _unit_faults(self, value: Value, calculation: Calculation) -> Iterator[str]:
         said = read_unit(self.asked["unit"])[0]
@@ -138,7 +169,8 @@ class Evaluation:
         # Whatever the unit's words, what is shown must read back as the value.
         for figure in figures_in(calculation["shown"], "point")[: value.kind == "number"]:
             size = float(figure.meanings[0].size)
-            if not math.isclose(size, abs(float(calculation["value"])), rel_tol=0.01, abs_tol=1e-9):
+            last_digit = 10.0 ** int(figure.meanings[0].size.as_tuple().exponent)
+            if abs(size - abs(float(calculation["value"]))) > max(last_digit, size / 100):
                 yield "Its unit changes how its value reads."
 
     def _scale_faults(self) -> Iterator[str]:

@@ -17,7 +17,7 @@ from research_core.analysis.pad import (
 from research_core.analysis.points import data_point, result_as_point
 from research_core.analysis.results import Evaluation
 from research_core.analysis.values import Refused
-from research_core.document.queries import grounds
+from research_core.document.queries import grounds, questions_by_id
 from research_core.document.records import Document, Finding
 from research_core.tracing import untraced
 
@@ -137,7 +137,9 @@ def results_under(pad: ScratchPad, name: str) -> list[str]:
 def _evaluation(pad: ScratchPad, document: Document, name: str) -> Evaluation:
     known = {point["name"]: point for point in pad["points"]}
     known |= {earlier: result_as_point(earlier, "", c) for earlier, c in pad["results"].items()}
-    return Evaluation.of(formulas_of(pad)[name], known, document["requests"], pad["today"])
+    asked = formulas_of(pad)[name]
+    question = questions_by_id(document)[asked["question"]]["question"] if asked["question"] else ""
+    return Evaluation.of(asked, known, document["requests"], pad["today"], question)
 
 
 def _evidence(pad: ScratchPad, document: Document, name: str) -> Iterator[Finding]:

@@ -1,6 +1,8 @@
 """What to know before trusting an answer: conflicts, limitations, gaps and an early stop."""
 
 from collections.abc import Iterator, Mapping
+from itertools import chain
+from pathlib import PurePath
 
 from research_core.answer.citing import Citer
 from research_core.answer.parts import Bullets, Element, Heading, Paragraph, Statement
@@ -8,6 +10,8 @@ from research_core.answer.questions import Questions, a_few
 from research_core.catalogue import skipped_lines
 from research_core.document.conclusion import Conclusion
 from research_core.document.edits import RESTS_ON_PARTIAL
+from research_core.document.names import is_ratio, name_of
+from research_core.document.queries import lineage
 from research_core.document.records import Conflict, Finding
 from research_core.errors import LIMITS, flag_of
 from research_core.text.plain import plain_text
@@ -55,7 +59,7 @@ def caveats(
         ("limitations", _limitations(questions, words)),
         ("open_questions", _gaps(questions, words)),
         ("skipped", skipped_lines(skipped)),
-        ("notes", _notes(conclusion, words)),
+        ("notes", chain(_mixed_files(conclusion, questions, words), _notes(conclusion, words))),
     ):
         if statements := [Statement(plain_text(line)) for line in dict.fromkeys(lines)]:
             yield Heading(words[heading])
@@ -97,6 +101,20 @@ def _gaps(questions: Questions, words: Mapping[str, str]) -> Iterator[str]:
         ]
         blocked = words["blocked"].format(question=a_few(blockers, " "))
         yield f"{questions.name(id_)} — {blocked}" if blockers else questions.name(id_)
+
+
+def _mixed_files(
+    conclusion: Conclusion, questions: Questions, words: Mapping[str, str]
+) -> Iterator[str]:
+    """A ratio across files may set a restated figure against an original one."""
+    cited = [finding for claim in conclusion["claims"] for finding in claim["findings"]]
+    for finding in lineage(questions.findings, cited):
+        if (calculation := finding.get("calculation")) and is_ratio(calculation["formula"]):
+            sources = (root["source"] for root in lineage(questions.findings, [finding["id"]]))
+            files = dict.fromkeys(s["address"] for s in sources if s and s["origin"] == "files")
+            if len(files) > 1:
+                names = a_few([PurePath(address).name for address in files], ", ")
+                yield words["mixed_files"].format(name=name_of(calculation), files=names)
 
 
 def _notes(conclusion: Conclusion, words: Mapping[str, str]) -> Iterator[str]:

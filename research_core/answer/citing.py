@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from research_core.answer.parts import MOST_MARKS, Mark, Quote, Reference, Statement, Working
-from research_core.document.names import name_of
+from research_core.document.names import name_of, value_of, working_of
 from research_core.document.queries import findings_by_id, lineage
 from research_core.document.records import Document, Finding
 from research_core.pages import Citation, Table
@@ -52,9 +52,9 @@ class Citer:
         for finding in self.lineage(self._calculation_labels):
             if calculation := finding.get("calculation"):
                 label = self.calculation_mark(finding).label
-                texts = name_of(calculation), calculation["shown"], calculation["formula"]
+                texts = name_of(calculation), calculation["shown"], working_of(calculation)
                 title, shown, formula = map(plain_text, texts)
-                inputs = {plain_text(p["name"]): self._input(p) for p in calculation["points"]}
+                inputs = self._inputs(calculation["points"])
                 workings.append(Working(label, title, shown, formula, inputs))
         return sorted(workings, key=lambda working: int(working.label[1:]))
 
@@ -67,13 +67,24 @@ class Citer:
             references.append(replace(reference, quotes=_rows_joined(quotes)))
         return references
 
-    def _input(self, point: DataPoint) -> Statement:
-        written = point["written"]
-        measure = [word for word in (point["scale"], point["unit"]) if word not in written]
-        period = "" if point["period"] in point["label"] else point["period"]
-        about = ", ".join(filter(None, [point["label"], period]))
-        text = " ".join([written, *measure, f"({about})" if about else ""])
-        return self.statement(text, [point["finding"]])
+    def _inputs(self, points: list[DataPoint]) -> dict[str, Statement]:
+        """What each value in a formula is, and where it comes from."""
+        alike: dict[str, list[DataPoint]] = {}
+        for point in points:
+            alike.setdefault(plain_text(value_of(point)), []).append(point)
+        return {
+            value: self.statement("; ".join(map(self._about, own)), [p["finding"] for p in own])
+            for value, own in alike.items()
+        }
+
+    def _about(self, point: DataPoint) -> str:
+        source = (
+            self.findings[point["finding"]]["source"] if point["finding"] in self.findings else None
+        )
+        label = point["label"] or (source["title"] if source else point["written"])
+        period = "" if point["period"] in label else point["period"]
+        unit = "" if point["unit"] in point["written"] else point["unit"]
+        return ", ".join(filter(None, [label, period])) + f" ({unit})" * bool(unit)
 
     def _source_marks(self, findings: Iterable[Finding]) -> list[Mark]:
         quotes: dict[int, dict[Quote, None]] = {}

@@ -4,7 +4,13 @@ import re
 from collections.abc import Sequence
 
 from research_core.document.conclusion import Conclusion
-from research_core.document.queries import answers, evidence_for, open_by_id, questions_by_id
+from research_core.document.queries import (
+    answers,
+    evidence_for,
+    findings_by_id,
+    open_by_id,
+    questions_by_id,
+)
 from research_core.document.questions import PLACEHOLDER
 from research_core.document.records import Document
 from research_core.text.plain import plain_text
@@ -15,6 +21,7 @@ MOST_NAMED = 3  # questions, items or sources in one line
 class Questions:
     def __init__(self, conclusion: Conclusion, document: Document) -> None:
         self.all = questions_by_id(document)
+        self.findings = findings_by_id(document)
         self.open = open_by_id(document)
         self.complete = {q["id"]: q for q in document["closed_questions_complete"]}
         self.partial = {q["id"]: q for q in document["closed_questions_partial"]}

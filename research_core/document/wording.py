@@ -1,5 +1,6 @@
 """A finding in words that no model wrote: its quote, or code's sentence for a calculation."""
 
+from research_core.document.names import working_of
 from research_core.document.records import Finding
 
 
@@ -19,6 +20,5 @@ def setting_of(finding: Finding) -> str:
 def in_context(finding: Finding) -> str:
     """All that a claim on this finding is judged by. A merge adds nothing to its inputs."""
     if calculation := finding.get("calculation"):
-        values = ", ".join(f"{p['name']} = {p['written']}" for p in calculation["points"])
-        return f"{finding['content']} (Computed: {calculation['formula']}; {values})"
+        return f"{finding['content']} (Computed as {working_of(calculation)}.)"
     return f"{setting_of(finding)}\n{finding['quote']}" if finding["quote"] else ""

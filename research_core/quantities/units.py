@@ -1,11 +1,10 @@
 """Units and scales: what a source states, what a model says, and how a result is shown."""
 
-import math
 import re
 from functools import cache, lru_cache
 from typing import Any
 
-from research_core.quantities.figures import SCALES, Figure, stated_scale
+from research_core.quantities.figures import Figure, stated_scale
 from research_core.quantities.number_words import (
     CURRENCIES,
     CURRENCY,
@@ -23,7 +22,8 @@ _SCALE = re.compile(
 )
 SAYS_PERCENT = re.compile(rf"(?<!\d)(?<!\d ){WORD_START}{PERCENT}s?{WORD_END}", re.IGNORECASE)
 _WORD_AFTER = re.compile(
-    r"[ -]?((?:(?:square|sq|cubic|nautical|metric) )?°?[^\W\d]+(?:/\w+| per (?:hour|second))?)"
+    r"(?:(?<=\d)(?:st|nd|rd|th)\b)?+[ -]?"
+    r"((?:(?:square|sq|cubic|nautical|metric|degrees) )?°?[^\W\d]+(?:/\w+| per (?:hour|second))?)"
 )
 _LONGEST_UNIT = 40
 _NO_UNITS = STOP_WORDS | {"unit", "units", "point", "points"}  # pint reads "in", "at" and "as"
@@ -77,12 +77,12 @@ def _standard(unit: str) -> str:
 
 @lru_cache(maxsize=4096)
 def physical_unit(written: str) -> str:
-    """One name for "km" and "kilometres", two for "mW" and "MW", and none for "people"."""
+    """One size for "km" and "kilometres", two for "mW" and "MW", and none for "people"."""
     name = written.lower() if len(written) > 4 and written.istitle() else written
     if not re.fullmatch(r"°?[^\W\d]+(?:[ /][^\W\d]+){0,3}", name) or name in _NO_UNITS:
         return ""
     try:
-        return str(_registry().parse_units(name))
+        return f"{_registry().Quantity(1.0, name).to_base_units():.6g}"
     except Exception:  # pint evaluates the text, and fails in as many ways as Python does
         return ""
 
@@ -92,18 +92,3 @@ def _registry() -> Any:
     from pint import UnitRegistry  # slow to load, and needed only where two units differ
 
     return UnitRegistry()
-
-
-def shown(value: float, unit: str, scale: str) -> str:
-    """Two decimals, or three digits of a small value: "-$12.6 million", "0.0516", "19.04%"."""
-    if unit == "year" and value in range(1000, 3000):
-        return f"{value:.0f}"
-    size = abs(value) / SCALES[scale]
-    if scale and 0 < size < 0.01:
-        size, scale = abs(value), ""
-    decimals = 2 if size >= 1 or size < 1e-12 else 2 - math.floor(math.log10(size))
-    digits = f"{size:,.{decimals}f}".rstrip("0").removesuffix(".")
-    sign, amount = "-" if value < 0 and digits != "0" else "", f"{digits} {scale}".strip()
-    if is_currency(unit) and not unit.isalpha():
-        return f"{sign}{unit}{amount}"
-    return f"{sign}{amount}%" if unit == "%" else f"{sign}{amount} {unit}".strip()

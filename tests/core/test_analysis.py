@@ -74,6 +74,7 @@ def test_figures_and_whole_dates_are_tagged():
         ("cagr(x1, x2, 3)", "", "10%"),
         ("(x2 / x1) ^ (1 / 3) - 1", "%", "10%"),
         ("abs(x3) / x1", "%", "2%"),
+        ("100 * abs(x3) / x1", "%", "2%"),
         ("max(x1, x2)", "", "$1,331 million"),
         ("largest(x1, x2)", "", "2024"),
         ("count(x1 > 0, x3 > 0, x4 > 0)", "", "1"),

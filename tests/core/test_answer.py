@@ -97,8 +97,8 @@ def test_lineage_reaches_the_quotes_through_merges_and_calculations():
     ]
     text = answer([claim("It is 81%.", "F5")], findings)
     assert "It is 81%. [C1][1][2]" in text
-    assert "[C1] Growth: 81% = `b + 1`\n- `b` = 80 [C2][1][2]" in text
-    assert "[C2] Growth: 80% = `a * 2`\n- `a` = 40 million [1][2]" in text
+    assert "[C1] Growth: 81% = `80 + 1`\n- `80` = 80 [C2][1][2]" in text
+    assert "[C2] Growth: 80% = `40 million × 2`\n- `40 million` = 40 [1][2]" in text
     assert "> Sales were 40." in text and "> Sales came to 40." in text
 
 
@@ -106,7 +106,7 @@ def test_a_sum_of_many_sources_cites_them_beside_its_inputs():
     quotes = [quoted(f"F{n}", f"It has {n}.") for n in range(1, 9)]
     total = calculated("F9", 36, [point(f"x{n}", f"F{n}", str(n)) for n in range(1, 9)])
     text = answer([claim("In all 36%.", "F9")], [*quotes, total])
-    assert "In all 36%. [C1]\n" in text and "- `x8` = 8 [8]" in text and "> It has 8." in text
+    assert "In all 36%. [C1]\n" in text and "- `8` = Page F8 [8]" in text and "> It has 8." in text
 
 
 def test_a_series_is_a_table_with_its_periods_in_order():
