@@ -10,7 +10,9 @@ _DIGITS = r"\d++(?:[.,]\d++)*+"
 _LETTERS_FIRST = re.compile(rf"(?<![a-z])([a-z]++)[-_ ]?(?:0(?=\d))*({_DIGITS})")
 _DIGITS_FIRST = re.compile(r"(?<!\d)(\d++)[-(]?([a-z])(?![a-z])")
 # Any word that opens a sentence has a capital, so there it takes two to make a name.
-_STEM = re.compile(r"(?:\b([A-Z][A-Za-z]*)-?|(?<=[^\s.!?] )([A-Z][A-Za-z]*) |\b([A-Z][A-Z&]+) )\Z")
+_STEM = re.compile(
+    r"(?:\b([A-Z][A-Za-z]*)-?|(?:(?<=[^\s.!?] )|(?<=&))([A-Z][A-Za-z]*) |\b([A-Z]{2,}) )\Z"
+)
 _ENDING = re.compile(r"-([A-Z])\b|\(([a-z])\)")
 _PERIODS = ("Q", "H", "T", "FY")  # these have other wordings: "Q3" is "the third quarter"
 
@@ -37,6 +39,6 @@ def name_at(text: str, figure: Figure) -> Name | None:
         return Name(digits[0] + (ending[1] or ending[2]).lower(), is_sure=False)
     if not (stem := _STEM.search(text[max(0, figure.start - 32) : figure.start])):
         return None
-    letters = stem[1] or stem[2] or stem[3]
+    letters = stem[stem.lastindex or 0]
     key = letters.lower() + re.sub(r"\A0+(?=\d)", "", digits[0])
     return Name(key, is_sure=bool(stem[1]) and letters not in _PERIODS)
