@@ -11,6 +11,7 @@ from nodes.turn import failed
 from prompts.analyse import Analysis, AnalysisRequest
 from research_core.analysis.inputs import inputs_for
 from research_core.analysis.pad import CONCLUDE, PadStep, Proposal, ScratchPad, faults_of
+from research_core.analysis.planned import as_planned
 from research_core.analysis.record import objections
 from research_core.analysis.steps import finish, possible_steps, with_proposal
 from research_core.document.queries import open_by_id
@@ -18,12 +19,16 @@ from research_core.document.queries import open_by_id
 
 @graph_node
 async def data_analysis_reasoner(run: Run) -> Update:
-    """Queue the steps. Only the first turn of a visit needs a model."""
+    """Queue the steps. A model is asked once, and only if the plan's formulas will not do."""
     pad = pad_of(run)
     if run.stop_reason:
         return run.step("The analysis has to stop here.")
     if "queries" in pad:
         return await direct_queries(run, pad)
+    if pad["proposal"] is None and (planned := as_planned(pad, run.document)):
+        return run.step(
+            "The plan's formulas fit the figures, so no model is needed.", workings=planned
+        )
     if pad["proposal"] is None:
         return await _propose(run, pad)
     if pad["steps"] and run.settings.stepwise:

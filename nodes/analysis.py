@@ -7,6 +7,7 @@ from research_core.analysis import steps
 from research_core.analysis.pad import ScratchPad, faults_of, new_pad, upgraded
 from research_core.analysis.record import file_results
 from research_core.document.agenda import ready_calculations
+from research_core.document.names import working_of
 
 
 def pad_of(run: Run) -> ScratchPad:
@@ -59,7 +60,7 @@ async def calculate_formula_node(run: Run) -> Update:
     pad = steps.calculate(pad_of(run), run.document)
     shown = steps.as_shown(pad, run.document)
     if result := shown["results"].get(name):
-        line = f"{name} = {result['formula']} = {result['shown']}."
+        line = f"{name} = {working_of(result)} = {result['shown']}."
     else:
         line = f"{name} is in doubt. {faults_of(shown).get(name, '')}"
     return run.step(line, **saved(run, pad))

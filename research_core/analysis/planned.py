@@ -1,0 +1,99 @@
+"""A formula that the plan carries, such as {Q1} / {Q2}, put on data points without a model."""
+
+import math
+import re
+from collections.abc import Sequence
+
+from research_core.analysis.formulas import names_in
+from research_core.analysis.inputs import Mention, inputs_for
+from research_core.analysis.pad import Formula, Proposal, ScratchPad
+from research_core.analysis.points import data_point
+from research_core.analysis.record import objections
+from research_core.analysis.steps import finish, with_proposal
+from research_core.analysis.values import Refused
+from research_core.document.names import is_ratio
+from research_core.document.queries import answers, evidence_for, grounds, open_by_id
+from research_core.document.questions import PLACEHOLDER
+from research_core.document.records import Document, Finding, Question
+from research_core.quantities.figures import SCALES, figures_in
+from research_core.quantities.periods import dates_in
+from research_core.quantities.units import SAYS_PERCENT
+from research_core.tracing.evidence import DataPoint
+
+_OPENING = re.compile(r"\A(?:what (?:is|was|are|were)|calculate|compute) (?:the )?", re.IGNORECASE)
+
+
+def as_planned(pad: ScratchPad, document: Document) -> ScratchPad | None:
+    """The pad with its steps queued, or None if any of its questions needs a model's judgement."""
+    mentions = [m for each in inputs_for(document, pad["questions"]) for m in each.mentions]
+    try:
+        results = [
+            _result(f"r{number}", open_by_id(document)[asked], document, mentions)
+            for number, asked in enumerate(pad["questions"], 1)
+        ]
+    except Refused:
+        return None
+    pad = with_proposal(pad, Proposal(points=[], results=results, missing=[]))
+    return None if objections(finish(pad, document), document) else pad
+
+
+def _result(name: str, question: Question, document: Document, mentions: list[Mention]) -> Formula:
+    cells: list[DataPoint] = []
+
+    def tag(placeholder: re.Match[str]) -> str:
+        mention, point = _figure_for(placeholder["id"].upper(), document, mentions)
+        is_absolute = placeholder.string[: placeholder.start()].rstrip().endswith("abs(")
+        if mention.figure and mention.figure.value < 0 and not is_absolute:
+            raise Refused("The plan could not know that a cost would be written as negative.")
+        if mention.column and point["unit"] != "%":
+            cells.append(point)
+        return mention.tag
+
+    planned = question.get("formula", "")
+    if set(names_in(PLACEHOLDER.sub("", planned))) - {"today"}:
+        raise Refused("A plan is written before any tag is given.")
+    formula = PLACEHOLDER.sub(tag, planned)
+    if len({bool(point["scale"]) for point in cells}) > 1:
+        raise Refused("One table states a scale and another does not.")
+    says_percent = SAYS_PERCENT.search(question["template"]) or re.search(r"\b100\b", formula)
+    label = _OPENING.sub("", question["question"]).strip(" ?.")
+    return Formula(
+        id=name,
+        question=question["id"],
+        label=label[:1].upper() + label[1:],
+        series="",
+        period="",
+        formula=formula,
+        unit="%" if says_percent and is_ratio(formula) else "",
+    )
+
+
+def _figure_for(
+    asked: str, document: Document, mentions: Sequence[Mention]
+) -> tuple[Mention, DataPoint]:
+    """Where a question's answer stands in its evidence, if the answer is one clear figure."""
+    items = answers(document).get(asked, [])
+    quotes = {_identity(f) for f in grounds(document, evidence_for(document, [asked]))}
+    found = [
+        (mention, point)
+        for mention in (mentions if len(items) == 1 else [])
+        if _identity(mention.finding) in quotes
+        and _states(items[0]["value"], point := data_point(mention, None, document["requests"]))
+    ]
+    if len({(point["value"], point["scale"], point["unit"]) for _, point in found}) != 1:
+        raise Refused(f"{asked} is not one clear figure.")
+    return found[0]
+
+
+def _identity(finding: Finding) -> tuple[str, str]:
+    return finding["quote"] or finding["content"], finding["context"]
+
+
+def _states(answer: str, point: DataPoint) -> bool:
+    dates, figures = list(dates_in(answer)), figures_in(answer)
+    if isinstance(point["value"], str) or dates:
+        return [date.iso for date in dates] == [point["value"]]
+    if len(figures) != 1 or answer == point["written"]:
+        return answer == point["written"]
+    size = abs(point["value"]) * (SCALES[point["scale"]] if figures[0].scale else 1)
+    return math.isclose(size, figures[0].meanings[0].size)

@@ -1,0 +1,101 @@
+"""A formula in the plan needs no further model call, unless its figures are in doubt."""
+
+import pytest
+
+from tests.graph.test_analysis import analysis, result, tag
+from tests.lab import calculation, lookup, page, plan, reading
+
+ACCOUNTS = """Accounts, in millions of dollars
+
+| | 2024 | 2023 |
+|---|---|---|
+| Sales | 32,765 | 31,657 |
+| Profit | 5,349 | 4,858 |
+| Investment | (1,577) | (1,373) |
+"""
+FIGURES = {"Sales": "32,765", "Profit": "5,349", "Investment": "(1,577)"}
+
+
+def ask(lab, request, formula, name="Result", **answers):
+    """Q1 is the sales, Q2 the profit and Q3 the investment."""
+    for row, cell in FIGURES.items():
+        lab.pages[f"{row} in 2024?"] = [page(ACCOUNTS)]
+        lab.answers[f"{row} in 2024?"] = (answers.get(row, f"${cell} million"), cell)
+    lab.says("Reading", lambda call: read(lab, call))
+    lab.says("Plan", plan(*lab.pages, calculation(name, formula), reply="Q4"))
+    return lab.ask(request).result
+
+
+def read(lab, call):
+    answer, cell = next(
+        found for asked, found in lab.answers.items() if f": {asked}" in call.prompt
+    )
+    return reading(call, answer, quoting=[cell])
+
+
+@pytest.mark.parametrize(
+    ("request_", "formula", "shown"),
+    [
+        ("Sales over profit?", "{Q1}/{Q2}", "6.13"),
+        ("Sales over profit, to one decimal place?", "{Q1}/{Q2}", "6.1"),
+        ("The margin, to 3 decimals?", "{Q2}/{Q1}*100", "16.325%"),
+        ("The margin, to the nearest whole number?", "100 * {Q2} / {Q1}", "16%"),
+        ("Costs?", "{Q1}-{Q2}", "$27,416 million"),
+        ("Costs, in USD billions?", "{Q1}-{Q2}", "$27.42 billion"),
+        ("Investment in USD billions, to one decimal place?", "abs({Q3})", "$1.6 billion"),
+        ("What is 10% of sales?", "{Q1}*0.1", "$3,276.5 million"),
+    ],
+)
+def test_a_planned_formula_is_worked_out_as_asked_with_no_call(lab, request_, formula, shown):
+    answered = ask(lab, request_, formula)
+    assert (answered["status"], answered["short_answer"]) == ("answered", shown)
+    assert lab.schemas == ["Plan", "Reading", "Reading", "Reading"]
+
+
+def test_the_formula_is_shown_with_its_values_and_their_sources(lab):
+    answer = ask(lab, "The margin?", "{Q2}/{Q1}*100", "What is the profit margin?")["answer"]
+    assert "Profit margin: 16.33% = `5,349 million ÷ 32,765 million × 100`" in answer
+    assert "- `5,349 million` = Profit, 2024 ($) [1]" in answer
+
+
+@pytest.mark.parametrize(
+    ("formula", "answers"),
+    [
+        ("{Q2}-{Q3}", {}),  # which would add the investment, as its source writes it negative
+        ("{Q2}-abs({Q3})", {"Profit": "about $5.3 billion"}),
+        ("{Q2}-abs({Q3})-4711", {}),
+        ("x1 + abs({Q2}) + abs({Q3})", {}),
+        ("{Q2} less abs({Q3})", {}),
+    ],
+)
+def test_a_model_is_asked_when_a_figure_or_the_formula_is_in_doubt(lab, formula, answers):
+    lab.says(
+        "Analysis",
+        lambda call: analysis(result(f"{tag(call, '5,349')} + {tag(call, '(1,577)')}", "Q4")),
+    )
+    assert ask(lab, "What is left?", formula, **answers)["short_answer"] == "$3,772 million"
+    assert lab.schemas.count("Analysis") == 1
+
+
+def test_a_result_keeps_its_unit(lab):
+    lab.knows("Length of the road?", "The road is 120 km long.", "120 km")
+    lab.knows("Time of the drive?", "The drive takes 2 hours.", "2 hours")
+    sums = calculation("Speed", "{Q1}/{Q2}"), calculation("There and back", "2*{Q1}")
+    lab.says("Plan", plan(*lab.pages, *sums, reply="Q3 Q4"))
+    assert lab.ask("How fast, and how far?").result["short_answer"] == "60 km per hour; 240 km"
+
+
+@pytest.mark.parametrize("other", ["2023.md", "2024.md"])
+def test_a_ratio_across_files_says_so(lab, tmp_path, other):
+    folder = tmp_path / "reports"
+    folder.mkdir()
+    (folder / "2024.md").write_text("Profit was $5 million.\n")
+    with (folder / other).open("a") as file:
+        file.write("\nSales were $20 million.\n")
+    lab.answers = {"Profit?": ("$5 million",), "Sales?": ("$20 million",)}
+    margin = calculation("Margin", "{Q1}/{Q2}*100")
+    lab.says("Plan", plan(lookup("Profit?"), lookup("Sales?"), margin, reply="Q3"))
+    answered = lab.ask("What is the margin?", docs=[str(folder)]).result
+    assert (answered["status"], answered["short_answer"]) == ("answered", "25%")
+    note = "Margin uses figures from different files, whose bases may differ: 2024.md, 2023.md."
+    assert (note in answered["answer"]) == (other == "2023.md")
