@@ -4,6 +4,7 @@ import re
 from typing import NamedTuple
 
 from research_core.quantities.figures import Figure
+from research_core.quantities.number_words import MONTHS
 
 _SUBSCRIPTS = str.maketrans("₀₁₂₃₄₅₆₇₈₉", "0123456789")
 _DIGITS = r"\d++(?:[.,]\d++)*+"
@@ -40,5 +41,7 @@ def name_at(text: str, figure: Figure) -> Name | None:
     if not (stem := _STEM.search(text[max(0, figure.start - 32) : figure.start])):
         return None
     letters = stem[stem.lastindex or 0]
+    if any(month.startswith(letters.title()) for month in MONTHS if len(letters) > 2):
+        return None  # a date is asserted, so the user's words cannot lend it
     key = letters.lower() + re.sub(r"\A0+(?=\d)", "", digits[0])
     return Name(key, is_sure=bool(stem[1]) and letters not in _PERIODS)
