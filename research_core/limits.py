@@ -16,9 +16,9 @@ N = TypeVar("N", int, float)
 WRITERS_SHARE = 0.15  # of each limit, kept back so that research cannot starve the answer
 
 SHORTEST_USEFUL_REPLY = 100  # tokens
-LONGEST_READ = 4_000
+LONGEST_READ = 4_400  # by the estimate below, which counts high
 _INSTRUCTIONS = 700  # tokens, with the schema
-_TOKEN = re.compile(r"[A-Za-z]{1,6}|\d{1,2}|\S")
+_TOKEN = re.compile(r"[A-Za-z]{1,6}|\d{1,2}|[\u0370-\u052f]{1,2}|\S")
 
 
 class Usage(TypedDict):
@@ -69,7 +69,7 @@ def prompt_room(settings: Settings) -> int:
 
 def read_tokens(settings: Settings) -> int:
     """How much text one read is shown. The rest of its room is for the question and the offers."""
-    return min(LONGEST_READ, prompt_room(settings) * 3 // 4)
+    return min(LONGEST_READ, prompt_room(settings) * 5 // 6)
 
 
 @dataclass(frozen=True)

@@ -15,6 +15,9 @@ from research_services.sources.files.walk import lies_in
 
 T = TypeVar("T")
 
+# Ollama cuts a longer prompt without a word, and its reader would seem to have read it all.
+OLLAMA_PORT, OLLAMA_WINDOW = 11434, 4_096
+
 _MODEL_SETTINGS = {"model", "reader_model", "context_tokens", "reasoning_effort"}
 _SOURCE_SETTINGS = {"docs", "search", "include_sites", "exclude_sites", "since", "until", "fresh"}
 
@@ -107,7 +110,9 @@ class Services:
 
 def settings_in_effect(environment: Environment, *choices: Mapping[str, Any]) -> Settings:
     """Later choices win over earlier ones, and all of them over the environment's."""
-    fallback = {"search": default_sources(environment)}
+    fallback: dict[str, Any] = {"search": default_sources(environment)}
+    if f":{OLLAMA_PORT}" in environment.get("OPENAI_BASE_URL"):
+        fallback["context_tokens"] = OLLAMA_WINDOW
     return parse_settings(layered(fallback, environment.defaults(), *choices))
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from research_core.answer.caveats import caveats, disagreements
 from research_core.answer.citing import Citer, quote_of
+from research_core.answer.coverage import standing
 from research_core.answer.grids import grid_of
 from research_core.answer.parts import (
     Answer,
@@ -31,7 +32,8 @@ def lay_out(conclusion: Conclusion, document: Document) -> Answer:
     citer = Citer(document, words)
     is_report = any(claim.get("section") for claim in conclusion["claims"])
     questions = Questions(conclusion, document)
-    blocks = list(_body(conclusion, citer, words, is_report))
+    status_lines = list(standing(conclusion, document, questions, words))
+    blocks = list(_body(conclusion, citer, words, is_report, status_lines))
     if notice := conclusion.get("notice"):
         blocks.insert(0, Paragraph([Statement(notice)]))
     cited = (id_ for claim in conclusion["claims"] for id_ in claim["findings"])
@@ -59,7 +61,11 @@ def lay_out(conclusion: Conclusion, document: Document) -> Answer:
 
 
 def _body(
-    conclusion: Conclusion, citer: Citer, words: Mapping[str, str], is_report: bool
+    conclusion: Conclusion,
+    citer: Citer,
+    words: Mapping[str, str],
+    is_report: bool,
+    status_lines: list[str],
 ) -> Iterator[Element]:
     sections: dict[str, list[Claim]] = {"": []}
     for claim in conclusion["claims"]:
@@ -83,8 +89,8 @@ def _body(
             del summary[0]
     elif short:
         yield Lead(citer.statement(short, ()))
-    if conclusion["status"] in ("unanswered", "failed", "waiting"):
-        yield Paragraph([Statement(words[conclusion["status"]])])
+    if status_lines:
+        yield Paragraph([Statement(plain_text(line)) for line in status_lines])
     if conclusion["premise_unsupported"]:
         yield Paragraph([Statement(words["premise"])])
 

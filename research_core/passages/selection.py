@@ -1,17 +1,15 @@
 """Choose the few passages of some pages that are worth a model's attention."""
 
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import accumulate, groupby
 
+from research_core.limits import estimate_tokens
 from research_core.pages import Page, Passage
 from research_core.pages.blocks import Block, blocks
 from research_core.passages.hits import Hit, best_hits
 from research_core.text.terms import is_foreign, names, terms
 
-# Roughly what the o200k tokenizer makes one token of; within 5% on English prose and tables.
-_TOKEN = re.compile(r"[A-Za-z]{1,8}| (?=\d)|\d{1,3}|[\u3000-\ud7ff]|[^\x00-\x7f]{1,3}|[^\w\s]{1,2}")
 _NUMBERING_TOKENS = 3  # what a prompt adds to each line and title
 _STRONG = 0.5  # the share of the best score that the first batch asks for
 _SMALL_BLOCK = 0.6  # a table or list that takes no more than this share of a batch stays whole
@@ -175,4 +173,4 @@ def _tokens(lines: Iterable[str]) -> int:
 
 @lru_cache(maxsize=4096)
 def _line_tokens(line: str) -> int:
-    return len(_TOKEN.findall(line)) + _NUMBERING_TOKENS
+    return estimate_tokens(line) + _NUMBERING_TOKENS

@@ -5,6 +5,8 @@ from pathlib import Path
 
 import pytest
 
+from research_services.environment import Environment
+from research_services.factory import settings_in_effect
 from tests.lab import asked, draft, lines, lookup, page, plan, reading, replan
 
 
@@ -116,6 +118,7 @@ def test_a_ranking_from_some_of_the_files_is_partial_and_says_so_first(lab, gath
     result = lab.ask("What is the highest rent?", docs=leases()).result
     read = result["coverage"]["read_whole"]
     assert (result["status"], result["coverage"]["files"]) == ("partial", 24) and 0 < read < 24
+    assert f"{read} of 24 files" in "".join(result["answer"].split("\n\n")[:2])
     assert re.search(r"shown \d+ of 24 matching sections", lab.prompts("Reading")[0])
 
 
@@ -229,6 +232,14 @@ def test_a_readers_note_is_not_printed_once_another_finding_fills_the_gap(lab):
     assert result["status"] == "answered" and "do not define" not in result["answer"]
 
 
+def test_no_evidence_says_where_it_looked_and_is_not_said_of_a_limit(lab):
+    lab.says("Plan", plan(lookup("Who owns the zoo?", where=["unit01.md"])))
+    ended = lab.ask("Who owns the zoo?", docs=leases(2)).result["answer"]
+    assert "No evidence was found" in ended and "unit01.md" in ended and "research files" in ended
+    stopped = lab.ask("Who owns the zoo?", docs=leases(2), max_searches=0).result["answer"]
+    assert "No evidence" not in stopped and "--max-searches" in stopped
+
+
 def test_no_figure_or_quote_of_a_file_enters_a_web_query(lab):
     docs = folder(pay="Jon Pell earns $84,000. He is under review for repeated late arrival.")
     lab.says(
@@ -246,3 +257,11 @@ def test_no_figure_or_quote_of_a_file_enters_a_web_query(lab):
         "Is typical for the top 10 surveyors in 2026?",
         "Law on staff",
     ]
+
+
+def test_ollamas_default_window_is_not_overrun(monkeypatch):
+    monkeypatch.setenv("OPENAI_BASE_URL", "http://127.0.0.1:11434/v1")
+    assert settings_in_effect(Environment.load()).context_tokens == 4_096
+    assert (
+        settings_in_effect(Environment.load(), {"context_tokens": 16_000}).context_tokens == 16_000
+    )

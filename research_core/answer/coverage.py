@@ -1,0 +1,49 @@
+"""What an answer says of its own reading: how much a list rests on, and where it found nothing."""
+
+from collections.abc import Iterator, Mapping
+
+from research_core.answer.questions import Questions, a_few
+from research_core.document.conclusion import Conclusion
+from research_core.document.coverage import UNREAD, coverage_of, joined
+from research_core.document.queries import current_turn
+from research_core.document.records import Document
+
+_ENDED_BY_ITSELF = ("finished", "no_progress")
+
+
+def standing(
+    conclusion: Conclusion, document: Document, questions: Questions, words: Mapping[str, str]
+) -> Iterator[str]:
+    """The sentences that come right after the short answer."""
+    status = conclusion["status"]
+    if status in ("failed", "waiting"):
+        yield words[status]
+    elif status == "unanswered" and conclusion["stop_reason"] not in _ENDED_BY_ITSELF:
+        yield words["cut_short"]
+    elif status == "unanswered":
+        yield words["unanswered"]
+        yield from _where_it_looked(conclusion, document, words)
+    elif short := [
+        question["coverage"]
+        for question in map(questions.partial.get, questions.asked)
+        if question and "coverage" in question and UNREAD.intersection(question["limitations"])
+    ]:
+        read = joined(short)
+        yield words["read"].format(whole=len(read["whole"]), files=read["scope"])
+        if read["part"]:
+            yield words["read_in_part"].format(count=len(read["part"]))
+
+
+def _where_it_looked(
+    conclusion: Conclusion, document: Document, words: Mapping[str, str]
+) -> Iterator[str]:
+    turn, read = current_turn(document), coverage_of(document, conclusion["questions"])
+    searches = [search for search in document["unhelpful_searches"] if search["turn"] == turn]
+    served = dict.fromkeys(name for s in searches for name in s["source"].split(", ") if name)
+    files = [*read["whole"], *read["part"]]
+    places = [*filter(None, [a_few(files, ", ")]), *(name for name in served if name != "files")]
+    if places := places or [words["files"].lower()] * bool(served):
+        yield words["looked"].format(places=", ".join(places))
+    if read["part"] or len(read["whole"]) < read["scope"]:
+        yield words["read"].format(whole=len(read["whole"]), files=read["scope"])
+    yield words["try_files" if "files" in served else "try_web"]
