@@ -9,11 +9,13 @@ from nodes.runtime.context import context_of
 from nodes.state import Search, SearchOrder, Update
 from research_core.errors import ResearchError, is_lasting
 from research_core.limits import read_tokens, usage
+from research_core.pages.offers import Offer
 from research_core.steps import Step
 from research_core.text.plain import plain_text
 from research_services.lookups.excerpts import Excerpts, Wanted
 from research_services.lookups.find import find
 from research_services.lookups.more import offers_beside
+from research_services.lookups.pages import page_offers
 from research_services.lookups.read import read
 from research_services.sources.combined import Sources
 
@@ -21,9 +23,8 @@ from research_services.sources.combined import Sources
 async def search_node(state: SearchOrder, *, runtime: Runtime[Any]) -> Update:
     context = await context_of(runtime, state["settings"])
     settings, query = context.settings(state["settings"]), state["query"]
-    wanted = Wanted(
-        query, state.get("method", {}), state.get("web_query", query), read_tokens(settings)
-    )
+    method, web_query = state.get("method", {}), state.get("web_query", query)
+    wanted = Wanted(query, method, web_query, read_tokens(settings), context.vouched)
     search = Search(
         question=state["question"], batches=[], served_by="", faults=[], lasting_fault=False
     )
@@ -33,8 +34,7 @@ async def search_node(state: SearchOrder, *, runtime: Runtime[Any]) -> Update:
         async with asyncio.timeout(state["seconds"]):
             sources = await context.services.sources(settings)
             excerpts = await _look_up(sources, wanted)
-            first = [] if excerpts.is_all or not excerpts.batches else excerpts.batches[0]
-            offers = await offers_beside(sources, first)
+            offers = await _offers(sources, wanted, excerpts)
     except TimeoutError:
         outcome = "time ran out"
     except ResearchError as error:
@@ -57,6 +57,17 @@ async def search_node(state: SearchOrder, *, runtime: Runtime[Any]) -> Update:
     data: dict[str, str | int] = {"query": plain_text(query), "outcome": outcome}
     step = Step(node="search_node", line=line, spent=spent, kind="searched", data=data)
     return {"searches": [search], "usage": spent, "step": step}
+
+
+async def _offers(sources: Sources, wanted: Wanted, excerpts: Excerpts) -> list[Offer]:
+    """What the reader may ask for, besides what it is shown first."""
+    batches = excerpts.batches if excerpts.is_all else excerpts.batches[:1]
+    shown = [passage for batch in batches for passage in batch]
+    sections = [] if excerpts.is_all else await offers_beside(sources, shown)
+    return [
+        *sections,
+        *await asyncio.to_thread(page_offers, sources, wanted, excerpts.pages, shown),
+    ]
 
 
 async def _look_up(sources: Sources, wanted: Wanted) -> Excerpts:

@@ -102,7 +102,11 @@ class PlanningRequest(Request[R]):
         choice = "".join(f"\n{name}: {purpose}" for name, purpose in sources.items())
         files = catalogue_view(catalogue, self.document["requests"][-1], room, self.best_files)
         tables = planning_view(self.tables, self.document["requests"][-1], room)
-        return "\n".join(filter(None, [f"Sources:{choice}" * (len(sources) > 1), files, tables]))
+        pages = "".join(f"\n{name} {clip(at, 40)}" for name, at in self.places.handles().items())
+        pages = pages and f"Addresses; to read one as a file, put its handle in where:{pages}"
+        return "\n".join(
+            filter(None, [f"Sources:{choice}" * (len(sources) > 1), files, pages, tables])
+        )
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -109,9 +109,8 @@ Example: {"found":[2],"answer":["1889"],"gathered":false,"gap":null}"""
         """What the reader has not been shown."""
         if self.is_window:
             return "This is one window of a long text. Find every line that bears on the question."
-        if self.saw_all:
-            return "Nothing else in the text bears on it."
-        rows = [f"You were shown {self.unshown}."] if self.unshown else []
+        rows = ["Nothing else in the text bears on it."] * self.saw_all
+        rows += [f"You were shown {self.unshown}."] * bool(self.unshown)
         rows += ["You can open:"] * bool(self.offers)
         return "\n".join([*rows, *(f"{name} {clip(o['label'], 30)}" for name, o in self.handles())])
 

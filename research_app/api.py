@@ -84,7 +84,10 @@ class Stream:
 
     async def __aiter__(self) -> AsyncGenerator[Event, None]:
         environment = await asyncio.to_thread(Environment.load)
-        async with open_driver(environment) as driver, aclosing(self._start(driver)) as events:
+        async with (
+            open_driver(environment, typed_here=True) as driver,
+            aclosing(self._start(driver)) as events,
+        ):
             async for event in events:
                 yield event
 

@@ -6,7 +6,9 @@ from research_app.protocols import AnyDriver
 from research_services.environment import Environment
 
 
-def open_driver(environment: Environment) -> AbstractAsyncContextManager[AnyDriver]:
+def open_driver(
+    environment: Environment, *, typed_here: bool = False
+) -> AbstractAsyncContextManager[AnyDriver]:
     # Imported late: a server's client has no need of the graph, which takes a second to load.
     if environment.get("RESEARCH_SERVER"):
         from research_app.remote.driver import RemoteDriver
@@ -14,4 +16,4 @@ def open_driver(environment: Environment) -> AbstractAsyncContextManager[AnyDriv
         return RemoteDriver.open(environment)
     from research_app.driver import Driver
 
-    return Driver.open(environment)
+    return Driver.open(environment, typed_here=typed_here)

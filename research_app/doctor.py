@@ -154,7 +154,7 @@ async def _try_recording(settings: Settings, environment: Environment) -> str:
 async def _try_search(settings: Settings, environment: Environment) -> str:
     async with aclosing(await asyncio.to_thread(Sources, settings, environment)) as sources:
         served = await sources.search(QUERY)
-    return f"It answers. Pages found: {len(served.pages)}."
+    return f"It answers. Pages found: {len(served.pages)}. {sources.advice}".strip()
 
 
 def _try_files(path: str) -> str:

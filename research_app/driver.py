@@ -23,6 +23,7 @@ from research_app.results import is_finished, result_of
 from research_app.threads.history import checkpoint_of
 from research_app.threads.storage import checkpointer, copy_checkpoints, library_store, savepoint
 from research_app.threads.thread import Summary, Thread, Unfinished, all_threads
+from research_app.threads.typed import vouch_for, vouched_for
 from research_core.document.conclusion import Result
 from research_core.document.queries import empty_document
 from research_core.document.questions import checked_question
@@ -47,16 +48,19 @@ class Driver:
     services: Services
     store: BaseStore
     tracing: Tracing
+    typed_here: bool = False  # its questions come from the command line or from Python
 
     @classmethod
     @asynccontextmanager
-    async def open(cls, environment: Environment) -> AsyncIterator["Driver"]:
+    async def open(
+        cls, environment: Environment, *, typed_here: bool = False
+    ) -> AsyncIterator["Driver"]:
         environment.home.mkdir(mode=0o700, parents=True, exist_ok=True)
         async with AsyncExitStack() as stack:
             services = await stack.enter_async_context(aclosing(Services(environment)))
             store = await stack.enter_async_context(library_store(environment.home))
             tracing = await stack.enter_async_context(aclosing(Tracing(environment)))
-            yield cls(environment, services, store, tracing)
+            yield cls(environment, services, store, tracing, typed_here)
 
     @property
     def user(self) -> str:
@@ -154,6 +158,8 @@ class Driver:
             order = _order(before.get("unfinished") if before else None, message, choices)
             roll_back = await savepoint(thread) if before else None
             thread.begin(_title(before, message), order | {"reply": reply} if reply else order)
+            if self.typed_here and message:
+                vouch_for(thread, message)
             try:
                 async with aclosing(self._drive(thread, order, reply)) as events:
                     async for event in events:
@@ -193,11 +199,12 @@ class Driver:
     async def _stream(
         self, graph: Graph, thread: Thread, given: Any, order: Unfinished
     ) -> AsyncGenerator[Event, None]:
+        vouched = vouched_for(thread) if self.typed_here else frozenset()
         stream = self.tracing.astream(
             graph,
             given,
             config_of(thread),
-            context=Context(order["choices"], self.services, self.user),
+            context=Context(order["choices"], self.services, self.user, vouched=vouched),
             stream_mode=["tasks", "updates", "custom"],
             durability="sync",
         )

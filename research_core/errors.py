@@ -38,6 +38,10 @@ class RateLimited(Outage):
     """A service asked us to slow down."""
 
 
+class Unopened(ResearchError):
+    """One page is refused, missing or unreadable. The research goes on without it."""
+
+
 class BadReply(ResearchError):
     """A model refused, or gave nothing usable even after one repair."""
 

@@ -41,6 +41,7 @@ class Look:
         self.shown: list[Passage] = []
         self.unread = list(search["batches"])
         self.repairs = 0
+        self.has_opened_more = False  # pages beyond those that the search gave
         self._hidden = set(rejected)  # by text and address
         self._seen: set[tuple[str, str, str, str]] = set()
         self._has_files = bool(catalogue.files) and looks_in_files(request.question)
@@ -100,7 +101,9 @@ class Look:
 
     def wants_more(self, reading: Reading) -> bool:
         gap = reading.gap
-        return bool(gap and (gap.open or (gap.words and self._has_files)) and not self.saw_all())
+        if self.saw_all():  # only a link can lead further
+            return bool(gap and gap.open and self.request.offers)
+        return bool(gap and (gap.open or (gap.words and self._has_files)))
 
     def coverage(self) -> Covered | None:
         if not self._has_files:
@@ -119,6 +122,8 @@ class Look:
 
     def saw_all(self) -> bool:
         """Whether it was shown all of its scope. A search of the web has no end."""
+        if self.has_opened_more:
+            return False
         if self.search.get("is_all"):
             return True
         coverage = self.coverage()
@@ -134,7 +139,8 @@ class Look:
     def _with(self, passages: list[Passage]) -> ReadRequest:
         request = replace(self.request, passages=passages, is_window=False, saw_all=self.saw_all())
         if request.saw_all:
-            return replace(request, offers=(), unshown="")
+            links = [offer for offer in self.offers if offer.get("is_link")]
+            return replace(request, offers=links, unshown="")
         sections = {(p["source"]["address"], p["number"]) for p in self.shown if "number" in p}
         matching = self.search.get("matching", 0)
         unshown = f"{len(sections)} of {matching} matching sections" * (matching > len(sections))

@@ -1,5 +1,6 @@
 """The memory agent reads each search, and fetches what a reader asks to see as well."""
 
+import asyncio
 from collections.abc import Sequence
 
 from agents.memory.look import Look
@@ -13,11 +14,12 @@ from research_core.document.edits import Edits
 from research_core.document.queries import conflict_on, findings_by_id, open_by_id, rejected_quotes
 from research_core.document.questions import method_of, query_of, repeats
 from research_core.errors import ResearchError
-from research_core.limits import read_tokens
+from research_core.limits import WRITERS_SHARE, read_tokens
 from research_core.pages import Passage
 from research_core.passages import names_subject
 from research_services.lookups.excerpts import Wanted
 from research_services.lookups.more import more, offers_beside
+from research_services.lookups.pages import page_offers
 
 MOST_OTHERS = 2
 FURTHER_READS = 2
@@ -35,8 +37,8 @@ async def read_searches(run: Run, searches: list[Search]) -> list[Look]:
     ]
     await _read(run, [(look, look.first_requests(_related(run, look))) for look in looks])
     for _ in range(FURTHER_READS):
-        further = [(look, await _further_request(run, look, looks)) for look in looks]
-        await _read(run, [(look, [request]) for look, request in further if request])
+        further = await asyncio.gather(*(_further_request(run, look, looks) for look in looks))
+        await _read(run, [(look, [r]) for look, r in zip(looks, further, strict=True) if r])
     return looks
 
 
@@ -77,13 +79,20 @@ async def _asked_for(run: Run, look: Look, reading: Reading) -> list[Passage]:
     if not (reading.gap and look.wants_more(reading)):
         return []
     question, sources = look.request.question, await run.context.services.sources(run.settings)
-    wanted = Wanted(query_of(question), method_of(question), "", look.tokens)
+    wanted = Wanted(query_of(question), method_of(question), "", look.tokens, run.context.vouched)
     taken = [offer for handle, offer in look.request.handles() if handle in reading.gap.open]
     try:
-        passages = look.unseen(await more(sources, wanted, taken, reading.gap.words))
-        look.offers = await offers_beside(sources, [*passages, *look.shown])
-    except ResearchError:  # a file has gone since the search; what was read still stands
+        async with asyncio.timeout(run.allowance(WRITERS_SHARE).seconds_left()):
+            passages, opened = await more(sources, wanted, taken, reading.gap.words)
+        passages = look.unseen(passages)
+        shown = [*passages, *look.shown]
+        sections = await offers_beside(sources, shown)
+    except (ResearchError, TimeoutError):  # a file or the time has gone; what was read still stands
         return []
+    untaken = [o for o in look.offers if "address" in o and not o["is_link"] and o not in taken]
+    links = [o for o in look.offers if o.get("is_link") and o not in taken and not opened]
+    look.offers = [*sections, *page_offers(sources, wanted, opened, shown), *untaken, *links]
+    look.has_opened_more |= bool(opened)
     return passages
 
 

@@ -26,6 +26,7 @@ class Context:
     services: Services
     user: str = LOCAL_USER
     started: float = field(default_factory=time.time)  # a resumed run gets its time anew
+    vouched: frozenset[str] = frozenset()  # addresses typed on this machine, which may be private
 
     def settings(self, saved: Mapping[str, Any]) -> Settings:
         """A run that goes on in mid-graph skips `initialization`, and may still raise a limit."""

@@ -121,7 +121,10 @@ class Session:
         from research_app.connect import open_driver
         from research_app.terminal.progress import watch
 
-        async with open_driver(self.environment) as driver, aclosing(start(driver)) as events:
+        async with (
+            open_driver(self.environment, typed_here=True) as driver,
+            aclosing(start(driver)) as events,
+        ):
             return await watch(events, heard)
 
     async def _as_it_stands(self) -> "Result":

@@ -3,15 +3,17 @@
 import re
 from collections.abc import Iterable
 
+from research_core.document.places import FILES, OWN_NETWORK
 from research_core.document.records import Document
 from research_core.quantities.figures import figures_in
 from research_core.text.terms import words
 
 QUOTED_WORDS = 5  # this many in a row are a quote; a name is shorter
+_PRIVATE = (FILES, OWN_NETWORK)
 
 
 def has_read_files(document: Document) -> bool:
-    return any(f["source"] and f["source"]["origin"] == "files" for f in document["findings"])
+    return any(f["source"] and f["source"]["origin"] in _PRIVATE for f in document["findings"])
 
 
 def for_the_web(query: str, document: Document, previews: Iterable[str] = ()) -> str:
@@ -23,7 +25,7 @@ def for_the_web(query: str, document: Document, previews: Iterable[str] = ()) ->
     public, private = list(document["requests"]), list(previews)
     for finding in document["findings"]:
         source = finding["source"]
-        texts = private if source and source["origin"] == "files" else public
+        texts = private if source and source["origin"] in _PRIVATE else public
         texts += [finding["quote"], finding["context"]]
     return _without_quotes(_without_figures(query, public), _runs(private) - _runs(public))
 

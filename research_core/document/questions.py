@@ -74,8 +74,8 @@ def with_method(question: Question, method: Method) -> Question:
 def with_scope(wording: str, method: Method) -> str:
     """The same words, asked of other files, are another question."""
     how = method.get("how", "find")
-    scope = ", ".join([*method.get("where", []), *method.get("sources", [])])
-    scope = ", ".join(filter(None, [scope, method.get("part")]))
+    places = [*method.get("where", []), *method.get("sources", []), *method.get("addresses", [])]
+    scope = ", ".join(filter(None, [*places, method.get("part")]))
     if how != "find":
         return f"{wording} ({how} {scope or 'all files'})"
     return f"{wording} (in {scope})" if scope else wording

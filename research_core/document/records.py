@@ -46,6 +46,7 @@ class Method(TypedDict, total=False):
     how: How
     where: list[str]  # relative paths of files and folders
     sources: list[str]  # by name, "files" among them
+    addresses: list[str]  # of pages; only those that the user typed
     part: str  # of a file, as "pages 3-5"
     phrases: list[str]  # as the source would print them
     formula: str

@@ -36,6 +36,7 @@ class Page:
     number: int = 0  # its place in its file, from 1
     credit: str = ""
     whole: str = ""  # the address of the full text, if this is only a snippet or an abstract
+    links: tuple[tuple[str, str], ...] = field(default=(), compare=False)  # words and address
     # What a reader made of it. Without them, `text` is parsed.
     sections: tuple[Section, ...] = field(default=(), compare=False, repr=False)
 

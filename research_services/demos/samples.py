@@ -5,9 +5,12 @@ from pathlib import Path
 from research_core.pages import Page
 from research_core.text.ranking import relevance
 from research_services.demos.case import SAMPLES, Case
+from research_services.environment import Environment
 from research_services.readers import markdown
+from research_services.sources.addresses import Addresses
 from research_services.sources.combined import Aim, Served, Sources
 from research_services.sources.tables import Tables
+from research_services.sources.web.filters import WebFilter
 
 
 class SampleSources(Sources):
@@ -16,6 +19,7 @@ class SampleSources(Sources):
     def __init__(self, case: Case, home: Path) -> None:
         self.tables = Tables(home, None)
         self.files, self._web, self.services, self.cost_usd = None, [], [SAMPLES], 0.0
+        self.addresses = Addresses(WebFilter((), (), None, None), Environment({}), [], self.tables)
         documents = {name: markdown.read(text.encode()) for name, text in case.pages().items()}
         self._pages = [
             Page(

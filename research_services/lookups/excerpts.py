@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from research_core.document.records import Method
-from research_core.pages import Passage
+from research_core.pages import Page, Passage
 
 
 @dataclass(frozen=True)
@@ -12,6 +12,7 @@ class Wanted:
     method: Method
     web_query: str  # the question, less what must not leave the machine
     tokens: int  # of one read
+    vouched: frozenset[str] = frozenset()  # addresses that may be private
 
 
 @dataclass(frozen=True)
@@ -23,3 +24,4 @@ class Excerpts:
     cost_usd: float = 0.0
     faults: list[str] = field(default_factory=list)  # of sources that failed while others served
     is_all: bool = False  # the batches are the whole scope; else the best, then the next best
+    pages: list[Page] = field(default_factory=list)  # of the web, which the batches are from

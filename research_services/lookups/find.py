@@ -8,7 +8,8 @@ from research_core.document.places import FILES, looks_in_files, services_of
 from research_core.pages import Page
 from research_core.passages.excerpts import Place, best_sections
 from research_services.lookups.excerpts import Excerpts, Wanted
-from research_services.sources.combined import Aim, Sources
+from research_services.lookups.pages import typed_pages
+from research_services.sources.combined import Aim, Served, Sources
 from research_services.sources.files.source import FileSource
 
 SHORT_FILE = 0.3  # the share of a read up to which a file is shown whole
@@ -23,7 +24,10 @@ async def find(sources: Sources, wanted: Wanted) -> Excerpts:
         for_the_web=wanted.web_query,
         tokens=2 * wanted.tokens,
     )
-    served = await sources.search(wanted.question, aim)
+    typed = await typed_pages(sources, wanted)
+    is_aimed = aim.paths is not None or aim.services or not typed.pages
+    served = await sources.search(wanted.question, aim) if is_aimed else Served([], [])
+    others = [*typed.pages, *(page for page in served.pages if page.origin != FILES)]
     own = [page for page in served.pages if page.origin == FILES]
     in_parts: set[Place] = set()
     if sources.files and aim.paths is not None:
@@ -35,11 +39,17 @@ async def find(sources: Sources, wanted: Wanted) -> Excerpts:
         " ".join([wanted.question, *aim.phrases]),
         wanted.tokens,
         ranked=own,
-        unranked=[page for page in served.pages if page.origin != FILES],
+        unranked=others,
         in_parts=in_parts,
     )
     return Excerpts(
-        batches, len(served.pages), served.by, served.matching, served.cost_usd, served.faults
+        batches,
+        found=len(typed.pages) + len(served.pages),
+        served_by=typed.by + served.by,
+        matching=served.matching,
+        cost_usd=served.cost_usd,
+        faults=typed.faults + served.faults,
+        pages=others,
     )
 
 

@@ -5,12 +5,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from research_core.catalogue import FileEntry
-from research_core.document.places import FILES
-from research_core.pages import Passage
-from research_core.pages.offers import Offer
-from research_core.passages.excerpts import whole_passages
+from research_core.document.places import FILES, looks_in_files
+from research_core.pages import Page, Passage
+from research_core.pages.offers import Offer, SectionOffer
+from research_core.passages.excerpts import best_sections, whole_passages
 from research_services.lookups.excerpts import Wanted
 from research_services.lookups.find import find
+from research_services.lookups.pages import taken_pages
 from research_services.sources.combined import Sources
 
 BEST_SECTIONS = 3  # whose neighbours are offered
@@ -32,7 +33,7 @@ async def offers_beside(sources: Sources, shown: Sequence[Passage]) -> list[Offe
             numbers = range(1, file.sections + 1) if is_short else (number - 1, number + 1)
             wanted.setdefault(file, set()).update(numbers)
     return [
-        Offer(
+        SectionOffer(
             label=" | ".join(
                 dict.fromkeys(filter(None, [file.path, entry.locator, entry.heading]))
             ),
@@ -47,14 +48,19 @@ async def offers_beside(sources: Sources, shown: Sequence[Passage]) -> list[Offe
 
 async def more(
     sources: Sources, wanted: Wanted, offers: Sequence[Offer], words: Sequence[str]
-) -> list[Passage]:
-    """The offers that a reader took, then what its words find. Those go to no search service."""
-    if not (files := sources.files):
-        return []
-    pages = [page for o in offers for page in await files.sections(o["path"], [o["number"]])]
-    passages = await asyncio.to_thread(whole_passages, pages)
-    if words:
-        method = wanted.method | {"phrases": list(words), "sources": [FILES]}
-        found = await find(sources, replace(wanted, method=method))
-        passages += [passage for batch in found.batches for passage in batch]
-    return passages
+) -> tuple[list[Passage], list[Page]]:
+    """The offers that a reader took, then what its words find. Those go to no search service.
+
+    Also gives the web pages that it opened.
+    """
+    opened = await taken_pages(sources, wanted, [o for o in offers if "address" in o])
+    query = " ".join([wanted.question, *(words or wanted.method.get("phrases", []))])
+    batches = await asyncio.to_thread(best_sections, query, wanted.tokens, unranked=opened)
+    if (files := sources.files) and looks_in_files(wanted.method):
+        sections = [(o["path"], [o["number"]]) for o in offers if "path" in o]
+        pages = [page for place in sections for page in await files.sections(*place)]
+        batches.insert(0, await asyncio.to_thread(whole_passages, pages))
+        if words:
+            method = wanted.method | {"phrases": list(words), "sources": [FILES]}
+            batches += (await find(sources, replace(wanted, method=method))).batches
+    return [passage for batch in batches for passage in batch], opened

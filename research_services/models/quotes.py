@@ -24,10 +24,14 @@ from research_core.errors import BadReply, WrongCall
 from research_core.limits import Allowance
 from research_core.named_files import named_files, without_names
 from research_core.quoting import best_lines
+from research_core.text.addresses import addresses_in, without_addresses
 from research_core.text.sentences import sentences
 from research_core.text.terms import terms
 
 QUOTED = "These are the best-matching sentences, quoted without a model. Nothing was reasoned."
+OPENING = "These are its opening sentences, quoted without a model. Nothing was summarised."
+OPENING_LINES = 5
+_GIST = "summarise summarize summary read open describe say tell give please page article document"
 NO_MATCH = "No sentence matches the question."
 CANNOT_JUDGE = "It is not a quote, and it takes a model to judge other words."
 _AND = re.compile(r"(?:and|what about|how about) ", re.IGNORECASE)
@@ -83,21 +87,27 @@ def _reply(request: Request[Any]) -> Reply:
 
 
 def _lookups(planning: PlanningRequest[Any]) -> list[Lookup]:
-    """Each sentence of the request, under the next free id, in the files that the request names."""
+    """Each sentence of the request, under the next free id, in the files or pages that it names."""
     document, catalogue = planning.document, planning.places.catalogue
     request = " ".join(unbraced(reduce(_followed_up, document["requests"])).split())
-    asked = [sentence for sentence in sentences(request) if terms(sentence)] or [request]
+    asked = [sentence for sentence in sentences(request) if terms(without_addresses(sentence))]
+    addresses = reduce(_addresses_after, document["requests"], list[str]())
     return [
         Lookup(
             id=f"Q{number}",
             ask=without_names(sentence, catalogue) or sentence,
             how="find",
-            where=named_files(sentence, catalogue) or named_files(request, catalogue),
+            where=[*addresses_in(sentence), *named_files(sentence, catalogue)]
+            or [*addresses, *named_files(request, catalogue)],
             part=None,
             words=[],
         )
-        for number, sentence in enumerate(asked, id_number(next_question_id(document)))
+        for number, sentence in enumerate(asked or [request], id_number(next_question_id(document)))
     ]
+
+
+def _addresses_after(earlier: list[str], request: str) -> list[str]:
+    return addresses_in(request) or (earlier if _AND.match(request) else [])
 
 
 def _followed_up(earlier: str, request: str) -> str:
@@ -106,18 +116,22 @@ def _followed_up(earlier: str, request: str) -> str:
         return request
     added = request[opening.end() :]
     replaced = r"\d+" if re.search(r"\d", added) else r"(?<= )[A-Z]\S*"
-    return f"{re.sub(replaced, '', earlier).rstrip('?. ')} {added}"
+    return f"{re.sub(replaced, '', without_addresses(earlier)).rstrip('?. ')} {added}"
 
 
 def _read(request: ReadRequest) -> Reading:
-    best = best_lines(request.question["question"], request.passages)
+    question, why = without_addresses(request.question["question"]), QUOTED
+    if "addresses" in request.question and set(terms(question)) <= set(terms(_GIST)):
+        best, why = list(range(min(OPENING_LINES, len(request.lines())))), OPENING
+    else:
+        best = best_lines(question, request.passages)
     return Reading(
         found=[at + 1 for at in best],
         answer=[],
         gathered=False,
         gap=Gap(
             verdict="partial" if best else "miss",
-            why=QUOTED if best else NO_MATCH,
+            why=why if best else NO_MATCH,
             method=None,
             ask=[],
             open=[],

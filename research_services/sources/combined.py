@@ -17,6 +17,7 @@ from research_core.settings import Settings
 from research_core.text.plain import plain_text
 from research_services.environment import Environment
 from research_services.protocols import Source, close
+from research_services.sources.addresses import Addresses
 from research_services.sources.files.source import FileSource
 from research_services.sources.plugins import open_source
 from research_services.sources.tables import Tables
@@ -84,6 +85,8 @@ class Sources:
         self._web = [open_source(name, settings, environment) for name in names]
         self.files = FileSource(settings.docs, environment) if settings.docs else None
         self.tables = Tables(environment.home, self.files)
+        self.addresses = Addresses(self._filter, environment, self._web, self.tables)
+        self.advice = " ".join(getattr(source, "advice", "") for source in self._web).strip()
         self.services = [source.name for source in self._web]
         self.cost_usd = sum((source.cost_usd for source in self._web), 0.0)  # at most, a search
 
@@ -144,7 +147,7 @@ class Sources:
         )
 
     async def aclose(self) -> None:
-        for source in (self.files, *self._web):
+        for source in (self.files, self.addresses, *self._web):
             await close(source)
 
     async def _search_web(self, source: Source, query: str) -> Served:

@@ -22,7 +22,7 @@ async def test_the_good_result_is_used_among_broken_ones(name, cost):
         async with sources(fake, name) as opened:
             served = await opened.search("Vell Bridge")
     assert [(p.address, p.title, p.text, p.origin) for p in served.pages] == [(*VELL_PAGE, name)]
-    assert (opened.names, opened.cost_usd, served.cost_usd) == ([name], cost, cost)
+    assert (opened.services, opened.cost_usd, served.cost_usd) == ([name], cost, cost)
 
 
 @pytest.mark.parametrize("name", SERVICES)

@@ -2,12 +2,11 @@
 
 import asyncio
 from dataclasses import dataclass, field, replace
-from enum import Enum, auto
 
 import httpx2
 from protego import Protego
 
-from research_core.errors import Outage, RateLimited, ResearchError
+from research_core.errors import Outage, RateLimited, ResearchError, Unopened
 from research_services.environment import Environment
 from research_services.readers.parsed import MAX_FILE_MB
 from research_services.retries import retry_after
@@ -15,24 +14,13 @@ from research_services.sources.web import network
 from research_services.sources.web.caller import Caller
 from research_services.sources.web.filters import WebFilter, site_of
 from research_services.sources.web.recent import Recent
+from research_services.sources.web.rights import Chooser
 
 MAX_REDIRECTS = 5
 AT_ONCE = 4  # from one host
 _ROBOTS_BYTES = 500_000  # RFC 9309 lets a crawler ignore the rest
 _CONNECT_SECONDS = 10  # for one of a host's addresses; the next may answer
 _HEADERS = {"User-Agent": network.USER_AGENT, "Accept": "*/*", "Accept-Encoding": "gzip"}
-
-
-class Unopened(ResearchError):
-    """One page is refused, missing or unreadable. The research goes on without it."""
-
-
-class Chooser(Enum):
-    """Who chose an address, which decides where it may lead."""
-
-    OPERATOR = auto()  # typed at the command line or passed from Python: any host
-    VISITOR = auto()  # typed into a server, the live view or an MCP client: a public host
-    MODEL = auto()  # a search result or a link: a public host, if its robots.txt allows
 
 
 @dataclass(frozen=True)
@@ -42,6 +30,7 @@ class Download:
     headers: httpx2.Headers
     charset: str | None
     body: bytes
+    is_public: bool  # else it came from the user's own network
 
 
 @dataclass(frozen=True)
@@ -101,7 +90,8 @@ class Downloader:
         raise Unopened(f"it redirects more than {MAX_REDIRECTS} times")
 
     async def _request(self, url: httpx2.URL, ips: list[network.Ip], most_bytes: int) -> Download:
-        client = self._public if network.is_public(ips[0]) else self._private
+        is_public = network.is_public(ips[0])
+        client = self._public if is_public else self._private
         problem = ""
         for ip in ips:
             try:
@@ -116,7 +106,7 @@ class Downloader:
                 problem = type(error).__name__
             else:
                 status, headers = response.status_code, response.headers
-                return Download(url, status, headers, response.charset_encoding, body)
+                return Download(url, status, headers, response.charset_encoding, body, is_public)
         raise Outage(f"{url.host} could not be reached ({problem}).")
 
     async def _robots_allow(self, url: httpx2.URL) -> bool:

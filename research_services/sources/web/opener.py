@@ -3,16 +3,18 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from research_core.document.places import OWN_NETWORK, TYPED
+from research_core.errors import Outage, Unopened
 from research_core.pages import Page
 from research_services.environment import Environment
 from research_services.protocols import Source
-from research_services.sources.web.download import Chooser, Downloader, Unopened
+from research_services.sources.web.download import Downloader
 from research_services.sources.web.filters import WebFilter
 from research_services.sources.web.reading import PageReader
 from research_services.sources.web.recent import Recent
+from research_services.sources.web.rights import Chooser
 from research_services.sources.web.wikipedia import Wikipedia
 
-TYPED = "address"  # the origin of a page that no search led to
 KEPT_SECONDS = 300
 
 
@@ -38,7 +40,9 @@ class Opener:
                 raise Unopened("the site and date filters rule it out")
         except Unopened as error:
             raise Unopened(f"{address} was not read: {error}.") from None
-        return [replace(page, origin=TYPED) for page in pages]
+        except Outage as error:
+            raise Outage(f"{address} was not read: {error}") from None
+        return pages
 
     async def aclose(self) -> None:
         await self._downloader.aclose()
@@ -47,5 +51,7 @@ class Opener:
     async def _fetch(self, address: str, chooser: Chooser) -> list[Page]:
         for wiki in self._wikis:
             if wiki.holds(address) and self._sites.allows(address, None):
-                return [await wiki.open(address)]
-        return await self._reader.read(await self._downloader.get(address, chooser))
+                return [replace(await wiki.open(address), origin=TYPED)]
+        download = await self._downloader.get(address, chooser)
+        origin = TYPED if download.is_public else OWN_NETWORK
+        return [replace(page, origin=origin) for page in await self._reader.read(download)]

@@ -1,12 +1,13 @@
 """Make what a web source returned fit to quote, and merge what several returned."""
 
 import re
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
 from datetime import date
 from email.utils import parsedate_to_datetime
-from itertools import zip_longest
-from urllib.parse import parse_qsl, urlsplit
+from itertools import islice, zip_longest
+from urllib.parse import parse_qsl, urldefrag, urljoin, urlsplit
 
 from research_core.pages import Page
 from research_core.text.plain import plain_text
@@ -15,9 +16,10 @@ from research_services.sources.web.filters import MAX_ADDRESS_CHARACTERS, WebFil
 MCP = "mcp:"  # starts the name of a source that is one of the user's own systems
 MAX_PAGE_CHARACTERS = 300_000
 MAX_PAGES = 20  # from one source for one query
+MAX_LINKS = 1_000  # of one page or section
 _MOST_PARAGRAPHS_COMPARED = 200  # each is sought in the whole of the other copy
 
-_LABEL_AND_TARGET = r"""\[([^\[\]]*+)\]\((?:[^()\s]|\([^()\s]*+\))*+(?: "[^"\n]*+")?\)"""
+_LABEL_AND_TARGET = r"""\[([^\[\]]*+)\]\(((?:[^()\s]|\([^()\s]*+\))*+)(?: "[^"\n]*+")?\)"""
 _IMAGE = re.compile("!" + _LABEL_AND_TARGET)
 _LINK = re.compile(_LABEL_AND_TARGET)
 _FOOTNOTE_LINK = re.compile(r"\[(\\?\[[^\[\]]{1,20}\])\]\([^()\s]*+(?:\([^()\s]*+\)[^()\s]*+)?\)")
@@ -53,6 +55,15 @@ def merged(rankings: list[list[Page]]) -> list[Page]:
     return list(pages.values())
 
 
+def absolute(links: Iterable[tuple[str, str]], base: str) -> tuple[tuple[str, str], ...]:
+    """Each link's words with its whole address, less the part that names a place on the page."""
+    joined = []
+    for words, target in islice(links, MAX_LINKS):
+        with suppress(ValueError):
+            joined.append((plain_text(words), urldefrag(urljoin(base, target)).url))
+    return tuple(joined)
+
+
 def _is_citable(address: str, origin: str) -> bool:
     """Only the user's own systems may have addresses that are not the web's."""
     if origin.startswith(MCP):
@@ -66,7 +77,9 @@ def _bounded(page: Page) -> Page:
         return page
     is_cut = len(page.text) > MAX_PAGE_CHARACTERS and site_of(page.address)
     whole = page.whole or (page.address if is_cut else "")
-    return replace(page, text=_plain(page.text), sections=(), whole=whole)
+    marked = _LINK.findall(_IMAGE.sub("", page.text[: 4 * MAX_PAGE_CHARACTERS]))
+    links = absolute(page.links or marked, page.address)
+    return replace(page, text=_plain(page.text), sections=(), whole=whole, links=links)
 
 
 def _identity(page: Page) -> object:

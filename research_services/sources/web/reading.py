@@ -5,12 +5,14 @@ from contextlib import suppress
 from email.message import Message
 from pathlib import PurePosixPath
 
+from research_core.errors import Unopened
 from research_core.pages import Page
 from research_services.notices import notify_once
 from research_services.readers.formats import FORMAT_NAMES, SUFFIXES, read
 from research_services.readers.parsed import ParsedFile, Unreadable, label
 from research_services.readers.worker import Worker
-from research_services.sources.web.download import Download, Unopened
+from research_services.sources.web.download import Download
+from research_services.sources.web.pages import absolute
 
 _OFFICE = "application/vnd.openxmlformats-officedocument"
 _SUFFIX_OF = {
@@ -67,15 +69,16 @@ def one_page(pages: list[Page]) -> Page:
     """The sections of one address together, as a search result is."""
     first = pages[0]
     sections = [section for page in pages for section in page.sections]
-    return Page.of(sections, address=first.address, title=first.title, date=first.date)
+    links = tuple(link for page in pages for link in page.links)
+    return Page.of(sections, address=first.address, title=first.title, date=first.date, links=links)
 
 
 def _pages(parsed: ParsedFile, address: str, name: str) -> list[Page]:
     title = parsed.title or label(name)
     about = {"address": address, "title": title, "date": parsed.date}
     return [
-        Page.of([section], locator=section.locator, number=number, **about)
-        for number, section in enumerate(parsed.sections, 1)
+        Page.of([section], locator=section.locator, links=absolute(section.links, address), **about)
+        for section in parsed.sections
     ]
 
 

@@ -10,12 +10,11 @@ from dataclasses import replace
 from typing import Any, TypeVar
 from urllib.parse import unquote, urlsplit
 
-from research_core.errors import Outage, RateLimited, ServiceError
+from research_core.errors import Outage, RateLimited, ServiceError, Unopened
 from research_core.pages import Page
 from research_core.settings import Settings
 from research_services.environment import Environment
 from research_services.gates import gate
-from research_services.sources.web.download import Unopened
 from research_services.sources.web.endpoint import Endpoint
 from research_services.sources.web.filters import WebFilter
 from research_services.sources.web.network import USER_AGENT
