@@ -6,7 +6,7 @@ from pathlib import PurePosixPath
 
 from research_core.catalogue import Catalogue, FileEntry
 from research_core.text.english import STOP_WORDS
-from research_core.text.terms import fold, words
+from research_core.text.terms import fold, terms, words
 
 # "WillowLease2024" is three words.
 _SEAM = re.compile(r"(?<=[a-z])(?=[A-Z][a-z])|(?<=[^\W\d_]{2})(?=\d)|(?<=\d)(?=[^\W\d_]{3})")
@@ -16,6 +16,9 @@ _YEAR = re.compile(r"(?:19|20)\d\d")
 def path_words(path: str) -> str:
     """The path without its ending, as words both joined and apart."""
     joined = re.sub(r"\.\w+$", "", path).replace("_", " ").replace("/", " ")
+    joined = re.sub(
+        r"\b[a-z]\b", lambda letter: letter[0].upper(), joined
+    )  # "a" is no article here
     apart = _SEAM.sub(" ", joined)
     return joined if apart == joined else f"{joined} {apart}"
 
@@ -67,10 +70,10 @@ def _is_ruled_out(before: str) -> bool:
 def _by_words(question: str, catalogue: Catalogue) -> list[FileEntry]:
     """A name must be in the path. The question's other words then choose among those files."""
     written = _SEAM.sub(" ", question).split()
+    asked = _joined(written) - (STOP_WORDS - set(terms(question)))
     capitalised = [word for word in written[1:] if word != word.lower()]
-    names = {name for name in _joined(capitalised) if not _YEAR.fullmatch(name)}
-    asked = _joined(written)
-    paths = {file: set(words(path_words(file.path))) - STOP_WORDS for file in catalogue.files}
+    names = {name for name in _joined(capitalised) if not _YEAR.fullmatch(name)} & asked
+    paths = {file: set(words(path_words(file.path))) for file in catalogue.files}
     everywhere = set.intersection(*paths.values()) if paths else set()
     shared = {f: own & asked for f, own in paths.items() if own & names - everywhere}
     most = {frozenset(own) for own in shared.values()}

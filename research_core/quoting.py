@@ -20,7 +20,7 @@ _EVERYDAY_TERMS = frozenset(terms(EVERYDAY_WORDS))
 _EVERYDAY_WEIGHT = 0.4
 _STOP_WEIGHT = 0.1
 _NAME_WEIGHT = 1.3
-_BASE_RARITY = 0.7  # keeps a term that is in every line from counting for nothing
+_BASE_RARITY = 0.2  # keeps a term that is in every line from counting for nothing
 
 # A line with all of the question's terms scores 1. The other cues add at most this much.
 _IN_CONTEXT = 0.4

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from itertools import count
 from typing import Literal
 
+from research_core.pages.headers import has_figures
 from research_core.pages.markup import parse
 from research_core.pages.page import Line, Page
 from research_core.pages.prose import LIST_ITEM, paragraphs, unwrapped_sentences
@@ -13,6 +14,7 @@ from research_core.pages.tables import Table, write_row
 from research_core.text.sentences import cut
 
 LONGEST_ROW = 1200  # characters
+_LONGEST_FORM = 50  # rows
 _SHORT_PARAGRAPH = 100  # characters; anything shorter is read with what follows it
 
 
@@ -96,11 +98,22 @@ def _with_table(block: Block, table: Table, above: str) -> Block:
     header = [next(_pieces(write_row(row))) for row in table.header]
     lead = dict.fromkeys(filter(None, [*_pieces(table.unit_note), above]))
     block.kind, block.header = "table", "\n".join([*lead, *header])
-    for row, number in zip(table.rows, table.numbers or count(1), strict=False):
+    rows = list(zip(table.rows, table.numbers or count(1), strict=False))
+    if _may_be_a_form(table):
+        rows.insert(0, (table.header[0], max(rows[0][1] - 1, 1)))
+    for row, number in rows:
         for piece in _pieces(write_row(row)):
             block.lines.append(piece)
             block.numbers.append(number)
     return block
+
+
+def _may_be_a_form(table: Table) -> bool:
+    """Labels beside values of any kind. What looks like its header may be its first entry."""
+    if len(table.header) != 1 or len(table.rows) > _LONGEST_FORM:
+        return False
+    is_pair = len(table.header[0]) == 2 and all(table.header[0])
+    return is_pair and not all(has_figures(row[1:]) for row in table.rows)
 
 
 def _pieces(row: str) -> Iterator[str]:

@@ -27,7 +27,7 @@ _SPAN = re.compile(r"\b([12]\d{3}) ?(?:to|through|until|and|[-–]) ?([12]\d{3})
 _EACH_YEAR = re.compile(
     r"(?i)\b(?:each|every|per year|yearly|annual|years|total|sum|average|mean)\b"
 )
-_MOST_QUERY_TERMS = 64
+_MOST_YEARS = 64
 _MOST_HITS = 300  # more than two batches can hold
 
 Terms = frozenset[str]
@@ -97,17 +97,13 @@ def best_hits(query: str, blocks: list[Block]) -> list[Hit]:
 
 def _wanted(query: str, language: str) -> Terms:
     telling = [term for term in terms(query, language) if not is_stop_term(term, language)]
-    return frozenset([*telling[:_MOST_QUERY_TERMS], *_years_between(query)])
+    return frozenset([*telling, *_years_between(query)])
 
 
 def _years_between(query: str) -> list[str]:
     """A question about each year of a span names only its ends."""
     span = _EACH_YEAR.search(query) and _SPAN.search(query)
-    return (
-        [str(year) for year in range(int(span[1]), int(span[2]))][:_MOST_QUERY_TERMS]
-        if span
-        else []
-    )
+    return [str(year) for year in range(int(span[1]), int(span[2]))][:_MOST_YEARS] if span else []
 
 
 def _places(block: Block, lines: list[Terms], label: Terms, heading: Terms) -> Iterator[_Places]:

@@ -7,7 +7,6 @@ from collections.abc import Mapping, Sequence
 from research_core.text.ranking import saturated
 from research_core.text.terms import is_stop_term, terms
 
-MOST_TERMS = 64  # of the question, and again of its phrases
 _BESIDE_PHRASES = 0.3  # a term of the question, when there are phrases
 _STOP_TERM = 0.2
 _WHOLE_PHRASE = 1.5
@@ -23,12 +22,12 @@ _TERM_CHARACTERS_A_TOKEN = 3
 
 def query_weights(question: str, phrases: Sequence[str], language: str) -> dict[str, float]:
     """The weight of each term, and of each phrase as its terms with spaces between."""
-    runs = [run for phrase in phrases if (run := terms(phrase, language)[:MOST_TERMS])]
-    asked = list(dict.fromkeys(terms(question, language)))[:MOST_TERMS]
+    runs = [run for phrase in phrases if (run := terms(phrase, language))]
+    asked = terms(question, language)
     weights = dict.fromkeys(asked, _BESIDE_PHRASES if runs else 1.0)
-    weights |= dict.fromkeys([term for run in runs for term in run][:MOST_TERMS], 1.0)
+    weights |= dict.fromkeys((term for run in runs for term in run), 1.0)
     weights |= {t: w * _STOP_TERM for t, w in weights.items() if is_stop_term(t, language)}
-    return weights | {" ".join(run): _WHOLE_PHRASE for run in runs[:MOST_TERMS] if len(run) > 1}
+    return weights | {" ".join(run): _WHOLE_PHRASE for run in runs if len(run) > 1}
 
 
 def section_score(

@@ -48,7 +48,8 @@ def terms(text: str, language: str = ENGLISH) -> list[str]:
 
     Terms can be compared only with others that were made for the same language.
     """
-    return list(chain.from_iterable(map(_term_maker(language), text.split())))
+    pieces = (text.title() if text.isupper() else text).split()
+    return list(chain.from_iterable(map(_term_maker(language), pieces)))
 
 
 @cache
@@ -56,7 +57,8 @@ def _term_maker(language: str) -> Callable[[str], tuple[str, ...]]:
     @lru_cache(maxsize=100_000)  # what stands between two spaces mostly stood there before
     def make(piece: str) -> tuple[str, ...]:
         found = words(piece)
-        if language == ENGLISH:
+        is_name = piece.isupper() and len(found) == 1 and found != ["i"]  # "IT", "Schedule A"
+        if language == ENGLISH and not is_name:
             found = [BASE_FORMS.get(word, word) for word in found if word not in STOP_WORDS]
         return tuple(stem(w, language, _script_of(w)) if w[0] > "9" else w for w in found)
 
@@ -102,7 +104,7 @@ def _pairs(match: re.Match[str]) -> str:
 
 def names(text: str, language: str = ENGLISH) -> set[str]:
     """The terms of the capitalised words after the first: in a question, what it is about."""
-    return set(terms(" ".join(w for w in text.split()[1:] if w != w.lower()), language))
+    return set(terms(" ".join(w.lower() for w in text.split()[1:] if w != w.lower()), language))
 
 
 def is_english(question: str) -> bool:

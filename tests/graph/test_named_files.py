@@ -1,5 +1,6 @@
 """With no model, a question keeps to the file that it names and finds the line that it asks for."""
 
+from tests.lab import plan
 from tests.services.test_file_source import write
 
 BALANCE = """# Balance sheet
@@ -45,3 +46,24 @@ def test_the_row_with_just_the_label_asked_for_comes_first(lab):
         }
     )
     assert "| 901 |" in quotes(lab, "What were Orsk Works' total assets in FY2022?")[0]
+
+
+def test_a_name_that_is_spelt_like_a_stop_word_counts(lab):
+    write({f"unit-{letter}.txt": f"The rent is ${ord(letter)}." for letter in "abst"})
+    write({"plan.txt": "The HR budget is $5.\n\nThe PR budget is $6.\n\nThe IT budget is $7."})
+    assert quotes(lab, "What is the rent of unit A?") == ["The rent is $97."]
+    assert quotes(lab, "What is the IT budget?")[0] == "The IT budget is $7."
+
+
+def test_the_end_of_a_long_question_counts(lab):
+    write({f"{number}.txt": "Gulls nest here. " * 400 for number in range(5)})
+    write({"z.txt": "The levy is $9."})
+    question = " ".join(f"word{number}" for number in range(80)) + " and the levy?"
+    lab.says("Plan", plan(question))
+    lab.ask(question, docs=["docs"])
+    assert "The levy is $9." in lab.prompts("Reading")[0]
+
+
+def test_the_first_row_of_a_form_can_be_quoted(lab):
+    write({"form.csv": "Tenant,Ada Stone\nRent,700\nTerm,12 months"})
+    assert "Ada Stone" in quotes(lab, "Who is the tenant?")[0]
