@@ -53,9 +53,17 @@ def _continues_header(rows: Sequence[Sequence[str]], index: int) -> bool:
     spans_columns = not all(above) or any(left == right for left, right in pairwise(above))
     names_years = sum(bool(YEAR.fullmatch(value)) for value in values) > 1
     # A row of data has words above words, and a header has them above figures.
-    heads = [
-        has_figures([each[at] for each in below]) for at, cell in enumerate(row) if at and cell
-    ]
+    named = [at for at, cell in enumerate(row) if at and cell]
+    heads = [any(_heads(row[at], each[at]) for each in below) for at in named]
     if 2 * sum(heads) < len(heads):
         return not label and spans_columns
     return not label or states_unit or spans_columns or names_years
+
+
+def _heads(cell: str, below: str) -> bool:
+    return has_figures([below]) or (_is_value(below) and not any(map(str.isdigit, cell)))
+
+
+def _is_value(cell: str) -> bool:
+    """A figure, with its unit or not, or a date."""
+    return any(map(str.isdigit, cell)) and len(_WORD.findall(cell)) < 4 and not YEAR.fullmatch(cell)

@@ -24,6 +24,8 @@ _DELIMITERS = "\t;|,"
 def read(data: bytes) -> ParsedFile:
     text = decode(data, "it")
     check_length(len(text))
+    if text.startswith("```"):  # copied from a chat
+        text = "\n" + text.partition("\n")[2].rstrip().removesuffix("```")
     delimiter, hints = dialect(text[:100_000])
     rows = records(islice(io.StringIO(text), hints, None), delimiter)
     return ParsedFile([Section.of(content_of(rows))])

@@ -346,3 +346,9 @@ def test_an_email_is_read_with_its_attachments():
         ("attachment message.eml, message", "Z Łodzi."),
     ]
     assert parsed.gap.startswith("attachment call.mp3: it is not named as")
+
+
+def test_a_second_header_row_may_stand_above_dates_and_units():
+    text = "```csv\nBoat,Boat,Load\nName,Built,Most\nTern,2024-03-15,12 kg\n,2023-01-02,9 kg\n```\n"
+    (table,) = read("a.csv", text).sections[0].tables
+    assert (len(table.header), table.numbers) == (2, (4, 5))

@@ -19,7 +19,7 @@ def mended(text: str) -> str:
         if not (head.isalpha() and tail.isalpha()) or tail.istitle():
             return "-"
         known, tail = _english(), tail.lower()
-        is_two = min(len(head), len(tail)) > 2 and head in known and tail in known
+        is_two = len(head) > 2 and len(tail) > 1 and head in known and tail in known
         return "-" if is_two and head + tail not in known else ""
 
     return _BROKEN.sub(joint, text) if AT_LINE_END in text else text

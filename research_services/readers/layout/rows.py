@@ -128,7 +128,8 @@ def _header_lines(before: list[PrintedRow], run: list[PrintedRow]) -> int:
     for taken, line in enumerate(before[: -_MOST_LINES_BETWEEN_ROWS - 1 : -1], 1):
         if edge is None or not below.is_under(line, _GAP_IN_TEXT_TABLE):
             break
-        if line.height > 1.15 * run[-1].height:  # a title
+        is_centred = abs(line.left + line.right - run[-1].left - run[-1].right) < 3 * line.height
+        if line.height > 1.15 * run[-1].height or is_centred:  # a title
             break
         if line.left > edge - 3 * line.height and line.right < run[-1].right + 3 * line.height:
             count = taken
