@@ -49,8 +49,8 @@ def _continues_header(rows: Sequence[Sequence[str]], index: int) -> bool:
     states_unit = any(map(UNIT_NOTE.search, row)) or any(map(_UNIT_CELL.fullmatch, values))
     if not any(values):
         return states_unit  # or else a section label such as "Assets"
-    above, below = rows[index - 1][1:], rows[index + 1 : index + 7]
-    spans_columns = not all(above) or any(left == right for left, right in pairwise(above))
+    above, below = rows[index - 1], rows[index + 1 : index + 7]
+    spans_columns = not all(above[1:]) or any(left == right for left, right in pairwise(above))
     names_years = sum(bool(YEAR.fullmatch(value)) for value in values) > 1
     # A row of data has words above words, and a header has them above figures.
     named = [at for at, cell in enumerate(row) if at and cell]
