@@ -1,6 +1,9 @@
 """Decides what an answer says and in which order, for every format."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from itertools import groupby
 
 from research_core.answer.caveats import caveats, disagreements
 from research_core.answer.citing import Citer, quote_of
@@ -14,6 +17,7 @@ from research_core.answer.parts import (
     Lead,
     Paragraph,
     Quotation,
+    Quote,
     Statement,
 )
 from research_core.answer.questions import Questions
@@ -23,6 +27,7 @@ from research_core.document.conclusion import Claim, Conclusion, labelled
 from research_core.document.records import Document, Finding
 from research_core.text.plain import plain_text
 
+_REFERS_BACK = re.compile(r"(?:He|She|They|His|Her|Their)\b")
 SHORTEST_LIST = 4  # a brief answer with fewer claims is one paragraph
 
 
@@ -43,10 +48,10 @@ def lay_out(conclusion: Conclusion, document: Document) -> Answer:
     blocks += caveats(conclusion, questions, words)
     workings = citer.workings()
     quoted_above = {
-        (mark.label, block.quote)
-        for block in blocks
-        if isinstance(block, Quotation)
-        for mark in block.marks
+        (mark.label, quote_of(quoted))
+        for claim in conclusion["claims"]
+        if not claim.get("listed") and (quoted := _quoted_finding(claim, citer))
+        for mark in citer.marks(claim["findings"])
     }
     return Answer(
         title=plain_text(conclusion["question"]),
@@ -112,7 +117,7 @@ def _body(
 def _prose(claims: Sequence[Claim], citer: Citer) -> Iterator[Paragraph | Bullets | Quotation]:
     statements: list[Statement] = []
     shape: type[Paragraph | Bullets] = Paragraph
-    for claim in claims:
+    for claim, *more_rows in _by_table(claims, citer):
         quoted = None if claim.get("listed") else _quoted_finding(claim, citer)
         wanted = Bullets if claim.get("listed") else Paragraph
         if statements and (quoted or claim.get("opens_paragraph") or wanted is not shape):
@@ -120,11 +125,34 @@ def _prose(claims: Sequence[Claim], citer: Citer) -> Iterator[Paragraph | Bullet
             statements = []
         shape = wanted
         if quoted:
-            yield Quotation(quote_of(quoted), citer.marks(claim["findings"]))
+            cited = [finding for each in (claim, *more_rows) for finding in each["findings"]]
+            yield Quotation(_in_full(quoted, more_rows, citer), citer.marks(cited))
         else:
             statements.append(citer.statement(claim["text"], claim["findings"]))
     if statements:
         yield shape(statements)
+
+
+def _by_table(claims: Sequence[Claim], citer: Citer) -> Iterator[list[Claim]]:
+    """Claims in a row that quote one table stay together, under one copy of its header."""
+
+    def table(claim: Claim) -> object:
+        quoted = None if claim.get("listed") else _quoted_finding(claim, citer)
+        is_row = quoted and quote_of(quoted).rows
+        return (quoted["source"], quoted["context"]) if quoted and is_row else object()
+
+    return (list(group) for _, group in groupby(claims, table))
+
+
+def _in_full(quoted: Finding, more_rows: Sequence[Claim], citer: Citer) -> Quote:
+    """With the further rows of its table, or with the sentence that its pronoun refers to."""
+    quote = quote_of(quoted)
+    if quote.rows:
+        findings = filter(None, (_quoted_finding(claim, citer) for claim in more_rows))
+        return replace(quote, rows=sum((quote_of(f).rows for f in findings), quote.rows))
+    if quote.before.endswith(".") and _REFERS_BACK.match(quote.text):
+        return Quote(f"{quote.before} {quote.text}", "")
+    return quote
 
 
 def _quoted_finding(claim: Claim, citer: Citer) -> Finding | None:

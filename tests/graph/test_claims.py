@@ -152,3 +152,11 @@ def test_a_claim_may_repeat_the_users_figure_that_a_calculation_used(lab):
     claims = [{"text": "After a 4% rise, $700 becomes $728.", "findings": ["F2"]}]
     lab.says("Draft", draft(None, "$728", claims=claims))
     assert texts(lab.ask("What is the rent after a 4% rise?").result) == [claims[0]["text"]]
+
+
+def test_an_answer_that_code_writes_shows_whom_a_quote_means(lab):
+    lab.knows("Where was Ada born?", "Ada was a poet. She was born in Tarn.", "Tarn")
+    lab.says("Plan", plan("Where was Ada born?", reply="Q1"))
+    answer = lab.ask("Where was Ada born?").result["answer"]
+    assert "> Ada was a poet. She was born in Tarn. [1]" in answer
+    assert answer.count("born in Tarn") == 1

@@ -56,6 +56,7 @@ def test_the_formula_is_shown_with_its_values_and_their_sources(lab):
     answer = ask(lab, "The margin?", "{Q2}/{Q1}*100", "What is the profit margin?")["answer"]
     assert "Profit margin: 16.33% = `5,349 million ÷ 32,765 million × 100`" in answer
     assert "- `5,349 million` = Profit, 2024 ($) [1]" in answer
+    assert answer.count("| 2024 | 2023 |") == answer.count("| Profit |") == 1
 
 
 @pytest.mark.parametrize(
