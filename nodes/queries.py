@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Sequence
 
+from nodes.page_tables import open_pages_with_tables
 from nodes.run import Run
 from nodes.state import Update
 from nodes.turn import Turn, faulted
@@ -22,6 +23,7 @@ from research_core.tables.binding import bind, table_of
 from research_core.tables.describe import described_alone
 from research_core.tables.names import Offered
 from research_core.tables.statement import BadQuery, is_select, names_in
+from research_core.text.addresses import addresses_in
 from research_services.sources.tables import Tables
 
 ROWS_ON_THE_PAD = 12
@@ -126,20 +128,23 @@ async def tables_for(run: Run, question: Question, statement: str) -> list[Table
             entries.append(described_alone(table_of(run.document, asked))._replace(name=asked))
         except BadQuery:
             continue
-    others = await tables.for_planning(run.document["requests"][-1])
+    others = await tables.for_planning(
+        run.document["requests"][-1], await open_pages_with_tables(run)
+    )
     return list(dict.fromkeys([*entries, *(table.entry for table in others)]))
 
 
 async def _tables(run: Run) -> Tables:
     sources = await run.context.services.sources(run.settings)
     await sources.catalogue()  # a resumed run has yet to look at the files
+    await open_pages_with_tables(run)
     return sources.tables
 
 
 def _cited(run: Run) -> list[str]:
     """The addresses of this thread: those that it quotes, and those that the user typed."""
     quoted = (f["source"]["address"] for f in active_findings(run.document) if f["source"])
-    return [*dict.fromkeys(quoted), *" ".join(run.document["requests"]).split()]
+    return [*dict.fromkeys(quoted), *addresses_in("\n".join(run.document["requests"]))]
 
 
 async def _answered(run: Run, work: QueryWork, question: Question) -> QueryWork:

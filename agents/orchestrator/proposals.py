@@ -1,12 +1,11 @@
 """What every planner is told of the sources, and its questions with those names resolved."""
 
-import asyncio
 import math
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
+from nodes.page_tables import open_pages_with_tables
 from nodes.run import Run
 from prompts.plan import Lookup, Sum
 from research_core.document.edits import Edits
@@ -14,15 +13,12 @@ from research_core.document.places import Places
 from research_core.document.plan import Proposal
 from research_core.document.queries import id_number
 from research_core.document.records import Method
-from research_core.limits import WRITERS_SHARE
 from research_core.tables.binding import with_placeholders
 from research_core.tables.statement import is_select, tidied
 from research_core.text.addresses import addresses_in
-from research_services.sources.combined import Sources
 
 MOST_PHRASES = 40
 MOST_ADDRESSES = 100
-MOST_OPENED, OPENING_SECONDS = 5, 60  # before a plan
 
 
 async def known_places(run: Run) -> dict[str, Any]:
@@ -31,20 +27,9 @@ async def known_places(run: Run) -> dict[str, Any]:
     typed = addresses_in("\n".join(run.document["requests"]))
     places = replace(await sources.places(), addresses=typed[-MOST_ADDRESSES:])
     best_files = await sources.best_files(run.document["requests"][-1], places.catalogue)
-    await _open_typed(run, sources)
-    offered = await sources.tables.for_planning(run.document["requests"][-1])
+    pages = await open_pages_with_tables(run)
+    offered = await sources.tables.for_planning(run.document["requests"][-1], pages)
     return {"places": places, "best_files": best_files, "tables": [t.entry for t in offered]}
-
-
-async def _open_typed(run: Run, sources: Sources) -> None:
-    """So that the planner sees their tables. A look-up will report one that cannot be read."""
-    typed = addresses_in(run.document["requests"][-1])[:MOST_OPENED]
-    opening = (sources.addresses.typed(address, run.context.vouched) for address in typed)
-    with suppress(TimeoutError):
-        async with asyncio.timeout(
-            min(OPENING_SECONDS, run.allowance(WRITERS_SHARE).seconds_left())
-        ):
-            await asyncio.gather(*opening, return_exceptions=True)
 
 
 def proposals_in(
@@ -80,7 +65,9 @@ def _method(edits: Edits, places: Places, lookup: Lookup) -> Method:
     method, unknown = places.resolve(lookup.where or places.typed_among(lookup.ask))
     for name in unknown:
         edits.refuse(name, "There is no such file or source: name one that is listed, or none.")
-    if lookup.how != "find" and (places.catalogue.files or "addresses" in method):
+    if lookup.how != "find" and "addresses" in method:
+        method["how"] = "read"  # the other kinds go through the catalogue of files
+    elif lookup.how != "find" and places.catalogue.files:
         method["how"] = lookup.how
     if lookup.part and lookup.part.strip():
         method["part"] = lookup.part.strip()

@@ -42,7 +42,10 @@ class Tables:
             self._pages[address] = max(now, before, key=lambda ps: sum(len(p.text) for p in ps))
         self._pages = dict([*self._pages.items()][-MOST_PAGES:])
 
-    async def for_planning(self, request: str) -> list[Offered]:
+    def has_page(self, address: str) -> bool:
+        return address in self._pages
+
+    async def for_planning(self, request: str, addresses: Iterable[str] = ()) -> list[Offered]:
         """All data, and few of the documents' tables, which may be thousands."""
         catalogue = self._catalogue
         is_few = len(catalogue.files) <= FEW_FILES
@@ -55,7 +58,7 @@ class Tables:
             least = 0 if file.kind in DATA_KINDS else least if is_near else LEAST_ANYWHERE
             lay_out = is_near and (file.pages or 0) <= SHORT_PDF
             offered += [t for t in await self._of_file(file, lay_out) if t.entry.rows >= least]
-        return offered + self.of_pages(address for address in self._pages if address in request)
+        return offered + self.of_pages(addresses)
 
     def of_pages(self, addresses: Iterable[str]) -> list[Offered]:
         offered = (table for address in addresses for table in self._of_page(address))

@@ -1,12 +1,14 @@
 """Pages in a run: those that the user typed, and those that a reader opens by a handle."""
 
+import asyncio
 import re
 
 import pytest
 
+import phase3_agent
 import research_app
 from tests.fakes.loopback import Loopback, Response
-from tests.lab import lookup, page, plan, reading
+from tests.lab import calculation, lookup, page, plan, reading
 from tests.services.samples import drawn, pdf
 
 HOME = "https://vell.example/bridge"
@@ -164,6 +166,15 @@ def test_only_an_address_typed_on_this_machine_may_be_private(lab):
     assert lab.search.received == []
 
 
+def test_a_run_sent_to_a_server_cannot_vouch_for_an_address(lab):
+    with Intranet() as site:
+        sent = {"messages": [("user", f"{OPENED} {site.url}/")]}
+        context = {"model": "quotes", "vouched": [f"{site.url}/"]}
+        ended = asyncio.run(phase3_agent.graph.ainvoke(sent, context=context))
+    assert "not a public host" in ended["messages"][-1].text
+    assert site.received == []
+
+
 def test_a_figure_from_a_private_page_enters_no_web_query(lab):
     with Intranet() as site:
         cars = lookup("How many cars a day?", "read", ["U1"])
@@ -178,3 +189,47 @@ def test_quotes_gives_a_pages_opening_when_nothing_more_is_asked(lab, web):
     result = lab.ask(f"Summarise {HOME}", model="quotes").result
     assert "Vell Bridge crosses the Vell." in result["answer"]
     assert lab.search.received == []
+
+
+def toll_report(gates):
+    rows = [[f"Gate {at}", f"{at * 1009:,}"] for at in range(1, gates + 1)]
+    pages = (drawn(["Gate", "Cars"], *rows[at : at + 45]) for at in range(0, gates, 45))
+    return pdf(*pages)
+
+
+def test_a_search_result_leads_to_a_pdf_whose_table_is_summed(lab, web):
+    web.pages = {HOME: ARTICLE, TOLLS: toll_report(900)}
+    lab.otherwise = [page("Vell Bridge has toll gates.", "Vell Bridge", HOME)]
+    lab.says("Plan", plan("How many cars used each gate?", "=What is {Q1} in all?", reply="Q2"))
+
+    def some_rows(call):
+        return reading(call, quoting=["| Gate 1 |", "| Gate 2 |"], verdict="partial", why="Cut.")
+
+    def written(call):
+        (table,) = set(re.findall(r"\btolls\w*", call.prompt))
+        return {"statements": [{"question": "Q2", "select": f"SELECT sum(cars) FROM {table}"}]}
+
+    onwards = opening("full text", "tolls.pdf", answer=["nothing"])
+    lab.says("Reading", onwards, onwards, some_rows)
+    lab.says("Statements", written)
+    result = lab.ask(
+        "How many cars used Vell Bridge's gates in all?", "t", search=["searxng"]
+    ).result
+    assert (result["status"], result["short_answer"]) == ("answered", f"{1009 * 450 * 901:,}")
+    assert f"<{TOLLS}> · pages 1-20" in result["answer"]
+    assert {source["address"] for source in sources_of(result) if source} == {TOLLS}
+    assert web.fetched == ["https://vell.example/robots.txt", HOME, TOLLS]
+
+
+def test_a_typed_table_is_queried_at_once_and_again_by_a_later_process(lab, web):
+    cars = "https://vell.example/cars.csv"
+    web.pages[cars] = b"Gate,Cars\nNorth,1200\nSouth,340\nEast,56\n"
+    lab.says(
+        "Plan",
+        plan(calculation("How many cars?", "SELECT sum(cars) FROM cars"), reply="Q1"),
+        plan(calculation("The fewest?", "SELECT min(cars) FROM cars"), reply="Q2", first=2),
+    )
+    assert lab.ask(f"How many cars are in {cars}?", "t").result["short_answer"] == "1,596"
+    assert lab.ask("And the fewest at one gate?", "t").result["short_answer"] == "56"
+    assert lab.schemas == ["Plan", "Plan"]
+    assert all('"cars" integer' in prompt for prompt in lab.prompts("Plan"))
