@@ -24,6 +24,9 @@ class Popovers:
         cited = (self.workings.get(mark.label) or self.references[mark.label] for mark in marks)
         return "; ".join(dict.fromkeys(about.title for about in cited))
 
+    def findings_of(self, *marks: Mark) -> str:
+        return ",".join(finding for mark in marks for finding in mark.findings)
+
     def pieces(self, statement: Statement) -> list[tuple[str, Mark | None]]:
         """The statement's text, cut around each figure that one cited calculation gave."""
         marks: dict[str, Mark | None] = {}

@@ -22,6 +22,7 @@ class Card(TypedDict, total=False):
     quote: str
     note: str
     link: str
+    in_file: bool
     refers: list[str]
 
 
@@ -66,6 +67,10 @@ def source_name(source: Mapping[str, Any]) -> str:
     return str(source["title"] or PurePath(source["address"]).name)
 
 
+def cites_a_file(finding: Finding) -> bool:
+    return bool(finding["source"] and finding["source"]["origin"] == "files")
+
+
 def _keyed(name: str, records: list[Any]) -> Iterator[tuple[str, Any]]:
     return ((record.get("id") or f"{name} {at}", record) for at, record in enumerate(records))
 
@@ -101,6 +106,7 @@ def _finding(finding: Mapping[str, Any]) -> Card:
         id=finding["id"],
         text="" if finding["content"] == finding["quote"] else finding["content"],
         quote=readable_quote(cast(Finding, finding)),
+        in_file=cites_a_file(cast(Finding, finding)),
         refers=finding["inputs"],
     )
     about = [finding["kind"].capitalize()]

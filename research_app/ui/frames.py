@@ -8,6 +8,7 @@ from typing_extensions import TypedDict
 
 from research_app.ui.captions import Caption
 from research_app.ui.cards import Changes
+from research_app.ui.sources import coverage_line
 from research_core.document.conclusion import Result
 from research_core.limits import Usage
 from research_core.text.plain import plain_text
@@ -23,6 +24,7 @@ class Report(TypedDict):
     number: int  # among the show's answers, from 1
     file_name: str  # without an extension
     has_tables: bool
+    coverage: str
 
 
 class Frame(TypedDict):
@@ -57,7 +59,12 @@ def report_of(result: Result, number: int) -> Report:
     words = "-".join(re.findall(r"\w+", plain_text(result["question"]).lower()))
     if len(words) > LONGEST_FILE_NAME:
         words = words[: LONGEST_FILE_NAME + 1].rsplit("-", 1)[0]
-    return Report(number=number, file_name=words or "answer", has_tables=bool(result.get("tables")))
+    return Report(
+        number=number,
+        file_name=words or "answer",
+        has_tables=bool(result.get("tables")),
+        coverage=coverage_line(result),
+    )
 
 
 def _reading_time(caption: Caption, earlier: Sequence[Frame]) -> float:

@@ -12,11 +12,15 @@ from research_app import demos
 from research_app.reports.files import MEDIA_TYPES, report_bytes
 from research_app.threads import new_thread_name
 from research_app.threads.overview import list_threads
+from research_app.ui.citations import Place, named, opened, places_behind
 from research_app.ui.guard import REPORT_POLICY
 from research_app.ui.show import Show
+from research_app.ui.sources import listing, places_of
 from research_app.ui.stage import Stage
+from research_core.catalogue import Catalogue
 from research_core.document.questions import checked_question
 from research_core.errors import WrongCall
+from research_services.demos import case_named
 
 THREADS_LISTED = 200
 POLL_SECONDS = 1  # short, so that Ctrl-C never waits long for a page's open request
@@ -52,11 +56,9 @@ async def threads(request: Request) -> Response:
 
 async def frames(request: Request) -> Response:
     """`after` counts the frames that the page has of the show `id`."""
-    show, after = await _show(request), request.query_params.get("after", "0")
-    if not after.isdecimal() or len(after) > 9:
-        raise WrongCall("`after` must be a count of frames.")
+    show, after = await _show(request), _number(request, "after")
     same_show = request.query_params.get("id") == show.id
-    return JSONResponse(await show.news(int(after) if same_show else 0, POLL_SECONDS))
+    return JSONResponse(await show.news(after if same_show else 0, POLL_SECONDS))
 
 
 async def report(request: Request) -> Response:
@@ -65,6 +67,34 @@ async def report(request: Request) -> Response:
     content = await asyncio.to_thread(report_bytes, answer, extension)
     headers = {"Content-Security-Policy": REPORT_POLICY}
     return Response(content, media_type=MEDIA_TYPES[extension.lower()], headers=headers)
+
+
+async def citations(request: Request) -> Response:
+    return JSONResponse([named(place) for place in await _places(request)])
+
+
+async def cited_view(request: Request) -> Response:
+    if not (places := await _places(request)):
+        raise WrongCall("Those findings cite no file.")
+    number = _number(request, "number") or None
+    return JSONResponse(await opened(request.state.viewer, places[0], number))
+
+
+async def sources(request: Request) -> Response:
+    """`answer` numbers the answer whose reading is shown beside each file."""
+    stage, number = _stage(request), _number(request, "answer")
+    show = await _show(request) if request.path_params else None
+    answer = show.answer(number) if show and number else None
+    settings = await stage.settings(request.path_params.get("name"))
+    files = (await stage.driver.services.sources(settings)).files if settings.docs else None
+    catalogue = await files.catalogue() if files else Catalogue()
+    return JSONResponse({"places": places_of(settings), **listing(catalogue, answer)})
+
+
+async def demo_sources(request: Request) -> Response:
+    pages = case_named(request.path_params["demo"]).pages()
+    places = [f"The demo's sample page {name}" for name in pages]
+    return JSONResponse({"places": places, **listing(Catalogue(), None)})
 
 
 async def ask_anew(request: Request) -> Response:
@@ -108,6 +138,18 @@ async def _whole_show(request: Request) -> Show:
     return await _show(request)
 
 
+async def _places(request: Request) -> list[Place]:
+    document = (await _whole_show(request)).document
+    return places_behind(document, request.path_params["findings"].split(","))
+
+
+def _number(request: Request, name: str) -> int:
+    given = request.query_params.get(name, "0")
+    if not given.isdecimal() or len(given) > 9:
+        raise WrongCall(f"`{name}` must be a whole number.")
+    return int(given)
+
+
 async def _body(request: Request, kind: type[B]) -> B:
     # A form on another site cannot send this type.
     if request.headers.get("content-type", "").partition(";")[0] != "application/json":
@@ -123,9 +165,14 @@ _OF_A_SHOW = {
     "": frames,
     "/report.{extension}": report,  # the latest
     "/answers/{number:int}/report.{extension}": report,
+    "/citations/{findings}": citations,
+    "/citations/{findings}/view": cited_view,
 }
 ROUTES = [
     Route("/api/setup", setup),
+    Route("/api/sources", sources),
+    Route("/api/demos/{demo}/sources", demo_sources),
+    Route("/api/threads/{name}/sources", sources),
     Route("/api/threads", threads),
     Route("/api/threads", ask_anew, methods=["POST"]),
     Route("/api/threads/{name}/ask", ask, methods=["POST"]),

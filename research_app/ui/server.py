@@ -22,12 +22,14 @@ from research_app.protocols import Choices
 from research_app.ui.guard import Guard
 from research_app.ui.lanes import lanes_of
 from research_app.ui.routes import ROUTES
+from research_app.ui.sources import places_of
 from research_app.ui.stage import Stage
 from research_core.document.user_edits import COMMANDS
 from research_core.errors import ResearchError, WrongCall
 from research_core.text.plain import plain_text
 from research_services.environment import Environment
 from research_services.factory import settings_in_effect, uses_quotes
+from research_services.viewer import Viewer
 
 LARGEST_BODY = 64 * 1024
 
@@ -43,8 +45,12 @@ async def open_server(
         "kiosk": kiosk,
         "server": secrets.token_hex(4),  # a tab keeps its settings only while this is the same
     }
-    async with Driver.open(environment) as driver, aclosing(Stage(driver, choices)) as stage:
-        app = _application({"stage": stage, "setup": setup})
+    async with (
+        Driver.open(environment) as driver,
+        aclosing(Stage(driver, choices)) as stage,
+        aclosing(Viewer()) as viewer,
+    ):
+        app = _application({"stage": stage, "setup": setup, "viewer": viewer})
         yield uvicorn.Server(uvicorn.Config(app, log_level="warning", ws="none", lifespan="on"))
 
 
@@ -81,7 +87,7 @@ def _about(environment: Environment, choices: Choices) -> dict[str, Any]:
     """Where a new question will go, to be said before anyone types one."""
     settings = settings_in_effect(environment, choices)
     return {
-        "sources": [*settings.search, *(["your files"] if settings.docs else [])],
+        "sources": places_of(settings),
         "quotes": uses_quotes(settings, environment),
         "review": settings.review,
     }

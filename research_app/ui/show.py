@@ -118,7 +118,8 @@ class Show:
         if (caption := end_caption(result)) == self._ending and not self._unsent:
             return  # no step has been taken since
         frame, self._ending = self._add_frame("", caption), caption
-        if self.document["requests"] and result["status"] not in ("waiting", "failed"):
+        ran = result["status"] not in ("waiting", "failed") and result["stop_reason"] != "cancelled"
+        if ran and self.document["requests"]:
             self.answers.append(result)
             frame["report"] = report_of(result, len(self.answers))
         if len(self.frames) == 1:  # an imported thread has no steps

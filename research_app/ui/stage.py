@@ -14,6 +14,7 @@ from research_app.ui.replay import past_events
 from research_app.ui.show import Show
 from research_core.document.user_edits import checked_command, is_command, steer
 from research_core.errors import ResearchError, WrongCall
+from research_core.settings import Settings
 from research_services.factory import settings_in_effect
 
 MOST_RUNS = 4
@@ -83,6 +84,11 @@ class Stage:
     async def stop(self, name: str) -> None:
         if run := self._runs.get(await self.thread(name)):
             await _cancel(run)
+
+    async def settings(self, name: str | None) -> Settings:
+        """A thread's own, or those that a new question would get."""
+        saved = (await self.driver.state(self.driver.thread(name))).values if name else {}
+        return settings_in_effect(self.driver.environment, saved.get("settings") or self._choices)
 
     async def aclose(self) -> None:
         for run in list(self._runs.values()):

@@ -22,7 +22,7 @@ class Citer:
         self.findings = findings_by_id(document)
         self._words = words
         self._references: dict[tuple[str, str, str], Reference] = {}
-        self._quotes: dict[str, dict[Quote, None]] = {}  # by reference, in order
+        self._quotes: dict[str, dict[Quote, str]] = {}  # by reference, each with its finding
         self._calculation_labels: dict[str, str] = {}
 
     def statement(self, text: str, finding_ids: Iterable[str]) -> Statement:
@@ -41,7 +41,7 @@ class Citer:
 
     def calculation_mark(self, finding: Finding) -> Mark:
         labels = self._calculation_labels
-        return Mark(labels.setdefault(finding["id"], f"C{len(labels) + 1}"))
+        return Mark(labels.setdefault(finding["id"], f"C{len(labels) + 1}"), (), (finding["id"],))
 
     def lineage(self, ids: Iterable[str], *, through_calculations: bool = True) -> list[Finding]:
         return lineage(self.findings, ids, through_calculations=through_calculations)
@@ -64,7 +64,8 @@ class Citer:
         for reference in self._references.values():
             label = reference.label
             quotes = (quote for quote in self._quotes[label] if (label, quote) not in shown_already)
-            references.append(replace(reference, quotes=_rows_joined(quotes)))
+            cited = tuple(self._quotes[label].values())
+            references.append(replace(reference, quotes=_rows_joined(quotes), findings=cited))
         return references
 
     def _inputs(self, points: list[DataPoint]) -> dict[str, Statement]:
@@ -87,13 +88,16 @@ class Citer:
         return ", ".join(filter(None, [label, period])) + f" ({unit})" * bool(unit)
 
     def _source_marks(self, findings: Iterable[Finding]) -> list[Mark]:
-        quotes: dict[int, dict[Quote, None]] = {}
+        quotes: dict[int, dict[Quote, str]] = {}
         for finding in findings:
             if finding["source"]:
                 reference, quote = self._reference(finding["source"], finding), quote_of(finding)
-                quotes.setdefault(int(reference.label), {})[quote] = None
-                self._quotes.setdefault(reference.label, {})[quote] = None
-        return [Mark(str(number), _rows_joined(quotes[number])) for number in sorted(quotes)]
+                quotes.setdefault(int(reference.label), {})[quote] = finding["id"]
+                self._quotes.setdefault(reference.label, {})[quote] = finding["id"]
+        return [
+            Mark(str(number), _rows_joined(cited), tuple(cited.values()))
+            for number, cited in sorted(quotes.items())
+        ]
 
     def _reference(self, source: Citation, finding: Finding) -> Reference:
         remembered = finding.get("remembered", "")

@@ -36,6 +36,7 @@ class Mark:
 
     label: str
     quotes: tuple[Quote, ...] = ()
+    findings: tuple[str, ...] = ()  # by which the live view opens the file
 
 
 @dataclass(frozen=True)
@@ -53,6 +54,7 @@ class Reference:
     details: Sequence[str]  # locator, date, the day it was remembered from
     quotes: Sequence[Quote] = ()
     file_link: str = ""  # opens a local file, at its page if it has pages
+    findings: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -37,7 +37,10 @@ def visit(browser, lab):
 
     @contextmanager
     def visiting(address="", clock=False, view=None, **options):
-        with live_view(**view or {}) as viewer, browser.new_context(**options) as context:
+        with (
+            live_view(**view or {}) as viewer,
+            browser.new_context(base_url=str(viewer.base_url), **options) as context,
+        ):
             origin, requests, errors = f"{str(viewer.base_url).rstrip('/')}/", [], []
             context.on("request", lambda request: requests.append(request.url))
             context.on("console", lambda said: said.type == "error" and errors.append(said.text))

@@ -28,6 +28,7 @@ export function showAnswer({ show, frame, position, playing }) {
   loaded = `${show.state.id} ${report.number}`;
   const address = `api/${show.path}/answers/${report.number}/report`;
   load(`${address}.html`, show);
+  Object.assign(byId("coverage"), { textContent: report.coverage, hidden: !report.coverage });
   for (const link of byId("downloads").children) {
     link.href = `${address}.${link.dataset.format}`;
     link.download = `${report.file_name}.${link.dataset.format}`;

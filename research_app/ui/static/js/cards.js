@@ -33,12 +33,13 @@ export function cardElement(card) {
   );
 }
 
-function note({ state, note, link, refers }) {
+function note({ id, state, note, link, in_file, refers }) {
   const words = [REMARKS[state], note, refers && `see ${refers.join(", ")}`].filter(Boolean);
   if (!words.length) return null;
   const text = words.join(" · ");
   const linked = link && html("a", { href: link, target: "_blank", rel: "noreferrer" }, text);
-  return html("p", { class: "note", dir: "auto" }, linked || text);
+  const cited = in_file && html("button", { class: "link", "data-findings": id }, text);
+  return html("p", { class: "note", dir: "auto" }, linked || cited || text);
 }
 
 function actions({ id, state }) {

@@ -33,6 +33,7 @@ export function wireKeys(player, kiosk, demos, open) {
   const actions = Object.assign({ "=": () => changeSpeed(1) }, ...Object.values(groups));
   document.onkeydown = (event) => {
     if (event.key === "Escape" && event.target.id === "chat-message") event.target.blur();
+    else if (event.key === "Escape") press("close-cited")();
     if (event.ctrlKey || event.metaKey || event.altKey) return;
     const key = event.key.length === 1 ? event.key.toUpperCase() : event.key;
     const inMenu = byId("menu").open && !isTextBox(event.target);
@@ -52,6 +53,7 @@ const isTextBox = (element) => element.matches("input:not([type])");
 /** An empty box has no use for Space or for a key that moves, so those still drive the stage. */
 function belongsElsewhere({ key, target }) {
   if (document.querySelector("dialog[open]")) return true;
+  if (target.closest("#cited") && key.length > 1) return true; // keys that move scroll the page
   if (isTextBox(target)) return target.value !== "" || /^\S$/.test(key);
   return key === " " && target.matches("button, summary, [type=checkbox]");
 }

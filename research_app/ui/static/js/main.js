@@ -3,6 +3,7 @@
 import { wireAnswer } from "./answer.js";
 import { get } from "./api.js";
 import { wireChat } from "./chat.js";
+import { openCitation } from "./cited.js";
 import { byId, loadIcons } from "./dom.js";
 import { wireKeys } from "./keys.js";
 import { Kiosk } from "./kiosk.js";
@@ -10,6 +11,7 @@ import { openMenu, wireMenu } from "./menu.js";
 import { Player } from "./player.js";
 import { render } from "./render.js";
 import { Show } from "./show.js";
+import { wireSources } from "./sources.js";
 import { wireTransport } from "./transport.js";
 
 const root = document.documentElement;
@@ -58,9 +60,13 @@ function toggleTheme() {
 player.speed = saved.server === setup.server ? saved.speed : 1;
 wireTransport(player);
 wireAnswer(player);
+wireSources(player);
 wireChat(player, setup);
 wireMenu(setup, open);
 wireKeys(player, kiosk, setup.demos, open);
+byId("notebook").addEventListener("click", ({ target }) => {
+  if (target.dataset.findings) openCitation(player.show, target.dataset.findings);
+});
 byId("theme").onclick = toggleTheme;
 byId("open-help").onclick = () => byId("help").showModal();
 byId("leave-kiosk").onclick = () => kiosk.turn(false);

@@ -7,7 +7,7 @@ const menu = byId("menu");
 
 export function wireMenu({ demos, sources, quotes, review }, open) {
   const model = quotes ? " With no model key, it quotes its sources and does not reason." : "";
-  byId("ask-about").textContent = `Searches ${sources.join(" and ")}.${model}`;
+  byId("ask-about").textContent = `Researches in ${sources.join(" and ")}.${model}`;
   byId("ask-review").checked = review;
   byId("demos").append(...demos.map(demoItem));
   byId("ask").onsubmit = action(async () => {

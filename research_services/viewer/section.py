@@ -1,0 +1,122 @@
+"""A section or a sheet around its quotes, as blocks that a page can draw."""
+
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+from typing_extensions import TypedDict
+
+from research_core.pages import Cells, Content, Heading, Section, Table
+from research_services.readers import formats
+from research_services.viewer.matching import Quoted, Searched, squashed, united
+
+NEARBY = 20  # paragraphs or rows on each side of a quote
+LONGEST_UNQUOTED = 6_000  # characters in a row
+_read = lru_cache(maxsize=1)(formats.read)  # the next click is often on the same file
+
+
+class Piece(NamedTuple):
+    text: str
+    is_quoted: bool
+
+
+class Row(NamedTuple):
+    number: int
+    cells: Cells
+    is_quoted: bool
+
+
+class Block(TypedDict, total=False):
+    """A heading, a paragraph or a table. An empty one stands for what is left out."""
+
+    is_heading: bool
+    pieces: list[Piece]
+    caption: str
+    header: Sequence[Cells]
+    rows: list[Row | None]
+
+
+class Excerpt(TypedDict):
+    number: int
+    count: int
+    locator: str
+    is_marked: bool
+    blocks: list[Block]
+
+
+def excerpt_of(
+    data: bytes, name: str, locator: str, quotes: Sequence[Quoted], number: int | None
+) -> Excerpt:
+    """The section that holds the quotes, unless `number` asks for another."""
+    sections = _read(data, name).sections
+    if number is None:
+        number = 1 + _place(sections, locator, quotes)
+    section = sections[(number := min(max(number, 1), len(sections))) - 1]
+    blocks = [_block(item, quotes) for item in section.content]
+    marked = [at for at, block in enumerate(blocks) if _is_marked(block)]
+    return Excerpt(
+        number=number,
+        count=len(sections),
+        locator=section.locator,
+        is_marked=bool(marked),
+        blocks=[Block() if at is None else blocks[at] for at in _near(marked, len(blocks))],
+    )
+
+
+def _place(sections: Sequence[Section], locator: str, quotes: Sequence[Quoted]) -> int:
+    """Several sections can bear one heading, so the words decide among them."""
+    named = [at for at, section in enumerate(sections) if section.locator == locator]
+    if len(named) == 1:
+        return named[0]
+    wanted = [squashed(quote.text) for quote in quotes]
+    texts = {at: squashed(sections[at].text) for at in named or range(len(sections))}
+    return max(texts, key=lambda at: sum(words in texts[at] for words in wanted))
+
+
+def _block(item: Content, quotes: Sequence[Quoted]) -> Block:
+    if isinstance(item, Table):
+        return Block(caption=item.caption, header=item.header, rows=_rows(item, quotes))
+    if isinstance(item, Heading):
+        return Block(is_heading=True, pieces=_pieces(item.words, quotes))
+    return Block(pieces=_pieces(item, quotes))
+
+
+def _pieces(text: str, quotes: Sequence[Quoted]) -> list[Piece]:
+    letters, pieces, done = squashed(text), [], 0
+    here = [quote.text for quote in quotes if squashed(quote.text) in letters]
+    for start, end in united(span for quote in here for span in Searched(text).whole(quote)):
+        pieces += [Piece(_shortened(text[done:start]), False), Piece(text[start:end], True)]
+        done = end
+    return [*pieces, Piece(_shortened(text[done:]), False)]
+
+
+def _shortened(text: str) -> str:
+    half = LONGEST_UNQUOTED // 2
+    return text if len(text) <= LONGEST_UNQUOTED else f"{text[:half]} … {text[-half:]}"
+
+
+def _rows(table: Table, quotes: Sequence[Quoted]) -> list[Row | None]:
+    wanted, numbers = {(squashed(q.text), q.row) for q in quotes}, {q.row for q in quotes}
+    marked = {
+        at
+        for at, (number, cells) in enumerate(zip(table.numbers, table.rows, strict=True))
+        if numbers & {number, None}
+        and wanted & {(words := squashed("".join(cells)), number), (words, None)}
+    }
+    return [
+        None if at is None else Row(table.numbers[at], table.rows[at], at in marked)
+        for at in _near(marked, len(table.rows))
+    ]
+
+
+def _is_marked(block: Block) -> bool:
+    return any(part and part.is_quoted for part in block.get("pieces") or block.get("rows") or [])
+
+
+def _near(marked: Iterable[int], count: int) -> list[int | None]:
+    """The places around the marked ones, or else the first. None stands for each gap."""
+    spans = united((max(at - NEARBY, 0), min(at + NEARBY + 1, count)) for at in marked)
+    places: list[int | None] = []
+    for start, stop in (spans := spans or [(0, min(2 * NEARBY, count))]):
+        places += [*[None] * (start > 0), *range(start, stop)]
+    return places + [None] * (spans[-1][1] < count)

@@ -1,0 +1,80 @@
+"""A citation opens its source, and the sources are in sight, in real Chromium."""
+
+import io
+
+import pytest
+from PIL import Image
+from playwright.sync_api import expect
+
+from tests.chromium import asked_before, report_in
+from tests.lab import lookup, plan
+from tests.services.samples import drawn, pdf, xlsx
+
+FACTS = {
+    "How many people live in Tarn?": ("census.pdf", "48,210"),
+    "How many people live in Ely?": ("towns.xlsx", "20112"),
+    "How many people live in Wick?": ("notes.md", "7,155"),
+}
+
+
+@pytest.fixture
+def folder(tmp_path):
+    (folder := tmp_path / "papers").mkdir()
+    census = drawn("Counted in spring.", "", "Tarn has 48,210 people.", "", "It is growing.")
+    (folder / "census.pdf").write_bytes(pdf(drawn("A cover."), census))
+    rows = [["Town", "People"], *([f"Hamlet {n}", n] for n in range(60)), ["Ely", 20112]]
+    (folder / "towns.xlsx").write_bytes(xlsx(rows))
+    notes = "## Coast\n\nIt rains.\n\n## Coast\n\nFar north. Wick has 7,155 people. A `<b>` stays."
+    (folder / "notes.md").write_text(notes)
+    (folder / "broken.docx").write_bytes(b"not a document")
+    (folder / "unread.txt").write_text("Nothing of interest.")
+    return folder
+
+
+def asked_of_each_file(lab, folder):
+    lookups = (lookup(question, "read", [file]) for question, (file, _) in FACTS.items())
+    lab.says("Plan", plan(*lookups, reply="Q1 Q2 Q3"))
+    lab.answers = {question: [answer] for question, (_, answer) in FACTS.items()}
+    asked_before(lab, "How many live in Tarn, Ely and Wick?", "towns", docs=[str(folder)])
+
+
+def test_one_click_opens_the_page_the_row_or_the_section(visit, lab, folder):
+    asked_of_each_file(lab, folder)
+    with visit("#threads/towns") as page:
+        report, view = report_in(page), page.locator("#cited-view")
+        report.locator("main .mark[title*=census]").first.click()
+        expect(page.locator("#cited-number")).to_have_text("page 2 of 2")
+        # The sentence is drawn 50 points from the left and 68 from the top, of 792.
+        box = view.locator("rect").evaluate("(r) => [r.x, r.y].map((at) => at.baseVal.value)")
+        assert [at * 792 / 2000 for at in box] == pytest.approx([50, 60], abs=4)
+        ink = Image.open(io.BytesIO(view.locator("rect").screenshot())).convert("L").getextrema()
+        assert ink[0] < 128 < ink[1]
+        page.get_by_label("The page before").click()
+        expect(page.locator("#cited-number")).to_have_text("page 1 of 2")
+        report.locator("main .mark[title*=towns]").first.click()
+        expect(view.locator(".quoted > *")).to_have_text(["62", "Ely", "20112"])
+        expect(view.locator(".quoted")).to_be_in_viewport()
+        report.locator("main a[href$='notes.md']").click()
+        expect(view.locator("mark")).to_have_text("Wick has 7,155 people.")
+        expect(view).to_contain_text("<b>")
+
+        (folder / "notes.md").write_text("A secret.")
+        page.keyboard.press("Escape")
+        page.locator(".card").get_by_role("button", name="notes.md").click()
+        expect(view).to_contain_text("it has changed or moved since it was quoted")
+        for asked in ("F99", "unread.txt"):
+            assert page.request.get(f"api/threads/towns/citations/{asked}/view").status == 400
+
+
+def test_the_folder_its_files_and_their_reading_are_in_sight(visit, lab, folder):
+    asked_of_each_file(lab, folder)
+    with visit("#threads/towns") as page:
+        page.get_by_role("button", name="4 files: 3 read whole, 1 skipped").click()
+        sources = page.locator("#sources")
+        expect(sources.locator("li")).to_have_text([str(folder)])
+        for name in (
+            "broken.docx it is damaged",
+            "census.pdf 2 pages whole",
+            "unread.txt 1 section no",
+        ):
+            expect(sources.get_by_role("row", name=name)).to_be_visible()
