@@ -38,7 +38,7 @@ def _waiting(sheet: Worksheet) -> list[Instruction]:
 
 async def _new_worksheet(run: Run) -> Worksheet:
     """The model proposes and code decides: a reply with objections goes back once."""
-    sheet = Worksheet(message_id=run.message_id, steps=[], results=[], failure=None)
+    sheet = Worksheet(message_id=run.message_id, steps=[], results=[], unit="", failure=None)
     try:
         request = await run.request()
         outcome = await run.model.ask(request, Working.objections)
@@ -51,4 +51,5 @@ async def _new_worksheet(run: Run) -> Worksheet:
     if not working.steps:
         return sheet | {"failure": wrong_call(working.why_not or "")}
     sheet["steps"] = working.model_dump()["steps"]
-    return sheet
+    unit = (working.unit or "").strip()
+    return sheet | {"unit": unit} if unit in request.problem else sheet

@@ -21,6 +21,7 @@ class Arithmetic(Reply):
 
 class Working(Reply):
     steps: list[Arithmetic]
+    unit: str | None = None
     why_not: str | None
 
     def objections(self) -> list[str]:
@@ -40,6 +41,7 @@ class CalculateRequest(Request[Working]):
         "Break the problem into steps of one operation each. A calculator carries them out, so "
         "work nothing out yourself. An operand is a plain number such as -1250.5, or #N for the "
         "result of step N, counted from 1. The last step's result is the answer. ^ means power. "
+        "unit is the answer's unit, copied from the problem, or null. "
         "If it is not an arithmetic problem, give no steps and say why in one sentence in why_not."
     )
 

@@ -31,5 +31,5 @@ async def answer_node(run: Run) -> Update:
     if failure := sheet["failure"]:
         return run.step("There is no answer.", messages=[AIMessage(plain_text(failure["message"]))])
     value, whole = written(sheet["results"][-1])
-    answer = AIMessage(value if whole else f"≈ {value}")
+    answer = AIMessage(f"{'' if whole else '≈'} {value} {plain_text(sheet['unit'])}".strip())
     return run.step("The last result is the answer.", messages=[answer])

@@ -20,6 +20,7 @@ class Worksheet(TypedDict):
     message_id: str | None
     steps: list[Instruction]
     results: list[Number]  # one for each step carried out
+    unit: str  # of the answer, in the problem's own words
     failure: Failure | None
 
 

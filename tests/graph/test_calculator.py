@@ -17,9 +17,13 @@ def solve(problem, **choices):
     return Ran(asyncio.run(events()))
 
 
-def working(*steps, why_not=None):
+def working(*steps, why_not=None, unit=None):
     fields = ("operation", "left", "right")
-    return {"steps": [dict(zip(fields, s.split(), strict=True)) for s in steps], "why_not": why_not}
+    return {
+        "steps": [dict(zip(fields, s.split(), strict=True)) for s in steps],
+        "why_not": why_not,
+        "unit": unit,
+    }
 
 
 @pytest.mark.parametrize(
@@ -105,6 +109,13 @@ def test_a_word_problem_takes_one_model_call(lab):
     lab.says("Working", working("multiply 3 12", "subtract #1 5"))
     result = solve("Three dozen eggs, and five break. How many are left?").result
     assert (result["short_answer"], result["usage"]["model_calls"]) == ("31", 1)
+
+
+@pytest.mark.parametrize(("unit", "answer"), [("metres", "6 metres"), ("miles", "6")])
+def test_the_answer_has_its_unit_if_the_problem_names_it(lab, unit, answer):
+    lab.says("Working", working("multiply 2 3", unit=unit))
+    result = solve("How long are 2 planks of 3 metres?").result
+    assert (result["answer"], result["short_answer"]) == (answer, "6")
 
 
 def test_unusable_steps_are_sent_back_once(lab):
