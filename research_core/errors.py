@@ -6,7 +6,10 @@ Limit = Literal["max_searches", "max_model_calls", "max_tokens", "max_cost", "ma
 LIMITS: tuple[Limit, ...] = get_args(Limit)
 # Empty while research goes on.
 StopReason = (
-    Limit | Literal["", "finished", "no_progress", "edited", "fault", "wrong_call", "max_steps"]
+    Limit
+    | Literal[
+        "", "finished", "no_progress", "edited", "cancelled", "fault", "wrong_call", "max_steps"
+    ]
 )
 
 

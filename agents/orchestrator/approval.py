@@ -10,11 +10,16 @@ from research_core.errors import WrongCall
 
 APPROVALS = {"y", "yes", "ok", "okay", "approve", "approved", "go", "go ahead", "true"}
 REFUSALS = {"", "n", "no", "false"}
-HOW_TO_REPLY = 'Reply "yes" to approve the plan, or say what to change.'
+CANCEL = "cancel"
+HOW_TO_REPLY = f'Reply "yes" to approve the plan, "{CANCEL}" to drop it, or say what to change.'
+UNCHANGED = (
+    "Your reply did not change the plan (rewording one takes a model). "
+    "You can add a question with /add QUESTION."
+)
 
 
 def ask_user(document: Document, review: PlanReview) -> str:
-    """The user's correction or edit command, or nothing if they approve.
+    """The user's correction or edit command, `CANCEL`, or nothing if they approve.
 
     LangGraph hands out replies by position. After a run was stopped in mid-replan, the next one
     would go to a plan that nobody has seen.
@@ -30,6 +35,8 @@ def ask_user(document: Document, review: PlanReview) -> str:
         word = said.lower().rstrip(".!")
         if word in APPROVALS:
             return ""
+        if word.removeprefix("/") == CANCEL:
+            return CANCEL
         try:
             if word in REFUSALS:
                 raise WrongCall("That says neither yes nor what to change.")

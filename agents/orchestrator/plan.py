@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
-from agents.orchestrator.approval import ask_user
+from agents.orchestrator.approval import CANCEL, UNCHANGED, ask_user
 from agents.orchestrator.conversation import earlier_messages, summarise_old_messages
 from agents.orchestrator.proposals import known_places, proposals_in
 from agents.orchestrator.typed_query import is_typed_query, plan_query
@@ -14,10 +14,11 @@ from nodes.state import Update
 from nodes.turn import Turn, failed, faulted
 from prompts.outline import Outline, OutlineRequest
 from prompts.plan import Plan, PlanningRequest, PlanRequest
+from research_core.document.agenda import pending
 from research_core.document.conclusion import PlanReview
 from research_core.document.edits import Edits
 from research_core.document.plan import Proposal, file_plan, ids_of
-from research_core.document.queries import questions_by_id
+from research_core.document.queries import id_number, questions_by_id
 from research_core.document.questions import unbraced, with_scope
 from research_core.document.records import Document
 from research_core.document.user_edits import is_command, steer
@@ -38,6 +39,15 @@ class Drafted:
     assumption: str = ""
     question_for_user: str = ""
 
+    def lines(self) -> list[str]:
+        """All that approving it would research, the user's own questions too."""
+        questions = questions_by_id(self.edits.document)
+        waiting = (question["id"] for question in pending(self.edits.document))
+        return [
+            f"{asked} {with_scope(questions[asked]['question'], questions[asked])}"
+            for asked in sorted({*self.asked, *waiting}, key=id_number)
+        ]
+
 
 async def plan(run: Run) -> Update:
     if is_typed_query(run.document["requests"][-1]):
@@ -48,7 +58,7 @@ async def plan(run: Run) -> Update:
     except ResearchError as error:
         notes = faulted([str(error)], lasting=True), Turn(stop_reason="fault")
         return run.step("Could not read the sources.", *notes, summaries=summaries)
-    by_user = Edits(run.document)
+    by_user, corrected = Edits(run.document), None
     while True:
         document = by_user.document
         request = replace(request, document=document)
@@ -57,9 +67,12 @@ async def plan(run: Run) -> Update:
             notes = failed(outcome.failure), Turn(stop_reason="fault")
             return run.step("Could not get a plan.", *notes, summaries=summaries)
         drafted = _draft(request, outcome.reply)
-        feedback = _review(run, document, drafted) if run.settings.review else ""
+        feedback = _review(run, document, drafted, corrected) if run.settings.review else ""
         if not feedback:
             break
+        if feedback == CANCEL:
+            return run.step("The user cancelled the plan.", Turn(stop_reason="cancelled"))
+        corrected = None if is_command(feedback) else drafted
         if is_command(feedback):
             edits = steer(document, feedback)
             by_user = Edits(edits.document, [*by_user.operations, *edits.operations])
@@ -111,15 +124,13 @@ def _strays(document: Document, reply: Plan) -> bool:
     return is_english(request) and len(asked) <= PLAIN_QUESTION and 3 * len(kept) < len(asked)
 
 
-def _review(run: Run, document: Document, drafted: Drafted) -> str:
-    questions = questions_by_id(drafted.edits.document)
-    lines = [
-        f"{asked} {with_scope(questions[asked]['question'], questions[asked])}"
-        for asked in drafted.asked
-    ]
+def _review(run: Run, document: Document, drafted: Drafted, corrected: Drafted | None) -> str:
+    """`corrected` is the plan before this one, if the user asked for a change to it."""
+    plan = drafted.lines()
+    is_same = corrected and (corrected.lines(), corrected.assumption) == (plan, drafted.assumption)
     review = PlanReview(
-        message=drafted.question_for_user,
-        plan=lines,
+        message=UNCHANGED if is_same else drafted.question_for_user,
+        plan=plan,
         assumption=drafted.assumption,
         spent=run.model.allowance.spent,
     )

@@ -4,11 +4,13 @@ from collections.abc import Iterator, Mapping
 
 from research_core.answer.questions import Questions, a_few
 from research_core.document.conclusion import Conclusion
-from research_core.document.coverage import UNREAD, coverage_of, joined
+from research_core.document.coverage import UNREAD, UNREASONED, coverage_of, joined
 from research_core.document.queries import current_turn
 from research_core.document.records import Document
 
 _ENDED_BY_ITSELF = ("finished", "no_progress")
+# In English only, as is all that the model without a key plans.
+NOT_AN_ANSWER = "These sentences are the nearest to the question. They are not an answer."
 
 
 def standing(
@@ -16,6 +18,8 @@ def standing(
 ) -> Iterator[str]:
     """The sentences that come right after the short answer."""
     status = conclusion["status"]
+    if is_only_nearest(conclusion, questions):
+        yield NOT_AN_ANSWER
     if status in ("failed", "waiting"):
         yield words[status]
     elif status == "unanswered" and conclusion["stop_reason"] not in _ENDED_BY_ITSELF:
@@ -32,6 +36,12 @@ def standing(
         yield words["read"].format(whole=len(read["whole"]), files=read["scope"])
         if read["part"]:
             yield words["read_in_part"].format(count=len(read["part"]))
+
+
+def is_only_nearest(conclusion: Conclusion, questions: Questions) -> bool:
+    """Whether words alone chose the quotes, and no model has since made an answer of them."""
+    partial = filter(None, map(questions.partial.get, questions.asked))
+    return not conclusion["short_answer"] and any(UNREASONED in q["limitations"] for q in partial)
 
 
 def _where_it_looked(

@@ -10,6 +10,7 @@ TABLE_CUT = (
     "More rows of the table match than could be read, "
     "so a count, sum or ranking covers only some of them."
 )
+UNREASONED = "These are the best-matching sentences, quoted without a model. Nothing was reasoned."
 UNREAD = frozenset({PART_OF_SCOPE, TABLE_CUT})
 
 

@@ -100,10 +100,11 @@ class Edits:
     def quote(
         self, line: Line, source: Citation, question_id: str | None, confidence: Confidence
     ) -> str | None:
-        """File a quoted finding and give its id. One that is already filed is used again."""
+        """File a quoted finding and give its id. One already filed, or merged, is used again."""
         quoted = line["text"], line["context"], source
         for known in active_findings(self.document):
-            if (known["quote"], known["context"], known["source"]) == quoted:
+            own = grounds(self.document, [known["id"]]) if known["kind"] == "merged" else [known]
+            if any((f["quote"], f["context"], f["source"]) == quoted for f in own):
                 if question_id and question_id not in known["related_questions"]:
                     self.add({"op": "add_evidence", "id": question_id, "finding": known["id"]})
                 return known["id"]
@@ -140,7 +141,7 @@ class Edits:
     ) -> Question:
         question = Question(
             id=next_question_id(self.document),
-            question=fill(template, answers(self.document)),
+            question=fill(template, answers(self.document), kind),
             template=template,
             kind=kind,
             depends_on=references(template),

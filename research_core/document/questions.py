@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache
 from typing import cast
 
-from research_core.document.records import Item, Method, Question
+from research_core.document.records import Item, Method, Question, QuestionKind
 from research_core.errors import WrongCall
 
 MAX_QUESTION_CHARACTERS = 4_000
@@ -93,14 +93,14 @@ def listed(items: Iterable[Item]) -> str:
     )
 
 
-def fill(template: str, answers: Answers) -> str:
-    """Put in every answer that is known."""
+def fill(template: str, answers: Answers, kind: QuestionKind = "lookup") -> str:
+    """Put in every answer that is known. A calculation's lists are its data, not its words."""
 
     def answer(match: re.Match[str]) -> str:
         items = answers.get(match["id"].upper())
-        if not items:
+        if not items or (len(items) > 1 and kind == "calculation"):
             return match[0]
-        return unbraced(f"each of {listed(items)}" if match["each"] else listed(items))
+        return unbraced(" / ".join(dict.fromkeys(item["value"] for item in items)))
 
     return PLACEHOLDER.sub(answer, template)
 

@@ -84,7 +84,7 @@ def refilled(document: Document, changed: set[str]) -> Document:
     known = answers(document)
     return document | {
         "open_questions": [
-            q | {"question": fill(q["template"], known)}
+            q | {"question": fill(q["template"], known, q["kind"])}
             if changed.intersection(q["depends_on"])
             else q
             for q in document["open_questions"]

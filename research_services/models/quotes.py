@@ -16,6 +16,7 @@ from prompts.request import R, Reply, Request
 from prompts.summarise import Summary, SummaryRequest
 from prompts.write import Draft, DraftClaim, SectionDraft, SectionRequest, WriteRequest
 from research_core.calculator.expression import parse
+from research_core.document.coverage import UNREASONED
 from research_core.document.queries import id_number, next_question_id
 from research_core.document.questions import unbraced
 from research_core.document.records import Finding
@@ -28,7 +29,6 @@ from research_core.text.addresses import addresses_in, without_addresses
 from research_core.text.sentences import sentences
 from research_core.text.terms import terms
 
-QUOTED = "These are the best-matching sentences, quoted without a model. Nothing was reasoned."
 OPENING = "These are its opening sentences, quoted without a model. Nothing was summarised."
 OPENING_LINES = 5
 _GIST = "summarise summarize summary read open describe say tell give please page article document"
@@ -64,8 +64,7 @@ def _reply(request: Request[Any]) -> Reply:
         case WriteRequest():
             asked = {question["id"] for question in request.questions}
             claims = [_claim(f) for f in request.findings if asked & set(f["related_questions"])]
-            short_answer = claims[0].text if claims else ""
-            return Draft(claims=claims, short_answer=short_answer, verdict="partial", covered=[])
+            return Draft(claims=claims, short_answer="", verdict="partial", covered=[])
         case SectionRequest():
             return SectionDraft(paragraphs=[[_claim(f)] for f in request.findings], covered=[])
         case CheckRequest():
@@ -120,7 +119,7 @@ def _followed_up(earlier: str, request: str) -> str:
 
 
 def _read(request: ReadRequest) -> Reading:
-    question, why = without_addresses(request.question["question"]), QUOTED
+    question, why = without_addresses(request.question["question"]), UNREASONED
     if "addresses" in request.question and set(terms(question)) <= set(terms(_GIST)):
         best, why = list(range(min(OPENING_LINES, len(request.lines())))), OPENING
     else:
