@@ -77,7 +77,7 @@ def test_a_calculated_figure_opens_its_formula_and_an_input_opens_its_row(page, 
     show(growth())
     page.get_by_role("button", name="-4.3%").first.click()
     working = page.get_by_role("dialog", name="Lumen Foods 3-year CAGR")
-    assert "cagr(first, last, 3) = -4.3%" in working.inner_text()
+    assert "cagr(4,675 million, 4,102 million, 3) = -4.3%" in working.inner_text()
     working.locator("dd .mark").first.click()
     assert "4,675" in page.locator(":popover-open .quoted").inner_text()
 
@@ -116,7 +116,7 @@ def test_markup_in_any_field_stays_text(page, show):
 def test_print_shows_the_quotes_and_formulas(page, show):
     show(growth())
     printed = " ".join(p.get_textpage().get_text_range() for p in pypdfium2.PdfDocument(page.pdf()))
-    for text in ("13,250", "cagr(first, last, 10)", "Revenue, in millions of dollars"):
+    for text in ("13,250", "4,102 million, 10)", "Revenue, in millions of dollars"):
         assert text in printed
 
 
