@@ -97,6 +97,18 @@ def test_a_statement_keeps_its_years_its_scale_and_its_wrapped_labels():
     ]
 
 
+def test_years_that_are_centred_beside_their_figures_stay_over_them():
+    years = placed((380, 700, "2018"), (463, 700, "2017"))
+    rows = [(50, "Tax"), (405, "29%"), (488, "35%")]
+    body = placed(*[(x, y, text) for y in (686, 672) for x, text in rows])
+    assert table_on(years + body).header == (("", "2018", "2017"),)
+
+
+def test_a_footnote_mark_is_no_figure_and_does_not_part_a_table():
+    marks = placed((72, 741, "\\(1\\)", "F 6"), (302, 728, "\\(2\\)", "F 6"))
+    assert table_on(drawn(*LEDGER) + marks).rows[:2] == (("Rent(1)", "12", ""), ("Sale", "", "30"))
+
+
 LEDGER = [["Item", "Out", "In"], ["Rent", "12", ""], ["Sale", "", "30"], ["Fee", "5", "6"]]
 
 

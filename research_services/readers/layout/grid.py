@@ -89,17 +89,25 @@ def _columns(rows: list[PrintedRow], above_figures: int) -> list[Span]:
         elif len(touched) == 1:
             columns[touched[0]] = columns[touched[0]].joined(replace(cell, text=""), "")
     columns.sort(key=lambda column: column.left)
-    # A header set left over figures set right looks like two columns that no row shares.
-    filled = [{_nearest(cell, columns) for cell in row.cells} for row in ordered]
-    joined, members = columns[:1], {0}
-    for at, column in enumerate(columns[1:], 1):
-        if any(at in row and members & row for row in filled):
-            joined.append(column)
-            members = {at}
+    return _unstaggered(columns, [{_nearest(c, columns) for c in row.cells} for row in ordered])
+
+
+def _unstaggered(columns: list[Span], filled: list[set[int]]) -> list[Span]:
+    """A header set left over figures set right looks like two columns that no row shares."""
+
+    def are_one(group: list[int], other: list[int]) -> bool:
+        return not any(row.intersection(group) and row.intersection(other) for row in filled)
+
+    groups = [[0]]
+    for at in range(1, len(columns)):
+        # The labels come last, or they would take the first header and shift all the others.
+        if at > 1 and are_one(groups[-1], [at]):
+            groups[-1].append(at)
         else:
-            joined[-1] = joined[-1].joined(column, "")
-            members.add(at)
-    return joined
+            groups.append([at])
+    if len(groups) > 1 and are_one(groups[0], groups[1]):
+        groups[:2] = [groups[0] + groups[1]]
+    return [columns[group[0]].joined(columns[group[-1]], "") for group in groups]
 
 
 def _touched(cell: Span, columns: Sequence[Span]) -> list[int]:

@@ -4,9 +4,14 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
+from statistics import median
+
+from research_core.pages.headers import YEAR
 
 LIST_MARK = re.compile(r"[-–•◦▪●○■*·\uf0a7\uf0b7☐☒]|\(?\w{1,4}[.)]|\[\d+\]|\d+(?:\.\d+)+\.|o")
 _AMOUNT = re.compile(r"[-−+($€£¥ ]*+(?:\.?\d[\d.,]*+|[-–—]+)[%) ]*+")
+_NOTE_MARK = re.compile(r"(?:\(\w{1,2}\),?)+")
+_MOST_NOTE_MARKS = 200
 _CURRENCY = re.compile(r"[A-Z]{0,2}[$€£¥]")
 _LEADER = re.compile(r"(?: ?\.){4,} ?")  # the dots between a label and its figure
 # Distances are in heights of the line's type.
@@ -74,7 +79,7 @@ class Line:
 
 def lines_of(words: Iterable[Span]) -> list[Line]:
     groups: list[list[Span]] = []
-    for word in words:
+    for word in _with_note_marks(list(words)):
         if groups and any(map(word.is_level_with, groups[-1][-2:])):
             groups[-1].append(word)
         else:
@@ -82,11 +87,32 @@ def lines_of(words: Iterable[Span]) -> list[Line]:
     return list(map(Line, groups))
 
 
+def _with_note_marks(words: list[Span]) -> list[Span]:
+    """A small "(1)" goes with the word that it is set against, and never becomes a figure."""
+    small = 0.8 * median([word.top - word.bottom for word in words] or [0])
+    marks = [w for w in words if w.top - w.bottom < small and _NOTE_MARK.fullmatch(w.text)]
+    placed = set()
+    for mark in marks[:_MOST_NOTE_MARKS]:
+        height = mark.top - mark.bottom
+        near = (w for w in words if w.bottom + height / 3 < mark.bottom < w.top)
+        word = max(near, key=mark.overlap, default=None)
+        if word and mark.overlap(word) > -height:
+            placed.add(id(mark))
+            if word.left > mark.left:
+                word.text = f"{mark.text} {word.text}"
+            elif not word.is_amount:
+                word.text += mark.text
+    return [word for word in words if id(word) not in placed]
+
+
 def _cells(words: Sequence[Span], height: float) -> list[Span]:
     phrases = [words[0]]
     for before, word in pairwise(words):
         gap = -phrases[-1].overlap(word) / height
-        closes_amount = before.is_amount or before.text in ("%", ")")
+        closes_amount = (before.is_amount and not YEAR.fullmatch(before.text)) or before.text in (
+            "%",
+            ")",
+        )
         opens_amount = _CURRENCY.fullmatch(word.text) or (word.is_amount and word.text[0] != "%")
         if gap > (_GAP_BETWEEN_AMOUNTS if closes_amount and opens_amount else _CELL_GAP) or (
             closes_amount and word.text == "$"

@@ -9,6 +9,7 @@ from research_services.readers.layout.lines import LIST_MARK, Line
 
 # Distances are in heights of the line's type.
 _TALLEST_CELL = 12
+_MOST_OVERLAP = -0.6
 _GAP_IN_TEXT_TABLE = 1.6
 _GAP_IN_ACCOUNTS = 3.2
 _MOST_LINES_BETWEEN_ROWS = 6  # subheadings, and labels that wrap
@@ -41,7 +42,7 @@ class PrintedRow:
         return (above.bottom - self.top) / self.height
 
     def is_under(self, above: "PrintedRow", gap: float) -> bool:
-        return -0.6 < self.gap_to(above) < gap
+        return _MOST_OVERLAP < self.gap_to(above) < gap
 
 
 def rows_of(lines: list[Line]) -> list[PrintedRow]:
@@ -95,9 +96,12 @@ def _continues(run: list[PrintedRow], lines_between: int, figures_follow: bool) 
         return False
     above, *between, row = tail = run[-lines_between - 2 :]
     gap = _GAP_IN_ACCOUNTS if row.has_figures else _GAP_IN_TEXT_TABLE
-    if not all(lower.is_under(upper, gap) for upper, lower in pairwise(tail)):
-        return False
     after_figures = any(earlier.has_figures for earlier in run[-lines_between - 4 : -1])
+    # The cells of a tall header reach down beside one another.
+    in_header = not after_figures and (figures_follow or row.has_figures)
+    least = -_TALLEST_CELL if in_header else _MOST_OVERLAP
+    if not all(least < lower.gap_to(upper) < gap for upper, lower in pairwise(tail)):
+        return False
     if after_figures and not row.has_figures and figures_follow and _is_header(row, above):
         return False
     edge = max(row.cells[1].middle, above.cells[1].middle)
