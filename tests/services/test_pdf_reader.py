@@ -104,6 +104,17 @@ def test_years_that_are_centred_beside_their_figures_stay_over_them():
     assert table_on(years + body).header == (("", "2018", "2017"),)
 
 
+def test_a_second_part_of_a_table_stands_under_the_same_years():
+    stock = [
+        ["Stock", "", "2024", "2023"],
+        ["Oil", "", "1898", "1720"],
+        ["Rope", "", "1510", "1205"],
+    ]
+    plant = [["", "Life"], ["Cranes", "15", "1123", "1171"], ["Tugs", "30", "3940", "3679"]]
+    _, lower = pages(drawn(*stock, "", "", "", "", *plant))[0].tables
+    assert lower.header == (("", "Life", "2024", "2023"),)
+
+
 def test_a_footnote_mark_is_no_figure_and_does_not_part_a_table():
     marks = placed((72, 741, "\\(1\\)", "F 6"), (302, 728, "\\(2\\)", "F 6"))
     assert table_on(drawn(*LEDGER) + marks).rows[:2] == (("Rent(1)", "12", ""), ("Sale", "", "30"))

@@ -14,6 +14,7 @@ from research_services.readers.layout.rows import PrintedRow
 _FEWEST_ROWS = 3
 _MOST_ROWS_ABOVE_FIGURES = 10
 _TIGHT = 0.6  # the gap between two lines of one cell, in heights of the type
+_SAME_EDGE = 4  # points
 _UNFINISHED = re.compile(r"(?:[,\-–—]|\b(?:and|or|of|to|in|for|from|by|the|on))$")
 
 
@@ -38,6 +39,16 @@ class Grid:
             return None
         table = replace(self.table, rows=tuple(kept), numbers=numbers, caption="")
         return replace(self, table=table)
+
+    def under(self, above: "Grid") -> "Grid":
+        """A column with no name has that of the table right above, if their figures end alike."""
+        named = zip(above.table.columns, next(iter(above.table.header), ()), strict=False)
+        ends = [(above.columns[at].right, name) for at, name in named if at]
+        header = list(next(iter(self.table.header), [""] * len(self.table.columns)))
+        for place, at in enumerate(self.table.columns):
+            alike = (name for end, name in ends if abs(end - self.columns[at].right) < _SAME_EDGE)
+            header[place] = header[place] or next(alike, "")
+        return replace(self, table=replace(self.table, header=(tuple(header),) * any(header)))
 
 
 def grid_of(run: list[PrintedRow]) -> Grid | None:
@@ -98,10 +109,16 @@ def _unstaggered(columns: list[Span], filled: list[set[int]]) -> list[Span]:
     def are_one(group: list[int], other: list[int]) -> bool:
         return not any(row.intersection(group) and row.intersection(other) for row in filled)
 
+    def heads_next(at: int) -> bool:
+        is_header = at in filled[-1] and sum(at in row for row in filled) <= 2
+        if not is_header or at + 1 == len(columns) or not are_one([at], [at + 1]):
+            return False
+        return columns[at].overlap(columns[at + 1]) > columns[at].overlap(columns[at - 1])
+
     groups = [[0]]
     for at in range(1, len(columns)):
         # The labels come last, or they would take the first header and shift all the others.
-        if at > 1 and are_one(groups[-1], [at]):
+        if at > 1 and are_one(groups[-1], [at]) and not heads_next(at):
             groups[-1].append(at)
         else:
             groups.append([at])

@@ -9,7 +9,7 @@ from statistics import median
 from research_core.pages.headers import YEAR
 
 LIST_MARK = re.compile(r"[-–•◦▪●○■*·\uf0a7\uf0b7☐☒]|\(?\w{1,4}[.)]|\[\d+\]|\d+(?:\.\d+)+\.|o")
-_AMOUNT = re.compile(r"[-−+($€£¥ ]*+(?:\.?\d[\d.,]*+|[-–—]+)[%) ]*+")
+_AMOUNT = re.compile(r"[-−+($€£¥ ]*(?:\.?\d[\d.,]*+|[-–—]+)[%) ]*+")
 _NOTE_MARK = re.compile(r"(?:\(\w{1,2}\),?)+")
 _MOST_NOTE_MARKS = 200
 _CURRENCY = re.compile(r"[A-Z]{0,2}[$€£¥]")

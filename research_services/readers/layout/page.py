@@ -36,6 +36,7 @@ class PrintedPage:
         for run in self._runs:
             grid = before.continued(run) if before and run is self._carried else None
             if grid := grid or grid_of(run):
+                grid = grid.under(last) if last and not prose else grid
                 content += [*prose_of(prose, self._height), grid.table]
                 prose, last = [], grid
             else:

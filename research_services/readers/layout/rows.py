@@ -130,7 +130,9 @@ def _header_lines(before: list[PrintedRow], run: list[PrintedRow]) -> int:
     edge = min((row.cells[1].left for row in run if row.has_figures), default=None)
     count, below = 0, run[0]
     for taken, line in enumerate(before[: -_MOST_LINES_BETWEEN_ROWS - 1 : -1], 1):
-        if edge is None or not below.is_under(line, _GAP_IN_TEXT_TABLE):
+        if edge is None or not below.is_under(
+            line, _GAP_IN_TEXT_TABLE if count else _GAP_IN_ACCOUNTS
+        ):
             break
         is_centred = abs(line.left + line.right - run[-1].left - run[-1].right) < 3 * line.height
         if line.height > 1.15 * run[-1].height or is_centred:  # a title
