@@ -1,9 +1,11 @@
 """What a look-up asks of the sources, and what it brings back."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from research_core.document.records import Method
 from research_core.pages import Page, Passage
+from research_core.text.addresses import without_addresses
 
 
 @dataclass(frozen=True)
@@ -13,6 +15,11 @@ class Wanted:
     web_query: str  # the question, less what must not leave the machine
     tokens: int  # of one read
     vouched: frozenset[str] = frozenset()  # addresses that may be private
+
+    def query(self, phrases: Sequence[str] = ()) -> str:
+        """What text is ranked by. An address says where to look, and not what for."""
+        phrases = phrases or self.method.get("phrases", [])
+        return " ".join([without_addresses(self.question), *phrases])
 
 
 @dataclass(frozen=True)

@@ -36,7 +36,7 @@ async def find(sources: Sources, wanted: Wanted) -> Excerpts:
         in_parts = await _sections_in_parts(sources.files, scope, own)
     batches = await asyncio.to_thread(
         best_sections,
-        " ".join([wanted.question, *aim.phrases]),
+        wanted.query(),
         wanted.tokens,
         ranked=own,
         unranked=others,

@@ -54,7 +54,7 @@ async def more(
     Also gives the web pages that it opened.
     """
     opened = await taken_pages(sources, wanted, [o for o in offers if "address" in o])
-    query = " ".join([wanted.question, *(words or wanted.method.get("phrases", []))])
+    query = wanted.query(words)
     batches = await asyncio.to_thread(best_sections, query, wanted.tokens, unranked=opened)
     if (files := sources.files) and looks_in_files(wanted.method):
         sections = [(o["path"], [o["number"]]) for o in offers if "path" in o]

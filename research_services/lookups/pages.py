@@ -102,8 +102,7 @@ def _links(pages: Iterable[Page]) -> Iterable[PageOffer]:
 def _most_promising(wanted: Wanted, links: Iterable[PageOffer]) -> list[PageOffer]:
     """A document may be labelled just "Download", so half the places go to documents first."""
     offers = list(links)
-    query = " ".join([wanted.question, *wanted.method.get("phrases", [])])
-    scores = relevance(query, [offer["label"] for offer in offers])
+    scores = relevance(wanted.query(), [offer["label"] for offer in offers])
     ranked = sorted(range(len(offers)), key=lambda at: -scores[at])
     documents = [at for at in ranked if _is_document(offers[at]["address"])]
     chosen = dict.fromkeys([*documents[: MOST_LINKS // 2], *ranked])

@@ -24,6 +24,7 @@ from research_core.document.wording import own_words
 from research_core.errors import BadReply, WrongCall
 from research_core.limits import Allowance
 from research_core.named_files import named_files, without_names
+from research_core.pages.tables import is_row
 from research_core.quoting import best_lines
 from research_core.text.addresses import addresses_in, without_addresses
 from research_core.text.sentences import sentences
@@ -94,7 +95,10 @@ def _lookups(planning: PlanningRequest[Any]) -> list[Lookup]:
     return [
         Lookup(
             id=f"Q{number}",
-            ask=without_names(sentence, catalogue) or sentence,
+            # Without words to match, a page is shown from its start.
+            ask=" ".join(addresses)
+            if addresses and _asks_for_the_gist(sentence)
+            else without_names(sentence, catalogue) or sentence,
             how="find",
             where=[*addresses_in(sentence), *named_files(sentence, catalogue)]
             or [*addresses, *named_files(request, catalogue)],
@@ -103,6 +107,10 @@ def _lookups(planning: PlanningRequest[Any]) -> list[Lookup]:
         )
         for number, sentence in enumerate(asked or [request], id_number(next_question_id(document)))
     ]
+
+
+def _asks_for_the_gist(question: str) -> bool:
+    return set(terms(without_addresses(question))) <= set(terms(_GIST))
 
 
 def _addresses_after(earlier: list[str], request: str) -> list[str]:
@@ -120,8 +128,10 @@ def _followed_up(earlier: str, request: str) -> str:
 
 def _read(request: ReadRequest) -> Reading:
     question, why = without_addresses(request.question["question"]), UNREASONED
-    if "addresses" in request.question and set(terms(question)) <= set(terms(_GIST)):
-        best, why = list(range(min(OPENING_LINES, len(request.lines())))), OPENING
+    if "addresses" in request.question and _asks_for_the_gist(question):
+        lines = [line["text"] for line, _ in request.lines()]
+        prose_first = sorted(range(len(lines)), key=lambda at: is_row(lines[at]))
+        best, why = prose_first[:OPENING_LINES], OPENING
     else:
         best = best_lines(question, request.passages)
     return Reading(

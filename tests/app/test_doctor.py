@@ -34,6 +34,12 @@ def test_each_service_gets_one_request_every_time(well):
     assert len({call.model for call in well.chat.calls}) == 2
 
 
+def test_wikipedia_asks_for_a_contact_until_it_has_one(well, monkeypatch):
+    assert "set WIKIPEDIA_CONTACT" in checks(search=["wikipedia"])["search"]["detail"]
+    monkeypatch.setenv("WIKIPEDIA_CONTACT", "me@example.org")
+    assert "WIKIPEDIA_CONTACT" not in checks(search=["wikipedia"])["search"]["detail"]
+
+
 def test_each_setting_names_its_origin(well, monkeypatch):
     assert checks()["model"]["origin"] == "default"
     Path(".env").write_text("RESEARCH_MODEL=first")

@@ -185,8 +185,9 @@ def test_a_figure_from_a_private_page_enters_no_web_query(lab):
 
 
 def test_quotes_gives_a_pages_opening_when_nothing_more_is_asked(lab, web):
-    web.pages[HOME] = ARTICLE
-    result = lab.ask(f"Summarise {HOME}", model="quotes").result
+    notes = "<p>A summary page is at https://vell.example/bridge today.</p>" * 9
+    web.pages[HOME] = f"{ARTICLE}<h2>Use</h2><p>It is busy.</p><h2>Notes</h2>{notes}"
+    result = lab.ask(f"Summarise the page {HOME}", model="quotes").result
     assert "Vell Bridge crosses the Vell." in result["answer"]
     assert lab.search.received == []
 
