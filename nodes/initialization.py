@@ -14,7 +14,7 @@ from research_core.document.fold import fold
 from research_core.document.operations import BeginTurn, Operation, Withdraw
 from research_core.document.queries import active_findings, open_by_id, quoted_roots
 from research_core.document.questions import checked_question
-from research_core.document.records import Document
+from research_core.document.records import Document, Finding
 from research_core.document.user_edits import RESUME, is_command, steer
 from research_core.errors import ResearchError, WrongCall
 from research_core.limits import usage
@@ -106,15 +106,23 @@ def _outdated(document: Document, settings: Settings, other_files: bool) -> list
     """
     sites = WebFilter.of(settings)
 
-    def is_outdated(source: Citation) -> bool:
+    def is_outdated(finding: Finding, source: Citation) -> bool:
+        if finding.get("in_table"):  # a cell speaks of its own file alone
+            return file_version(source["address"]) != source["version"]
         if source["version"]:
             return other_files or file_version(source["address"]) not in ("", source["version"])
         return source["origin"] != "user" and not sites.allows(source["address"], source["date"])
 
+    # The cells of one file go together, so one of them stands for all.
+    quoted = {
+        (source["address"], source["version"]) if f.get("in_table") else f["id"]: (f, source)
+        for f in active_findings(document)
+        if (source := f["source"])
+    }
     return [
         Withdraw(op="withdraw", finding=finding["id"], outdated=True)
-        for finding in active_findings(document)
-        if finding["source"] and is_outdated(finding["source"])
+        for finding, source in quoted.values()
+        if is_outdated(finding, source)
     ]
 
 

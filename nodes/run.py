@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable
+from dataclasses import replace
 from datetime import date
 from functools import cached_property, reduce
 from typing import Any, Protocol, Unpack
@@ -43,7 +44,11 @@ class Run:
 
     @property
     def limits(self) -> Limits:
-        return Limits.of(self.settings)
+        limits = Limits.of(self.settings)
+        if self.settings.max_model_calls is not None:
+            return limits
+        # The default is sized for searches. Going through files is bounded by dollars and time.
+        return replace(limits, model_calls=limits.model_calls + 2 * self.turn["file_calls"])
 
     @property
     def library(self) -> Library | None:

@@ -12,6 +12,7 @@ from research_core.limits import read_tokens, usage
 from research_core.pages.offers import Offer
 from research_core.steps import Step
 from research_core.text.plain import plain_text
+from research_services.lookups.every_file import every_file
 from research_services.lookups.excerpts import Excerpts, Wanted
 from research_services.lookups.find import find
 from research_services.lookups.more import offers_beside
@@ -74,5 +75,7 @@ async def _look_up(sources: Sources, wanted: Wanted) -> Excerpts:
     match wanted.method.get("how", "find"):
         case "read":
             return await read(sources, wanted)
+        case "each" | "compare":
+            return await every_file(sources, wanted)
         case _:
             return await find(sources, wanted)

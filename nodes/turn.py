@@ -34,6 +34,7 @@ class Progress(TypedDict, total=False):
     look_again: bool
     reflection: Literal["unasked", "wanted", "done"]
     barren_rounds: int
+    file_calls: int  # model calls spent on going through files
     unserved: list[str]  # questions whose search or read failed; a resume tries them again
     draft: dict[str, Any] | None  # a conclusion that came with a new plan
 
@@ -66,6 +67,7 @@ def new_turn() -> Turn:
         look_again=False,
         reflection="unasked",
         barren_rounds=0,
+        file_calls=0,
         unserved=[],
         draft=None,
         stop_reason="",

@@ -28,6 +28,14 @@ code applies scales and rounding), else null."""
 REPLY_RULE = """\
 reply: the ids whose answers are the whole reply; empty if a writer must judge or explain."""
 
+# Shown only with files, since every token of a plan is paid for.
+THROUGH_FILES = """\
+how can also be each, which reads all of every file: use it for a list, count, timeline, summary \
+or themes. Its words are a table's fields, each "name: what to take", or none for a summary or \
+themes. Its part is null for one row a file, or what a row is ("event"). To count, filter or rank \
+it, a formula can SELECT FROM Q1, whose columns are file and each name; match text with ILIKE. \
+how compare: what changed from where[0] to where[1]."""
+
 MOST_CATALOGUE_TOKENS = 1_500
 
 
@@ -101,6 +109,7 @@ class PlanningRequest(Request[R]):
             sources[FILES] = "the user's own; their figures and words are kept from other sources"
         choice = "".join(f"\n{name}: {purpose}" for name, purpose in sources.items())
         files = catalogue_view(catalogue, self.document["requests"][-1], room, self.best_files)
+        files += f"\n{THROUGH_FILES}" * bool(catalogue.files)
         tables = planning_view(self.tables, self.document["requests"][-1], room)
         pages = "".join(f"\n{name} {clip(at, 40)}" for name, at in self.places.handles().items())
         pages = pages and f"Addresses; to read one as a file, put its handle in where:{pages}"

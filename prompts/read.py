@@ -6,6 +6,7 @@ from datetime import date
 from itertools import count
 from typing import Literal
 
+from prompts.lines import numbered
 from prompts.request import Reply, Request
 from prompts.views import clip
 from research_core.document.records import Question
@@ -88,9 +89,9 @@ Example: {"found":[2],"answer":["1889"],"gathered":false,"gap":null}"""
 
     def only(self, numbers: Collection[int]) -> list[Passage]:
         """The passages, cut down to these lines."""
-        numbered, kept = count(1), []
+        counted, kept = count(1), []
         for passage in self.passages:
-            if lines := [line for line in passage["lines"] if next(numbered) in numbers]:
+            if lines := [line for line in passage["lines"] if next(counted) in numbers]:
                 kept.append(passage | {"lines": lines})
         return kept
 
@@ -99,11 +100,9 @@ Example: {"found":[2],"answer":["1889"],"gathered":false,"gap":null}"""
 
     def body(self) -> str:
         asked = self._asked()
-        numbered = clip(self._numbered(), self.room - estimate_tokens(asked), whole_lines=True)
-        room = self.room - estimate_tokens(numbered + asked)
-        return "\n\n".join(
-            filter(None, [numbered, clip(self._rest(), room, whole_lines=True), asked])
-        )
+        shown = clip(numbered(self.passages), self.room - estimate_tokens(asked), whole_lines=True)
+        room = self.room - estimate_tokens(shown + asked)
+        return "\n\n".join(filter(None, [shown, clip(self._rest(), room, whole_lines=True), asked]))
 
     def _rest(self) -> str:
         """What the reader has not been shown."""
@@ -113,29 +112,6 @@ Example: {"found":[2],"answer":["1889"],"gathered":false,"gap":null}"""
         rows += [f"You were shown {self.unshown}."] * bool(self.unshown)
         rows += ["You can open:"] * bool(self.offers)
         return "\n".join([*rows, *(f"{name} {clip(o['label'], 30)}" for name, o in self.handles())])
-
-    def _numbered(self) -> str:
-        rows, number, last_label, last_heading = [], 0, "", ""
-        for passage in self.passages:
-            source = passage["source"]
-            parts = dict.fromkeys([source["title"], source["locator"], source["date"]])
-            label = " | ".join(part for part in parts if part)
-            if label != last_label:
-                rows.append(f"# {label}")
-            elif passage.get("is_part"):
-                rows.append("...")
-            last_label = label
-            if (heading := passage.get("heading", "")) not in label and heading != last_heading:
-                rows.append(f"## {heading}")
-            last_heading = heading
-            if passage["header"]:
-                rows.append(passage["header"])
-            for line in passage["lines"]:
-                number += 1
-                rows.append(f"{number} {line['text']}")
-            if passage.get("is_cut"):
-                rows.append("(More rows of this table match, and are not shown.)")
-        return "\n".join(rows)
 
     def _asked(self) -> str:
         rows = []

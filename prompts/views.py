@@ -12,9 +12,10 @@ from research_core.document.queries import (
     evidence_for,
     questions_by_id,
 )
-from research_core.document.questions import query_of
+from research_core.document.questions import goes_through_files, query_of, with_scope
 from research_core.document.records import Document, Finding, Question, UnhelpfulSearch
 from research_core.document.wording import own_words, setting_of
+from research_core.each.gists import gists
 from research_core.limits import estimate_tokens
 from research_core.text.ranking import relevance
 
@@ -68,9 +69,10 @@ def document_view(document: Document, room: int) -> str:
     """All of the document; past the budget, open questions and what matters most."""
     focus = " ".join([*document["requests"][-1:], *(q["question"] for q in _open_now(document))])
     questions = list(questions_by_id(document).values())
+    findings = [finding for finding in active_findings(document) if not finding.get("in_table")]
     rows = [
         *question_rows(document, questions, focus),
-        *finding_rows(document, active_findings(document), focus),
+        *finding_rows(document, findings, focus),
         *(
             Entry(_unhelpful_text(search), THIS_TURN + 2)
             for search in document["unhelpful_searches"]
@@ -92,7 +94,7 @@ def question_rows(document: Document, questions: Sequence[Question], focus: str)
     turn = current_turn(document)
     return [
         Entry(
-            f"{q['id']} {clip(q['question'], 150)} {states[q['id']]}",
+            f"{q['id']} {clip(_asks(q), 300 if goes_through_files(q) else 150)} {states[q['id']]}",
             3 * THIS_TURN if q["id"] in urgent else 1 + match + (q["turn"] == turn) * THIS_TURN,
         )
         for q, match in zip(questions, matches, strict=True)
@@ -105,17 +107,19 @@ def finding_rows(document: Document, findings: Sequence[Finding], focus: str) ->
     asked_now = [q["id"] for q in questions_by_id(document).values() if q["turn"] == turn]
     evidence = set(evidence_for(document, asked_now))
     disputed = {finding for conflict in document["conflicts"] for finding in conflict["findings"]}
-    matches = _scaled(relevance(focus, [f"{f['context']} {own_words(f)}" for f in findings]))
+    read = gists(document)
+    shown_as = [read.get(f["id"]) or (own_words(f), setting_of(f)) for f in findings]
+    matches = _scaled(relevance(focus, [f"{setting} {text}" for text, setting in shown_as]))
     return [
         Entry(
-            _finding_text(finding, finding["id"] in disputed),
+            f"{finding['id']} {clip(text, 400)}" + " (disputed)" * (finding["id"] in disputed),
             1.5 * matches[at]
             + 0.5 * (at + 1) / len(findings)
             + 0.25 * CONFIDENCE_RANK[finding["confidence"]]
             + (finding["id"] in evidence) * THIS_TURN,
-            clip(setting_of(finding), 300) or "#",
+            clip(setting, 300) or "#",
         )
-        for at, finding in enumerate(findings)
+        for at, (finding, (text, setting)) in enumerate(zip(findings, shown_as, strict=True))
     ]
 
 
@@ -128,8 +132,10 @@ def conversation_view(summaries: Sequence[str], messages: Sequence[str], room: i
     return shown(rows, room)
 
 
-def _finding_text(finding: Finding, disputed: bool) -> str:
-    return f"{finding['id']} {clip(own_words(finding), 400)}" + " (disputed)" * disputed
+def _asks(question: Question) -> str:
+    """A later plan has to name a table's files and fields to add to them."""
+    wording = question["question"]
+    return with_scope(wording, question) if goes_through_files(question) else wording
 
 
 def _unhelpful_text(search: UnhelpfulSearch) -> str:

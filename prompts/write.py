@@ -19,10 +19,20 @@ COVERED_RULE = """\
 covered: ids of the partial or open questions whose gap other findings fill, or that the answer \
 does not need."""
 
+TABLE_RULE = """\
+table: null, unless one is asked for or several things are compared on the same points. A row has \
+a label, then a cell for each further column: a bare value with its findings, or "" for none."""
+
 DRAFT_RULES = f"""\
-claims: the facts that lead to the answer, in the request's language. {CLAIM_RULES}
+Write in the request's language, in the shape that it asks for, and say each thing once.
+paragraphs: claims that read as connected prose, the main point first: the facts that lead to the \
+answer, an explanation of why or how, or a summary. bullets: claims that are a list, if any.
+{CLAIM_RULES}
+{TABLE_RULE}
 short_answer: the bare name, value or yes/no that was asked for, without hedges (code adds the \
-limitations and names what is missing), or "" if there is none.
+limitations and names what is missing); "" if there is none, as for a summary.
+parts: if the request asks several things, a few words as label and the bare answer for each, in \
+place of short_answer; else empty.
 verdict: answered; partial; unanswered (the findings do not answer it); false_premise (they \
 contradict what the request takes for granted: say in the claims what they do show).
 {COVERED_RULE}"""
@@ -33,15 +43,39 @@ class DraftClaim(Reply):
     findings: list[FindingId]
 
 
-class Draft(Reply):
-    claims: list[DraftClaim]
+class DraftRow(Reply):
+    label: str
+    cells: list[DraftClaim]
+
+
+class DraftTable(Reply):
+    columns: list[str]
+    rows: list[DraftRow]
+
+
+class DraftPart(Reply):
+    label: str
+    answer: str
+
+
+class Prose(Reply):
+    paragraphs: list[list[DraftClaim]]
+    bullets: list[DraftClaim]
+    table: DraftTable | None
+
+    def statements(self) -> list[DraftClaim]:
+        rows = [row.cells for row in self.table.rows] if self.table else []
+        return [claim for run in (*self.paragraphs, self.bullets, *rows) for claim in run]
+
+
+class Draft(Prose):
     short_answer: str
+    parts: list[DraftPart]
     verdict: Literal["answered", "partial", "unanswered", "false_premise"]
     covered: list[str]
 
 
-class SectionDraft(Reply):
-    paragraphs: list[list[DraftClaim]]
+class SectionDraft(Prose):
     covered: list[str]
 
 
@@ -53,6 +87,7 @@ class WritingRequest(Request[R]):
     language: str
     today: date
     notes: Sequence[str] = ()
+    printed: Sequence[str] = ()  # the columns of tables that the answer has anyway
 
     def task(self) -> str:
         return f"Request: {self.document['requests'][-1]}"
@@ -79,6 +114,7 @@ class WritingRequest(Request[R]):
         rows = [f"Today: {self.today}"]
         rows += [f"Earlier request: {clip(request, 100)}" for request in earlier]
         rows += [f"The user always wants: {clip(note, 100)}" for note in self.notes]
+        rows += [f"Code prints this table in full; do not repeat it: {t}" for t in self.printed]
         return "\n".join([*rows, self.task(), f"Write in the request's language: {self.language}"])
 
     def _room_for_rows(self) -> int:
@@ -100,8 +136,10 @@ class SectionRequest(WritingRequest[SectionDraft]):
 Write one section of a report from the findings (F1, F2...) alone, as one to three paragraphs of \
 claims that read as connected prose. Lead with what matters most to the request, say each thing \
 once, and leave out what is beside the point or belongs to another section. Give the year of \
-evidence that may be out of date. If no finding bears on the heading, write no paragraph.
+evidence that may be out of date. If no finding bears on the heading, write no paragraph. bullets: \
+only for steps or a plain list.
 {CLAIM_RULES}
+{TABLE_RULE}
 {COVERED_RULE}"""
 
     heading: str
@@ -118,8 +156,10 @@ evidence that may be out of date. If no finding bears on the heading, write no p
 @dataclass(frozen=True, kw_only=True)
 class ReportSummaryRequest(WriteRequest):
     instructions = f"""\
-Write the summary that opens a report, from its findings (F1, F2...) alone: the three to five \
-claims that a busy reader most needs, in the request's language. {CLAIM_RULES}
+Write the summary that opens a report, from its findings (F1, F2...) alone: as bullets, the \
+three to five claims that a busy reader most needs, in the request's language. {CLAIM_RULES}
+table: the things that the report compares, side by side, if it compares any: a label for each \
+row, then a bare value with its findings for each further column. Leave paragraphs and parts empty.
 short_answer: one or two plain sentences that answer the request, and say so if an open question \
 or the age of the evidence limits that answer.
 verdict: answered; partial; unanswered; false_premise (the findings contradict what the request \

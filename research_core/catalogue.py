@@ -95,6 +95,7 @@ class Found(NamedTuple):
 class Catalogue:
     files: tuple[FileEntry, ...] = ()  # those that can be read, in the order of their paths
     skipped: tuple[Skipped, ...] = ()  # not read at all, or (as its reason says) only in part
+    unreadable: tuple[str, ...] = ()  # those of the skipped that a complete answer would need
 
     def resolve(self, name: str) -> list[str]:
         """The paths that a handle, a path, a folder or a file's name stands for."""

@@ -3,7 +3,7 @@
 from typing import Protocol
 
 from prompts.request import R, Request
-from research_core.limits import Allowance
+from research_core.limits import Allowance, Price
 from research_core.pages import Page
 
 
@@ -26,3 +26,9 @@ async def close(service: object) -> None:
     """Only a source or a model that holds something open needs an `aclose`."""
     if aclose := getattr(service, "aclose", None):
         await aclose()
+
+
+def reading_price(model: Model) -> Price | None:
+    """Only a model that is paid for needs a `reading_price`."""
+    price: Price | None = getattr(model, "reading_price", None)
+    return price

@@ -99,14 +99,13 @@ def restated(call):
     return [{"text": text, "findings": [cited]} for cited, text in found]
 
 
-def draft(call, short_answer="See the claims", verdict="answered", claims=None, covered=()):
-    claims = restated(call) if claims is None else claims
-    return {
-        "claims": claims,
-        "short_answer": short_answer,
-        "verdict": verdict,
-        "covered": [*covered],
-    }
+def prose(claims=(), **more):
+    return {"paragraphs": [list(claims)], "bullets": [], "table": None, "covered": []} | more
+
+
+def draft(call, short_answer="See the claims", verdict="answered", claims=None, covered=(), **more):
+    said = prose(restated(call) if claims is None else claims, covered=[*covered])
+    return said | {"short_answer": short_answer, "parts": [], "verdict": verdict} | more
 
 
 def verdicts(call, *refusing):
@@ -176,7 +175,7 @@ class Lab:
             return reading(call, *self.answers.get(asked(call), ()))
         return {
             "Draft": draft(call),
-            "SectionDraft": {"paragraphs": [restated(call)], "covered": []},
+            "SectionDraft": prose(restated(call)),
             "Replan": replan(),
             "Review": {"note": "", "close": [], "ask": [], "merge": []},
             "Rethink": {"note": "", "search": [], "close": []},

@@ -2,6 +2,7 @@
 
 from langgraph.types import Overwrite
 
+from agents.memory.every_file import fills_a_table, go_through
 from agents.memory.read import read_searches
 from agents.memory.recall import adopt_from_library
 from agents.memory.record import file_reading
@@ -27,8 +28,11 @@ async def memory_agent_reasoner(run: Run) -> Update:
         return run.step(
             f"Nothing new to read. Operations still queued: {len(queue)}.", kind="routine"
         )
-    if run.state["searches"] and not run.stop_reason:
-        return await _read(run, run.state["searches"])
+    if (searches := run.state["searches"]) and not run.stop_reason:
+        for_tables = [search for search in searches if fills_a_table(run.document, search)]
+        if for_tables == searches:
+            return await go_through(run, *searches)
+        return await _read(run, [s for s in searches if s not in for_tables], for_tables)
     if (edits := bookkeeping(run.document)).operations:
         return run.step("New answers let other questions move on.", **run.queue(edits))
     if not run.stop_reason and (edits := await adopt_from_library(run)).operations:
@@ -53,7 +57,7 @@ def memory_operation_router(state: State) -> str:
     return route_of(state["operation"]) if state["operation"] else "done"
 
 
-async def _read(run: Run, searches: list[Search]) -> Update:
+async def _read(run: Run, searches: list[Search], waiting: list[Search]) -> Update:
     notes = [faulted(search["faults"], lasting=search["lasting_fault"]) for search in searches]
     unserved = [search["question"] for search in searches if not search["served_by"]]
     served = [s for s in searches if s["served_by"] and s["question"] in open_by_id(run.document)]
@@ -79,7 +83,7 @@ async def _read(run: Run, searches: list[Search]) -> Update:
     line = f"Searches read: {count}. Operations queued: {len(edits.operations)}."
     if repairs := sum(look.repairs for look in looks):
         line += f" Refused replies sent back for repair: {repairs}."
-    update = run.queue(edits) | {"searches": Overwrite(unread)}
+    update = run.queue(edits) | {"searches": Overwrite([*unread, *waiting])}
     return run.step(line, *notes, kind="read", data={"searches": count}, **update)
 
 

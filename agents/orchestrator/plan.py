@@ -1,12 +1,14 @@
 """The first plan of a turn, and the user's review of it."""
 
 import time
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
 from agents.orchestrator.approval import CANCEL, UNCHANGED, ask_user
 from agents.orchestrator.conversation import earlier_messages, summarise_old_messages
+from agents.orchestrator.estimates import estimate_of
 from agents.orchestrator.proposals import known_places, proposals_in
 from agents.orchestrator.typed_query import is_typed_query, plan_query
 from nodes.run import Run
@@ -19,11 +21,12 @@ from research_core.document.conclusion import PlanReview
 from research_core.document.edits import Edits
 from research_core.document.plan import Proposal, file_plan, ids_of
 from research_core.document.queries import id_number, questions_by_id
-from research_core.document.questions import unbraced, with_scope
+from research_core.document.questions import goes_through_files, unbraced, with_scope
 from research_core.document.records import Document
 from research_core.document.user_edits import is_command, steer
 from research_core.errors import ResearchError
 from research_core.text.terms import is_english, terms
+from research_services.notices import notify
 
 PLAIN_QUESTION = 12  # key words at most
 
@@ -38,6 +41,7 @@ class Drafted:
     sections: list[str]
     assumption: str = ""
     question_for_user: str = ""
+    estimates: Mapping[str, str] = field(default_factory=dict)  # by question
 
     def lines(self) -> list[str]:
         """All that approving it would research, the user's own questions too."""
@@ -45,6 +49,7 @@ class Drafted:
         waiting = (question["id"] for question in pending(self.edits.document))
         return [
             f"{asked} {with_scope(questions[asked]['question'], questions[asked])}"
+            + (f" {self.estimates[asked]}" if asked in self.estimates else "")
             for asked in sorted({*self.asked, *waiting}, key=id_number)
         ]
 
@@ -67,6 +72,7 @@ async def plan(run: Run) -> Update:
             notes = failed(outcome.failure), Turn(stop_reason="fault")
             return run.step("Could not get a plan.", *notes, summaries=summaries)
         drafted = _draft(request, outcome.reply)
+        drafted = replace(drafted, estimates=await _estimates(run, request, drafted))
         feedback = _review(run, document, drafted, corrected) if run.settings.review else ""
         if not feedback:
             break
@@ -79,10 +85,12 @@ async def plan(run: Run) -> Update:
         else:
             said = f"You planned {outcome.reply.model_dump_json()}\nThe user replied: {feedback}"
             request = replace(request, feedback=[*request.feedback[-2:], said])
+    for estimate in drafted.estimates.values():
+        notify(estimate)
     drafted.edits.operations[:0] = by_user.operations
     count = len(drafted.asked)
     return run.step(
-        f"Planned the research. Questions: {count}.",
+        " ".join([f"Planned the research. Questions: {count}.", *drafted.estimates.values()]),
         _intent(run, outcome.reply, drafted),
         kind="planned",
         data={"questions": count},
@@ -119,9 +127,18 @@ def _strays(document: Document, reply: Plan) -> bool:
         return False
     asked = set(terms(request))
     (lookup,) = reply.lookups
-    planned = [lookup.ask, *lookup.words, *(each.ask for each in reply.calculations)]
+    planned = [lookup.ask, *lookup.words, *lookup.where, *(each.ask for each in reply.calculations)]
     kept = asked.intersection(terms(" ".join(planned)))
     return is_english(request) and len(asked) <= PLAIN_QUESTION and 3 * len(kept) < len(asked)
+
+
+async def _estimates(run: Run, request: PlanningRequest[Any], drafted: Drafted) -> dict[str, str]:
+    document = drafted.edits.document
+    return {
+        question["id"]: await estimate_of(run, document, question, request.places.catalogue)
+        for question in pending(document)
+        if goes_through_files(question)
+    }
 
 
 def _review(run: Run, document: Document, drafted: Drafted, corrected: Drafted | None) -> str:

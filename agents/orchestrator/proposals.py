@@ -69,8 +69,16 @@ def _method(edits: Edits, places: Places, lookup: Lookup) -> Method:
         method["how"] = "read"  # the other kinds go through the catalogue of files
     elif lookup.how != "find" and places.catalogue.files:
         method["how"] = lookup.how
+    if method.get("how") == "compare" and not _names_a_pair(places, method):
+        edits.refuse(lookup.ask, "To compare, name two files in where, the older first.")
+        del method["how"]
     if lookup.part and lookup.part.strip():
         method["part"] = lookup.part.strip()
     if phrases := [phrase.strip() for phrase in lookup.words if phrase.strip()]:
         method["phrases"] = phrases[:MOST_PHRASES]
     return method
+
+
+def _names_a_pair(places: Places, method: Method) -> bool:
+    where = method.get("where", [])
+    return len(where) == 2 == len(places.catalogue.within(where))

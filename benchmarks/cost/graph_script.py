@@ -89,7 +89,10 @@ def _draft(job, text):
     findings = re.findall(r"^(F\d+) (.*)$", text, re.MULTILINE)
     answers = [end.answer for end in job.ends if any(end.answer in fact for _, fact in findings)]
     return {
-        "claims": [{"text": fact, "findings": [cited]} for cited, fact in findings],
+        "paragraphs": [[{"text": fact, "findings": [cited]} for cited, fact in findings]],
+        "bullets": [],
+        "table": None,
+        "parts": [],
         "short_answer": ", ".join(answers),
         "verdict": "answered" if len(answers) == len(job.ends) else "partial",
     }

@@ -5,9 +5,9 @@ from dataclasses import replace
 from langchain_core.messages import AIMessage
 from langgraph.types import Overwrite
 
+from nodes.conclusion.drafts import Written
 from nodes.conclusion.files import catalogue_of, files_are_the_same
 from nodes.conclusion.write import (
-    Written,
     findings_behind,
     write_brief,
     write_by_code,
@@ -17,11 +17,15 @@ from nodes.run import Run, graph_node
 from nodes.state import Update
 from nodes.turn import Turn, failed, update_turn
 from research_core.answer.markdown import render_markdown
+from research_core.answer.tables import tables_for
 from research_core.document.agenda import BARREN_ROUNDS, pending
+from research_core.document.cited_tables import CitedTable
 from research_core.document.conclusion import Conclusion, Coverage, Status
-from research_core.document.coverage import coverage_of
+from research_core.document.coverage import coverage_of, joined
+from research_core.document.field_tables import FieldTable
 from research_core.document.queries import current_turn, questions_by_id, with_ancestors
 from research_core.document.records import Document
+from research_core.each.tables import table_coverage
 from research_core.errors import StopReason
 
 
@@ -29,8 +33,10 @@ from research_core.errors import StopReason
 async def conclusion_node(run: Run) -> Update:
     run.model.allowance = run.allowance(reserve=0)  # the writer's share was kept for this
     asked = [] if run.turn["stop_reason"] == "wrong_call" else _questions_asked(run)
-    written = await _write(run, asked)
-    read = coverage_of(run.document, asked)
+    tables = tables_for(run.document, asked, run.turn["language"])
+    written = await _write(run, asked, tables)
+    written.tables += tables
+    read = joined([coverage_of(run.document, asked), *map(table_coverage, _tables(run, asked))])
     asked = [question_id for question_id in asked if question_id not in written.covered]
     notes = update_turn(failed(*written.failures), {"dropped": written.dropped})
     turn = update_turn(run.turn, notes)
@@ -50,6 +56,8 @@ async def conclusion_node(run: Run) -> Update:
         omitted_findings=written.omitted,
         faults=turn["faults"],
         lasting_fault=turn["lasting_fault"],
+        cited_tables=written.tables,
+        parts=written.parts,
         coverage=Coverage(
             files=len(catalogue.files),
             read_whole=len(read["whole"]),
@@ -82,26 +90,39 @@ def _questions_asked(run: Run) -> list[str]:
     turn = current_turn(run.document)
     questions = questions_by_id(run.document)
     own = [q["id"] for q in questions.values() if q["turn"] == turn]
-    asked = with_ancestors(run.document, [*run.turn["asked"], *own])
+    asked = with_ancestors(run.document, [*run.turn["asked"], *run.turn["reply"], *own])
     return [question_id for question_id in asked if not questions[question_id].get("parked")]
 
 
-async def _write(run: Run, asked: list[str]) -> Written:
+async def _write(run: Run, asked: list[str], tables: list[CitedTable]) -> Written:
     """Code writes when the plan's reply is already complete, or when no model can."""
     turn = run.turn
     if turn["stop_reason"] == "wrong_call" or not turn["planned"]:
         return Written()
     has_evidence = bool(findings_behind(run.document, asked)) or not asked
     model_is_usable = turn["stop_reason"] not in ("fault", "edited")
-    if not has_evidence or not model_is_usable or _reply_is_complete(run):
+    if not has_evidence or not model_is_usable or _needs_no_writer(run, asked):
         return write_by_code(run, asked)
-    written = await (write_report if run.is_report else write_brief)(run, asked)
-    if not written.is_missing and (written.claims or not written.dropped):
+    written = await (write_report if run.is_report else write_brief)(run, asked, tables)
+    if not written.is_missing and (written.cited() or not written.dropped):
         return written
     return replace(write_by_code(run, asked), dropped=written.dropped, failures=written.failures)
 
 
-def _reply_is_complete(run: Run) -> bool:
+def _tables(run: Run, asked: list[str]) -> list[FieldTable]:
+    return [*filter(None, map(run.document.get("field_tables", {}).get, asked))]
+
+
+def _needs_no_writer(run: Run, asked: list[str]) -> bool:
+    """A table of fields speaks for itself, whole or not. Notes and changes have to be worded."""
+    tables, questions = _tables(run, asked), questions_by_id(run.document)
+    if any(table["kind"] != "fields" for table in tables):
+        return False
+    if (
+        run.turn["reply"]
+        and len(tables) == sum(questions[q]["kind"] != "calculation" for q in asked) > 0
+    ):
+        return True
     complete = {question["id"] for question in run.document["closed_questions_complete"]}
     # A question with a partial ancestor is itself partial, so its ancestors need no check.
     return (
@@ -112,7 +133,7 @@ def _reply_is_complete(run: Run) -> bool:
 def _status(
     document: Document, stop_reason: StopReason, asked: list[str], written: Written
 ) -> Status:
-    if not written.claims:
+    if not (written.claims or written.tables or written.short_answer):
         nothing_served = not any(
             s["turn"] == current_turn(document) for s in document["unhelpful_searches"]
         )

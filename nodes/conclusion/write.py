@@ -1,11 +1,11 @@
 """Writing the answer: by a model when that adds something, and by code when none can or need."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from functools import partial
 
+from nodes.conclusion.drafts import Written, checked_draft, checked_section
 from nodes.run import Run
-from nodes.runtime.model_calls import Failure
 from prompts.write import (
     Draft,
     DraftClaim,
@@ -14,59 +14,54 @@ from prompts.write import (
     SectionRequest,
     WriteRequest,
 )
-from research_core.document.conclusion import Claim, DroppedClaim
-from research_core.document.coverage import UNREAD
-from research_core.document.edits import Edits
+from research_core.answer.wording import wording
+from research_core.document.cited_tables import CitedTable
+from research_core.document.conclusion import Claim, PartAnswer
 from research_core.document.queries import (
     active_findings,
     answer_texts,
-    conflict_on,
     evidence_for,
     findings_about,
     findings_by_id,
     questions_by_id,
 )
+from research_core.document.query_results import is_table
 from research_core.document.records import Document, Finding
 from research_core.document.wording import own_words
+from research_core.each.gists import worth_writing_from
+from research_core.each.showing import short_answer_of
 
 MOST_CLAIMS_BY_CODE = 40
 MOST_INPUTS = 4  # more than this are listed with their calculation, and not again as claims
 
 
-@dataclass
-class Written:
-    claims: list[Claim] = field(default_factory=list)
-    short_answer: str = ""
-    verdict: str = "answered"
-    dropped: list[DroppedClaim] = field(default_factory=list)
-    omitted: int = 0
-    covered: list[str] = field(default_factory=list)  # gaps that other findings have since filled
-    failures: list[Failure | None] = field(default_factory=list)
-    is_missing: bool = False  # no model wrote it
-
-    def objections(self) -> list[str]:
-        return [f'"{claim["text"]}": {claim["reason"]}' for claim in self.dropped]
-
-
 def findings_behind(document: Document, asked: Sequence[str]) -> list[Finding]:
     """The evidence for these questions, then whatever else was found for them."""
     findings = findings_by_id(document)
-    nearby = [finding["id"] for finding in findings_about(document, asked)]
-    return [findings[f] for f in dict.fromkeys([*evidence_for(document, asked), *nearby])]
+    tables = document.get("field_tables", {})
+    others = [question_id for question_id in asked if question_id not in tables]
+    nearby = [finding["id"] for finding in findings_about(document, others)]
+    in_tables = [f for q in asked if q in tables for f in worth_writing_from(tables[q])]
+    ids = dict.fromkeys([*evidence_for(document, others), *nearby, *in_tables])
+    return [findings[f] for f in ids if findings[f]["status"] == "active"]
 
 
 def write_by_code(run: Run, asked: list[str]) -> Written:
     """The quotes and calculations themselves are the claims, so none needs a check."""
     document, questions = run.document, questions_by_id(run.document)
     reply = run.turn["reply"]
-    needed = evidence_for(document, reply)
-    findings = findings_behind(document, asked)
+    tables = document.get("field_tables", {})
+    needed = evidence_for(document, [q for q in reply if q not in tables])
+    # A table shows its own cells. Notes make none.
+    worded = [q for q in asked if q not in tables or tables[q]["kind"] == "notes"]
+    findings = findings_behind(document, worded)
     if reply and {q["id"] for q in document["closed_questions_complete"]}.issuperset(reply):
         evidence = set(evidence_for(document, asked))
         evidence -= {
             used for f in findings if len(f["inputs"]) > MOST_INPUTS for used in f["inputs"]
         }
         findings = [finding for finding in findings if finding["id"] in evidence | set(needed)]
+    findings = [f for f in findings if not ("query" in f and is_table(f["query"]))]
     claims = []
     for at, finding in enumerate(findings):
         if at < MOST_CLAIMS_BY_CODE or finding["id"] in needed:
@@ -74,15 +69,30 @@ def write_by_code(run: Run, asked: list[str]) -> Written:
             if run.is_report and finding["related_questions"]:
                 claim["section"] = questions[finding["related_questions"][0]].get("section", "")
             claims.append(claim)
-    answers = [answer_texts(document).get(question_id, "") for question_id in reply]
-    answer = "; ".join(answers) if all(answers) else ""
-    verdict = "answered" if answer else "partial"
-    return Written(claims, answer, verdict, omitted=len(findings) - len(claims))
+    written = Written(claims, omitted=len(findings) - len(claims))
+    _answer_by_code(run, written)
+    return written
 
 
-async def write_brief(run: Run, asked: list[str]) -> Written:
-    if run.turn["draft"]:
-        carry = partial(_checked, run, Draft.model_validate({"covered": []} | run.turn["draft"]))
+def _answer_by_code(run: Run, written: Written) -> None:
+    """A question in several parts gets each answer under its own question."""
+    document, reply = run.document, run.turn["reply"]
+    texts, questions = answer_texts(document), questions_by_id(document)
+    tables, words = document.get("field_tables", {}), wording(run.turn["language"])
+    if not reply or not all(texts.get(asked) for asked in reply):
+        written.verdict = "partial"
+        return
+    texts |= {q: short_answer_of(tables[q], words) for q in reply if q in tables}
+    parts = [PartAnswer(label=questions[q]["question"], answer=texts[q]) for q in reply if texts[q]]
+    if len(parts) > 1:
+        written.answer_in_parts(parts)
+    elif parts:
+        written.short_answer = parts[0]["answer"]
+
+
+async def write_brief(run: Run, asked: list[str], printed: list[CitedTable]) -> Written:
+    if "paragraphs" in (run.turn["draft"] or {}):  # else none, or one in an earlier release's shape
+        carry = partial(checked_draft, run, Draft.model_validate(run.turn["draft"]))
         await run.model.check_claims(run.model.verdicts.wanted_by(carry))
         if not (carried := carry()).dropped:
             return carried
@@ -94,33 +104,37 @@ async def write_brief(run: Run, asked: list[str]) -> Written:
         for f in active_findings(run.document)
         if f["id"] not in own_ids and f["related_questions"]
     ]
-    return await _write(run, WriteRequest, asked, [*own, *others], own)
+    return await _write(run, WriteRequest, asked, [*own, *others], own, printed)
 
 
-async def write_report(run: Run, asked: list[str]) -> Written:
+async def write_report(run: Run, asked: list[str], printed: list[CitedTable]) -> Written:
     """Sections in parallel, each from its own findings, then the summary."""
     requests = [request for request in await _section_requests(run, asked) if request.findings]
     outcomes = await run.model.ask_all(
-        requests, lambda at, draft: _section(run, requests[at], draft).objections()
+        requests, lambda at, draft: checked_section(run, requests[at], draft).objections()
     )
     sections = Written()
     for request, outcome in zip(requests, outcomes, strict=True):
         sections.failures.append(outcome.failure)
         listed = [[DraftClaim(text=own_words(f), findings=[f["id"]]) for f in request.findings]]
-        section = _section(
-            run, request, outcome.reply or SectionDraft(paragraphs=listed, covered=[])
+        section = checked_section(
+            run,
+            request,
+            outcome.reply or SectionDraft(paragraphs=listed, bullets=[], table=None, covered=[]),
         )
         sections.claims += section.claims
+        sections.tables += section.tables
         sections.dropped += section.dropped
         sections.covered += section.covered
         sections.omitted += replace(request, room=outcome.room).omitted() if outcome.reply else 0
     findings = findings_by_id(run.document)
-    cited = [findings[f] for f in dict.fromkeys(f for c in sections.claims for f in c["findings"])]
+    cited = [findings[f] for f in sections.cited()]
     complete = {question["id"] for question in run.document["closed_questions_complete"]}
     gaps = [q for q in asked if q not in complete and q not in sections.covered]
-    summary = await _write(run, ReportSummaryRequest, gaps, cited, [])
+    summary = await _write(run, ReportSummaryRequest, gaps, cited, [], [*printed, *sections.tables])
     summary.failures, summary.is_missing = sections.failures + summary.failures, False
     summary.claims += sections.claims
+    summary.tables += sections.tables
     summary.dropped += sections.dropped
     summary.covered += sections.covered
     summary.omitted = sections.omitted
@@ -133,6 +147,7 @@ async def _write(
     asked: list[str],
     findings: list[Finding],
     own: list[Finding],
+    printed: Sequence[CitedTable],
 ) -> Written:
     if not findings:
         return Written(verdict="partial", is_missing=True)
@@ -144,11 +159,12 @@ async def _write(
         language=run.turn["language"],
         today=run.today,
         notes=await run.notes(),
+        printed=[" | ".join(table["columns"]) for table in printed],
     )
-    outcome = await run.model.ask(request, lambda draft: _checked(run, draft).objections())
+    outcome = await run.model.ask(request, lambda draft: checked_draft(run, draft).objections())
     if outcome.reply is None:
         return Written(verdict="partial", failures=[outcome.failure], is_missing=True)
-    written = _checked(run, outcome.reply)
+    written = checked_draft(run, outcome.reply)
     written.omitted = replace(request, room=outcome.room, findings=own).omitted()
     return written
 
@@ -177,57 +193,3 @@ async def _section_requests(run: Run, asked: list[str]) -> list[SectionRequest]:
         )
         for heading, own in placed.items()
     ]
-
-
-def _checked(run: Run, draft: Draft) -> Written:
-    edits = Edits(run.document, verdicts=run.model.verdicts)
-    claims = _traced_claims(edits, draft.claims)
-    # Also those of a refused claim, so that one batch of verdicts serves both.
-    active = {finding["id"] for finding in active_findings(run.document)}
-    cited = list(dict.fromkeys(f for claim in draft.claims for f in claim.findings if f in active))
-    request = run.document["requests"][-1]
-    short_answer = edits.claim(draft.short_answer, cited, request) if claims else ""
-    if short_answer and len(claims) < len(draft.claims):  # it must not rest on what was left out
-        short_answer = edits.traced(short_answer, [f for c in claims for f in c["findings"]])
-    lost_answer = draft.verdict == "answered" and not short_answer
-    verdict = "partial" if lost_answer else draft.verdict
-    covered = _covered(run.document, draft.covered, claims)
-    return Written(claims, short_answer, verdict, edits.refused, covered=covered)
-
-
-def _section(run: Run, request: SectionRequest, draft: SectionDraft) -> Written:
-    document = run.document
-    edits, claims = Edits(document, verdicts=run.model.verdicts), []
-    for paragraph in draft.paragraphs:
-        for at, claim in enumerate(_traced_claims(edits, paragraph)):
-            claims.append(claim | {"section": request.heading, "opens_paragraph": at == 0})
-    own = [question["id"] for question in request.questions if question["id"] in draft.covered]
-    return Written(claims, dropped=edits.refused, covered=_covered(document, own, claims))
-
-
-def _covered(document: Document, named: list[str], claims: list[Claim]) -> list[str]:
-    """A writer can overrule a reader's note with other findings, but not what code knows."""
-    cited = {finding for claim in claims for finding in claim["findings"]}
-    standing = {question["id"] for question in document["closed_questions_complete"]} | {
-        question["id"]
-        for question in document["closed_questions_partial"]
-        if cited.intersection(question["available_evidence"])
-        and (question["approximation_method"] or UNREAD.intersection(question["limitations"]))
-    }
-    return [
-        asked
-        for asked in named
-        if asked not in standing
-        and not conflict_on(document, asked)
-        and cited - {finding["id"] for finding in findings_about(document, [asked])}
-    ]
-
-
-def _traced_claims(edits: Edits, drafts: Sequence[DraftClaim]) -> list[Claim]:
-    claims = []
-    for draft in drafts:
-        if not draft.findings:
-            edits.refuse(draft.text, "It cites no finding.")
-        elif text := edits.claim(draft.text, draft.findings):
-            claims.append(Claim(text=text, findings=list(dict.fromkeys(draft.findings))))
-    return claims

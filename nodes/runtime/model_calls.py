@@ -64,6 +64,7 @@ class Asker:
     settings: Settings
     allowance: Allowance
     verdicts: Verdicts = field(default_factory=Verdicts)
+    smaller_room: int | None = None  # once a server has shown that its window is smaller
 
     async def ask(
         self, request: Request[R], objections: Callable[[R], Sequence[str]] = lambda _: ()
@@ -79,7 +80,7 @@ class Asker:
 
         Any claim that it puts to `self.verdicts` is checked first, for all replies at once.
         """
-        outcomes = await self._call_all([replace(each, room=self._room) for each in requests])
+        outcomes = await self._call_all([replace(each, room=self.room) for each in requests])
         outcomes = await self._with_claims_checked(outcomes, objections)
         repairs = {}
         for at, outcome in enumerate(outcomes):
@@ -98,7 +99,7 @@ class Asker:
 
     async def check_claims(self, assertions: Sequence[Assertion]) -> Failure | None:
         """Get a verdict on each, in one batch. Gives the failure that left some without one."""
-        requests = check_requests(list(dict.fromkeys(assertions)), self._room)
+        requests = check_requests(list(dict.fromkeys(assertions)), self.room)
         outcomes = await self._call_all(requests)
         for request, outcome in zip(requests, outcomes, strict=True):
             if outcome.reply:
@@ -120,8 +121,9 @@ class Asker:
         ]
 
     @property
-    def _room(self) -> int:
-        return prompt_room(self.settings)
+    def room(self) -> int:
+        """The tokens that the body of a prompt may take."""
+        return self.smaller_room or prompt_room(self.settings)
 
     async def _call_all(self, requests: Sequence[Request[R]]) -> list[Outcome[R]]:
         shares = [self.allowance.share(len(requests)) for _ in requests]

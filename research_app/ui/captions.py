@@ -118,6 +118,10 @@ def _edit(edit: Operation, document: Document, line: str) -> Caption:
         return _reflection(edit, document)
     if edit["op"] == "withdraw":
         return Caption("Crossed out", "That fact is out, with all that was built on it.", line)
+    if edit["op"] == "set_table":
+        return Caption("A table to fill", _asked(document, edit["table"]["question"]), line)
+    if edit["op"] == "add_rows":
+        return Caption("Rows filled in", _asked(document, edit["id"]), line)
     text = f"The fact {edit['finding']} helps with another question too."
     return Caption("A clue", text, _asked(document, edit["id"]))
 

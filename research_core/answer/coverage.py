@@ -6,7 +6,8 @@ from research_core.answer.questions import Questions, a_few
 from research_core.document.conclusion import Conclusion
 from research_core.document.coverage import UNREAD, UNREASONED, coverage_of, joined
 from research_core.document.queries import current_turn
-from research_core.document.records import Document
+from research_core.document.records import Covered, Document
+from research_core.each.tables import table_coverage
 
 _ENDED_BY_ITSELF = ("finished", "no_progress")
 # In English only, as is all that the model without a key plans.
@@ -27,11 +28,7 @@ def standing(
     elif status == "unanswered":
         yield words["unanswered"]
         yield from _where_it_looked(conclusion, document, words)
-    elif short := [
-        question["coverage"]
-        for question in map(questions.partial.get, questions.asked)
-        if question and "coverage" in question and UNREAD.intersection(question["limitations"])
-    ]:
+    elif short := list(_short_of_their_scope(document, questions)):
         read = joined(short)
         yield words["read"].format(whole=len(read["whole"]), files=read["scope"])
         if read["part"]:
@@ -42,6 +39,15 @@ def is_only_nearest(conclusion: Conclusion, questions: Questions) -> bool:
     """Whether words alone chose the quotes, and no model has since made an answer of them."""
     partial = filter(None, map(questions.partial.get, questions.asked))
     return not conclusion["short_answer"] and any(UNREASONED in q["limitations"] for q in partial)
+
+
+def _short_of_their_scope(document: Document, questions: Questions) -> Iterator[Covered]:
+    for asked in questions.asked:
+        closed, table = questions.partial.get(asked), document.get("field_tables", {}).get(asked)
+        if closed and "coverage" in closed and UNREAD.intersection(closed["limitations"]):
+            yield closed["coverage"]
+        elif table and asked in questions.open:  # a limit stopped it
+            yield table_coverage(table)
 
 
 def _where_it_looked(

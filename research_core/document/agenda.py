@@ -89,7 +89,7 @@ def blocked(document: Document) -> list[Question]:
 
 def has_duplicates(document: Document) -> bool:
     """Whether a long document says again, in this turn, what it has already said."""
-    findings = active_findings(document)
+    findings = [f for f in active_findings(document) if not f.get("in_table")]
     if len(findings) < LONG_DOCUMENT:
         return False
     turn = current_turn(document)

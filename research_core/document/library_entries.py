@@ -5,7 +5,7 @@ from typing import Literal
 from typing_extensions import TypedDict
 
 from research_core.document.queries import findings_by_id, lineage
-from research_core.document.questions import with_scope
+from research_core.document.questions import goes_through_files, with_scope
 from research_core.document.records import Confidence, Document, Finding, Item
 
 EntryKind = Literal["answer", "unhelpful", "note"]
@@ -29,6 +29,8 @@ def worth_keeping(document: Document, turn: int, thread: str) -> list[Entry]:
     entries = []
     for closed in document["closed_questions_complete"]:
         if closed["turn"] != turn or closed["kind"] == "calculation" or closed.get("parts"):
+            continue
+        if goes_through_files(closed):  # its table stays with its thread
             continue
         quotes = _quotes_under(closed["evidence"], findings)
         # Keeping what was only remembered would let it outlive its source's seven days.

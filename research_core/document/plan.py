@@ -15,7 +15,7 @@ from research_core.document.queries import (
     twin_of,
     with_ancestors,
 )
-from research_core.document.questions import references, relabel, with_method
+from research_core.document.questions import goes_through_files, references, relabel, with_method
 from research_core.document.records import Document, Method, Question, QuestionKind
 from research_core.text.ranking import relevance
 
@@ -70,8 +70,10 @@ def file_plan(edits: Edits, proposals: Sequence[Proposal]) -> dict[str, str]:
         elif filed := _file(edits, proposal.relabelled(ids), existing.get(label)):
             ids[label] = filed
     for needed in with_ancestors(edits.document, ids.values()):
-        if unanswered := open_by_id(edits.document).get(needed):
-            edits.take_up(unanswered, unanswered["kind"])
+        question = questions_by_id(edits.document)[needed]
+        # A table may lack a file that has come since.
+        if needed in open_by_id(edits.document) or goes_through_files(question):
+            edits.take_up(question, question["kind"])
     return ids
 
 

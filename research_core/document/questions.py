@@ -71,11 +71,18 @@ def with_method(question: Question, method: Method) -> Question:
     return cast(Question, {**rest, **method_of(method)})
 
 
+def goes_through_files(method: Method) -> bool:
+    """Whether its answer is a table, which the memory agent fills a file at a time."""
+    return method.get("how") in ("each", "compare")
+
+
 def with_scope(wording: str, method: Method) -> str:
     """The same words, asked of other files, are another question."""
     how = method.get("how", "find")
     places = [*method.get("where", []), *method.get("sources", []), *method.get("addresses", [])]
     scope = ", ".join(filter(None, [*places, method.get("part")]))
+    if how == "each" and (fields := method.get("phrases")):
+        return f"{wording} (each of {scope or 'all files'}; fields: {' | '.join(fields)})"
     if how != "find":
         return f"{wording} ({how} {scope or 'all files'})"
     return f"{wording} (in {scope})" if scope else wording

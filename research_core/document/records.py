@@ -4,6 +4,7 @@ from typing import Literal, NotRequired
 
 from typing_extensions import TypedDict
 
+from research_core.document.field_tables import FieldTable
 from research_core.tracing.evidence import Evidence
 
 FORMAT_VERSION = 1
@@ -11,7 +12,7 @@ FORMAT_VERSION = 1
 Confidence = Literal["high", "medium", "low"]
 # "latest" is a look-up about the present moment, which the library never answers from the web.
 QuestionKind = Literal["lookup", "latest", "calculation"]
-How = Literal["find", "read"]
+How = Literal["find", "read", "each", "compare"]
 
 
 class Finding(Evidence):
@@ -23,6 +24,7 @@ class Finding(Evidence):
     related_questions: list[str]
     status: Literal["active", "superseded", "withdrawn"]
     timestamp: str
+    in_table: NotRequired[bool]  # it stands behind a cell, and is shown only through that
     remembered: NotRequired[str]  # the day it was first found, if it came from the library
 
 
@@ -47,8 +49,8 @@ class Method(TypedDict, total=False):
     where: list[str]  # relative paths of files and folders
     sources: list[str]  # by name, "files" among them
     addresses: list[str]  # of pages; only those that the user typed
-    part: str  # of a file, as "pages 3-5"
-    phrases: list[str]  # as the source would print them
+    part: str  # of a file, as "pages 3-5"; for `each`, what a row stands for
+    phrases: list[str]  # as the source would print them; for `each`, the fields
     formula: str
 
 
@@ -131,4 +133,5 @@ class Document(TypedDict):
     unhelpful_searches: list[UnhelpfulSearch]
     conflicts: list[Conflict]
     reflections: list[Reflection]
+    field_tables: NotRequired[dict[str, FieldTable]]  # by question
     fresh_since: NotRequired[int]  # answers from before this turn are looked up again if asked

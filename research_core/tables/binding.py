@@ -6,6 +6,7 @@ from typing import NamedTuple
 from research_core.document.queries import answers, evidence_for, findings_by_id
 from research_core.document.questions import PLACEHOLDER
 from research_core.document.records import Document
+from research_core.each.showing import queried
 from research_core.pages import Table
 from research_core.quantities.figures import SCALES, figures_in
 from research_core.quantities.periods import dates_in
@@ -56,12 +57,15 @@ def bind(statement: str, document: Document) -> Bound:
 
 
 def table_of(document: Document, asked: str) -> Table:
-    if query := _query_of(document, asked):
+    if table := document.get("field_tables", {}).get(asked):
+        header, cells = queried(document, table)
+        rows = [[cell["text"] for cell in row] for row in cells]
+    elif query := _query_of(document, asked):
         header, rows = query["columns"], query["rows"]
     else:
         items = answers(document).get(asked, [])
         header, rows = ["key", "value"], [[", ".join(i["key"]), i["value"]] for i in items]
-    if not rows:
+    if not rows and not table:  # files that hold no item still count to zero
         raise BadQuery(f"{asked} has no answer.")
     return Table(tuple(map(tuple, rows)), (tuple(header),), numbers=(*range(1, len(rows) + 1),))
 

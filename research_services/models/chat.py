@@ -46,6 +46,7 @@ class ChatModel:
         served = {name: self._serve(name) for name in names.values()}
         self._roles = {role: served[name] for role, name in names.items()}
         self.name = " and ".join(served)
+        self.reading_price = self._roles["reader"].tariff.dearest(settings.context_tokens)
         chose_window = "context_tokens" in settings.model_fields_set
         self._window = settings.context_tokens if chose_window else math.inf
         unpriced = [name for name, model in served.items() if not model.tariff.dearest(1)]

@@ -2,11 +2,13 @@
 
 import re
 from functools import reduce
+from pathlib import PurePath
 from typing import Any
 
 from prompts.calculate import Arithmetic, CalculateRequest, Working
 from prompts.check import CheckRequest, ClaimCheck, Verdict
 from prompts.choose import Choice, ChoiceRequest
+from prompts.each import ChangesRequest, Explanations
 from prompts.outline import Outline, OutlineRequest, OutlineSection
 from prompts.plan import Lookup, Plan, PlanningRequest, PlanRequest
 from prompts.read import Gap, Reading, ReadRequest, WiderReading
@@ -36,6 +38,9 @@ _GIST = "summarise summarize summary read open describe say tell give please pag
 NO_MATCH = "No sentence matches the question."
 CANNOT_JUDGE = "It is not a quote, and it takes a model to judge other words."
 _AND = re.compile(r"(?:and|what about|how about) ", re.IGNORECASE)
+_DIFFERENCES = re.compile(
+    r"\b(?:what(?: has|'s)? changed|changes|diff(?:er|erences?)?)\b", re.IGNORECASE
+)
 _PLAIN: dict[str, Any] = {"language": "en", "about_now": False, "unclear": None}
 
 
@@ -64,10 +69,22 @@ def _reply(request: Request[Any]) -> Reply:
             )
         case WriteRequest():
             asked = {question["id"] for question in request.questions}
-            claims = [_claim(f) for f in request.findings if asked & set(f["related_questions"])]
-            return Draft(claims=claims, short_answer="", verdict="partial", covered=[])
+            own = [f for f in request.findings if asked & set(f["related_questions"])]
+            claims = [_claim(finding) for finding in own if not finding.get("in_table")]
+            return Draft(
+                paragraphs=[claims],
+                bullets=[],
+                table=None,
+                short_answer="",
+                parts=[],
+                verdict="partial",
+                covered=[],
+            )
         case SectionRequest():
-            return SectionDraft(paragraphs=[[_claim(f)] for f in request.findings], covered=[])
+            paragraphs = [[_claim(finding)] for finding in request.findings]
+            return SectionDraft(paragraphs=paragraphs, bullets=[], table=None, covered=[])
+        case ChangesRequest():
+            return Explanations(changes=[])
         case CheckRequest():
             numbers = range(1, len(request.assertions) + 1)
             return ClaimCheck(
@@ -90,6 +107,10 @@ def _lookups(planning: PlanningRequest[Any]) -> list[Lookup]:
     """Each sentence of the request, under the next free id, in the files or pages that it names."""
     document, catalogue = planning.document, planning.places.catalogue
     request = " ".join(unbraced(reduce(_followed_up, document["requests"])).split())
+    first, named = next_question_id(document), named_files(request, catalogue)
+    if len(named) == 2 and _DIFFERENCES.search(without_names(request, catalogue)):
+        pair = sorted(named, key=lambda path: request.lower().find(PurePath(path).stem.lower()))
+        return [Lookup(id=first, ask=request, how="compare", where=pair, part=None, words=[])]
     asked = [sentence for sentence in sentences(request) if terms(without_addresses(sentence))]
     addresses = reduce(_addresses_after, document["requests"], list[str]())
     return [
@@ -101,11 +122,11 @@ def _lookups(planning: PlanningRequest[Any]) -> list[Lookup]:
             else without_names(sentence, catalogue) or sentence,
             how="find",
             where=[*addresses_in(sentence), *named_files(sentence, catalogue)]
-            or [*addresses, *named_files(request, catalogue)],
+            or [*addresses, *named],
             part=None,
             words=[],
         )
-        for number, sentence in enumerate(asked or [request], id_number(next_question_id(document)))
+        for number, sentence in enumerate(asked or [request], id_number(first))
     ]
 
 

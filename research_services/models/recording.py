@@ -18,7 +18,7 @@ from pydantic import BaseModel, NonNegativeInt, TypeAdapter, ValidationError
 from prompts.request import R, Request
 from research_core.errors import BadReply, ContextOverflow, LimitReached, ResearchError, WrongCall
 from research_core.limits import Allowance, Usage, usage
-from research_services.protocols import Model, close
+from research_services.protocols import Model, close, reading_price
 
 VERSION = 1
 ANY_DAY = date(2000, 1, 1)
@@ -49,6 +49,7 @@ class Recorder:
 
     def __init__(self, model: Model, path: Path | str, label: str | None = None) -> None:
         self._model, self._path = model, Path(path)
+        self.reading_price = reading_price(model)
         label = label or f"model-written by {getattr(model, 'name', type(model).__name__)}"
         earlier = _read(self._path) if self._path.exists() else b""
         if earlier:

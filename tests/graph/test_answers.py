@@ -37,7 +37,7 @@ def test_answers_that_are_the_whole_reply_need_no_writer(lab):
     two_facts(lab, reply="Q1 Q2")
     assert (
         lab.ask("When did it open, and how long is it?").result["short_answer"]
-        == "1931; 412 metres"
+        == "When did Vell Bridge open? 1931; How long is Vell Bridge? 412 metres"
     )
     assert "Draft" not in lab.schemas
 

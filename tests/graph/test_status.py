@@ -5,7 +5,7 @@ import asyncio
 import phase3_agent
 from tests.fakes.chat import bad_key
 from tests.graph.bridge import WHO, chain
-from tests.lab import asked, outline, page, plan, reading, replan, restated, verdicts
+from tests.lab import asked, outline, page, plan, prose, reading, replan, restated, verdicts
 
 
 def test_an_intermediate_answer_is_not_the_reply(lab):
@@ -33,7 +33,7 @@ def test_a_section_cannot_cover_a_gap_with_the_same_finding(lab):
             call, "48,210", verdict="partial", why="Only the wider region is given."
         ),
     )
-    lab.says("SectionDraft", lambda call: {"paragraphs": [restated(call)], "covered": ["Q1"]})
+    lab.says("SectionDraft", lambda call: prose(restated(call), covered=["Q1"]))
     result = lab.ask("Report on Tarn", length="report").result
     assert result["status"] == "partial" and "wider region" in result["answer"]
 

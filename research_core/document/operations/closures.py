@@ -40,7 +40,8 @@ class CloseCompleteKind(Kind[CloseComplete]):
     def check(self, document: Document) -> Reasons:
         closure = self.operation
         yield from not_open(document, closure["id"])
-        if not (closure["evidence"] and closure["answer"]):
+        has_table = closure["id"] in document.get("field_tables", {})  # which may be all gaps
+        if not ((closure["evidence"] or has_table) and closure["answer"]):
             yield "A complete answer needs a value and evidence."
         yield from _unsupported(document, closure)
 
@@ -110,6 +111,8 @@ def _no_longer_open(document: Document, asked: str) -> Document:
 
 def _unsupported(document: Document, closure: Closure, remarks: Sequence[str] = ()) -> Reasons:
     yield from uncitable(document, closure["evidence"])
+    if closure["id"] in document.get("field_tables", {}):  # each value was traced as it was read
+        return
     if closure["items"] and not closure["evidence"]:
         yield "An answer needs evidence."
     question = open_by_id(document)[closure["id"]]

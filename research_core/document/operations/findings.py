@@ -40,7 +40,7 @@ class AddFindingKind(Kind[AddFinding]):
                 yield "A finding needs a quote and its source."
             elif (finding["quote"], finding["source"]["address"]) in rejected_quotes(document):
                 yield "The user rejected that quote."
-        elif not finding["inputs"]:
+        elif not finding["inputs"] and not _queries_a_filled_table(document, finding):
             yield f"A {finding['kind']} finding needs inputs."
         elif finding["confidence"] != weakest_confidence(document, finding["inputs"]):
             yield f"A {finding['kind']} finding takes its weakest input's confidence."
@@ -134,6 +134,8 @@ class WithdrawKind(Kind[Withdraw]):
         status = "superseded" if self.operation.get("outdated") else "withdrawn"
         quotes = [(f["quote"], f["source"]) for f in grounds(document, [named]) if f["quote"]]
         gone = {named, *(f["id"] for f in findings if (f["quote"], f["source"]) in quotes)}
+        if status == "superseded":
+            gone.update(_cells_of_its_file(findings_by_id(document)[named], findings))
         for finding in findings:  # inputs always come before what rests on them
             if gone.intersection(finding["inputs"]):
                 gone.add(finding["id"])
@@ -145,6 +147,21 @@ class WithdrawKind(Kind[Withdraw]):
 
     def describe(self) -> str:
         return f"Withdrew {self.operation['finding']} and all that rests on it."
+
+
+def _queries_a_filled_table(document: Document, finding: Finding) -> bool:
+    """Files that were read and hold nothing leave no quote, and still count to zero."""
+    used = finding["query"]["tables"] if "query" in finding else []
+    return any(use["name"].upper() in document.get("field_tables", {}) for use in used)
+
+
+def _cells_of_its_file(cell: Finding, findings: Iterable[Finding]) -> list[str]:
+    def file_of(finding: Finding) -> tuple[str, str] | None:
+        source = finding["source"]
+        return (source["address"], source["version"]) if source and "in_table" in finding else None
+
+    file = file_of(cell)
+    return [finding["id"] for finding in findings if file and file_of(finding) == file]
 
 
 def _with_evidence(document: Document, evidence: dict[str, list[str]]) -> Document:

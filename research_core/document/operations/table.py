@@ -2,7 +2,7 @@
 
 from typing import Any, assert_never
 
-from research_core.document.operations import closures, findings, notes, questions
+from research_core.document.operations import closures, findings, notes, questions, rows
 from research_core.document.operations.kind import Kind, MemoryRoute
 from research_core.document.records import Document
 
@@ -18,6 +18,8 @@ Operation = (
     | notes.BeginTurn
     | notes.LogUnhelpful
     | notes.Reflect
+    | rows.SetTable
+    | rows.AddRows
 )
 
 
@@ -45,6 +47,10 @@ def _kind(operation: Operation) -> Kind[Any]:
             return notes.LogUnhelpfulKind(operation)
         case "reflect":
             return notes.ReflectKind(operation)
+        case "set_table":
+            return rows.SetTableKind(operation)
+        case "add_rows":
+            return rows.AddRowsKind(operation)
         case _:
             assert_never(operation)
 

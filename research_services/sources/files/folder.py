@@ -107,8 +107,11 @@ class Folder:
         skipped += [
             (e.path, f"only part of it was read ({e.problem})") for e in entries if e.problem
         ]
+        unreadable = [listing.files[path].name for path in reasons.keys() - ours]
         self.catalogue = Catalogue(
-            entries, tuple(Skipped(path=printable(p), reason=why) for p, why in sorted(skipped))
+            entries,
+            tuple(Skipped(path=printable(p), reason=why) for p, why in sorted(skipped)),
+            tuple(map(printable, sorted([*unreadable, *listing.other_formats]))),
         )
 
     def _check_something_is_readable(self) -> None:

@@ -1,0 +1,187 @@
+"""The memory agent goes through the files of an `each` or `compare` look-up, a round at a time.
+
+The text of a file is never in the state. Each file is a task that opens it, reads it and returns
+only its values and quotes, so a run that is killed takes up the saved ones and reads none again.
+"""
+
+import asyncio
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+from langgraph.func import task
+from langgraph.types import Overwrite
+from typing_extensions import TypedDict
+
+from agents.memory.one_file import FileReader
+from agents.memory.themes import themes_of
+from nodes.run import Run
+from nodes.runtime.model_calls import Failure
+from nodes.state import Search, Update
+from nodes.turn import Turn, failed, faulted, update_turn
+from research_core.document.conclusion import DroppedClaim
+from research_core.document.edits import Edits
+from research_core.document.field_tables import FieldTable
+from research_core.document.operations import SetTable
+from research_core.document.queries import open_by_id, rejected_quotes
+from research_core.document.questions import goes_through_files
+from research_core.document.records import Document
+from research_core.each.closing import close_table
+from research_core.each.cost import Estimate, shares
+from research_core.each.filing import FileRead, rows_of
+from research_core.each.scope import Subject, subjects_of
+from research_core.each.tables import lacking, laid_out, unread
+from research_core.errors import ResearchError, WrongCall
+from research_core.limits import Usage
+from research_core.tracing.verdicts import Verdicts
+from research_services.notices import notify
+from research_services.protocols import reading_price
+from research_services.sources.files.source import FileSource
+
+FILES_A_ROUND = 100
+NOTES_IN_ALL = 100  # about what a writer's prompt holds
+NOTES_A_WINDOW = range(3, 13)
+
+
+class _Saved(TypedDict):
+    read: FileRead | None  # none if the run has to stop, and a resume will try again
+    failures: list[Failure]
+    dropped: list[DroppedClaim]
+    spent: Usage
+
+
+def fills_a_table(document: Document, search: Search) -> bool:
+    question = open_by_id(document).get(search["question"])
+    return bool(search["served_by"] and question and goes_through_files(question))
+
+
+async def go_through(run: Run, search: Search, *others: Search) -> Update:
+    """One round. The search stays unread until no file is left."""
+    asked, edits = search["question"], Edits(run.document)
+    question = open_by_id(run.document)[asked]
+    try:
+        files = (await run.context.services.sources(run.settings)).files
+        subjects = subjects_of(question, await files.catalogue()) if files else {}
+        if not (files and subjects):
+            raise WrongCall("The files that the plan names have gone; give them with --docs.")
+    except ResearchError as error:
+        fault = faulted([str(error)], lasting=True)
+        return run.step("Could not go through the files.", fault, {"stop_reason": "fault"})
+    versions = {path: subject.version for path, subject in subjects.items()}
+    table = laid_out(run.document, question, versions, fresh=run.settings.fresh)
+    if table != run.document.get("field_tables", {}).get(asked):
+        edits.add(SetTable(op="set_table", table=table))
+    ending = await _Round(run, files, table, subjects).read_into(edits)
+    table = edits.document["field_tables"][asked]
+    left = len(unread(table))
+    if not left and not ending.get("stop_reason"):
+        ending = update_turn(ending, await _finish(run, edits, table))
+    is_done = asked not in open_by_id(edits.document)
+    done, total = len(subjects) - left, len(subjects)
+    return run.step(
+        f"Files read for {asked}: {done} of {total}.",
+        ending,
+        {"file_calls": run.turn["file_calls"] + run.model.allowance.spent["model_calls"]},
+        kind="news",
+        data={"done": done, "total": total},
+        **run.queue(edits) | {"searches": Overwrite([*others] if is_done else [search, *others])},
+    )
+
+
+async def _finish(run: Run, edits: Edits, table: FieldTable) -> Turn:
+    themes, failures = await themes_of(run, table)
+    ending = failed(*failures)
+    if themes:
+        edits.add(SetTable(op="set_table", table=table | {"themes": themes}))
+    if not ending.get("stop_reason"):
+        close_table(edits, table)
+    return ending
+
+
+@dataclass
+class _Round:
+    run: Run
+    files: FileSource
+    table: FieldTable
+    subjects: dict[str, Subject]
+    done: int = field(init=False)
+
+    async def read_into(self, edits: Edits) -> Turn:
+        """Read as many files at once as the limits surely pay for. Gives how that ended."""
+        run, waiting = self.run, unread(self.table)
+        self.done = len(self.subjects) - len(waiting)
+        left = run.model.allowance.share()
+        if run.settings.max_model_calls is None:  # the default is for searches; dollars govern
+            left.model_calls = math.inf
+        price = reading_price(await run.context.services.model(run.settings))
+        sizes = [self.subjects[file["path"]].tokens for file in waiting[:FILES_A_ROUND]]
+        parts, limit = shares([Estimate.of([size], run.model.room) for size in sizes], left, price)
+        rejected, most_notes = rejected_quotes(run.document), self._most_notes()
+        readers = [
+            FileReader(
+                replace(run.model, allowance=part, verdicts=Verdicts()),
+                self.table,
+                lacking(self.table, file["rows"]),
+                run.turn["language"],
+                rejected,
+                most_notes,
+            )
+            for file, part in zip(waiting, parts, strict=False)
+        ]
+        subjects = (self.subjects[file["path"]] for file in waiting)
+        saved = await asyncio.gather(*map(self._saved, readers, subjects))
+        reads = self._current(saved)
+        if reads:
+            edits.add(rows_of(edits.document, self.table, reads))
+        edits.refused += [claim for each in saved for claim in each["dropped"]]
+        failures = [failure for each in saved for failure in each["failures"]]
+        if reads:  # a share that ran out is no reason to stop: the next round has larger ones
+            return failed(*(f for f in failures if f["stop_reason"] in ("", "fault")))
+        return failed(*failures) if failures else Turn(stop_reason=limit or "")
+
+    def _current(self, saved: Sequence[_Saved]) -> list[FileRead]:
+        """The files may have changed between a kill and its resume."""
+        reads = {read["path"]: read for each in saved if (read := each["read"])}
+        versions = {subject.path: subject.version for subject in self.subjects.values()}
+        return [read for path, read in reads.items() if versions.get(path) == read["version"]]
+
+    def _most_notes(self) -> int:
+        sizes = [subject.tokens for subject in self.subjects.values()]
+        share = NOTES_IN_ALL // max(Estimate.of(sizes, self.run.model.room).calls, 1)
+        return min(max(share, NOTES_A_WINDOW[0]), NOTES_A_WINDOW[-1])
+
+    async def _saved(self, reader: FileReader, subject: Subject) -> _Saved:
+        # A closure, so that checkpoints see the task's result and not the file.
+        async def read_file() -> _Saved:
+            read = await self._read(reader, subject)
+            stopped = any(failure["stop_reason"] for failure in reader.failures)
+            return _Saved(
+                read=None if stopped else read,
+                failures=reader.failures,
+                dropped=reader.dropped,
+                spent=reader.model.allowance.spent,
+            )
+
+        saved: _Saved = await task(read_file)()
+        self.run.model.allowance.spend(saved["spent"])
+        self.done += bool(saved["read"])
+        notify("Reading files", progress=(self.done, len(self.subjects)))
+        return saved
+
+    async def _read(self, reader: FileReader, subject: Subject) -> FileRead:
+        try:
+            versions = [await self.files.read(file.path) for file in subject.files]
+        except ResearchError:  # it has gone since the catalogue was made
+            versions = []
+        if not versions or any(file.problem for file in subject.files):
+            reader.unsure.update(reader.fields)
+        rows = []
+        if versions:
+            rows = await (reader.compare if len(versions) == 2 else reader.read)(*versions)
+        return FileRead(
+            path=subject.path,
+            version=subject.version,
+            fields=reader.fields,
+            rows=rows,
+            unsure=sorted(reader.unsure),
+        )

@@ -1,0 +1,197 @@
+"""Reading one file for a table: all of its windows at once, for all the fields that it lacks."""
+
+import asyncio
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import TypeVar
+
+from nodes.runtime.model_calls import Asker, Failure
+from prompts.each import (
+    ChangesRequest,
+    Explanations,
+    FieldsRequest,
+    Notes,
+    NotesRequest,
+    Rows,
+    WindowRequest,
+    change_text,
+)
+from prompts.request import Reply
+from research_core.document.conclusion import DroppedClaim
+from research_core.document.field_tables import FieldTable
+from research_core.each.differences import Change, changes
+from research_core.each.filing import Quoted, Stated
+from research_core.each.pointing import Pointing
+from research_core.each.tables import NOTE, column_of
+from research_core.limits import estimate_tokens
+from research_core.pages import Page, Passage
+from research_core.passages.excerpts import whole_passages
+from research_core.text.plain import plain_text
+
+R = TypeVar("R", bound=Reply)
+StatedRows = list[list[Stated]]
+
+MOST_CHANGES_A_READ = 25  # each needs a sentence of the reply
+
+
+@dataclass
+class FileReader:
+    model: Asker
+    table: FieldTable
+    fields: list[str]
+    language: str
+    rejected: set[tuple[str, str]]  # quotes, with their addresses
+    most_notes: int  # from one window
+    failures: list[Failure] = field(default_factory=list)
+    dropped: list[DroppedClaim] = field(default_factory=list)
+    unsure: set[str] = field(default_factory=set)
+
+    async def read(self, pages: Sequence[Page]) -> StatedRows:
+        passages = self._allowed(await asyncio.to_thread(whole_passages, pages))
+        if self.table["kind"] == "notes":
+            asked = self.table["item"]
+            notes = NotesRequest(asked=asked, most=self.most_notes, language=self.language)
+            return await self._in_windows(notes, passages, _notes)
+        request = FieldsRequest(fields=self.fields, item=self.table["item"], language=self.language)
+        rows = await self._in_windows(request, passages, self._rows)
+        if self.table["item"]:
+            return list({_values(row): row for row in rows}.values())
+        return await self._settled(request, rows)
+
+    async def compare(self, old: Sequence[Page], new: Sequence[Page]) -> StatedRows:
+        batches = _batches(await asyncio.to_thread(changes, old, new), self.model.room * 9 // 10)
+        requests = [ChangesRequest(changes=batch, language=self.language) for batch in batches]
+        outcomes = await self.model.ask_all(
+            requests, lambda at, reply: self._explained(batches[at], reply)[1].objections()
+        )
+        rows = []
+        for batch, outcome in zip(batches, outcomes, strict=True):
+            self.failures += filter(None, [outcome.failure])
+            # Code found the changes, so they stand even where no model explains them.
+            own, pointing = self._explained(batch, outcome.reply or Explanations(changes=[]))
+            rows += own
+            self.dropped += pointing.refused
+        return rows
+
+    async def _in_windows(
+        self,
+        request: WindowRequest[R],
+        passages: Sequence[Passage],
+        take: Callable[[Pointing, R], StatedRows],
+    ) -> StatedRows:
+        room = self.model.room
+        parts = replace(request, room=room).windows(passages)
+
+        def objections(at: int, reply: R) -> list[str]:
+            pointing = self._pointing(parts[at])
+            take(pointing, reply)
+            return pointing.objections()
+
+        outcomes = await self.model.ask_all(
+            [replace(request, passages=p) for p in parts], objections
+        )
+        rows = []
+        for part, outcome in zip(parts, outcomes, strict=True):
+            self.failures += filter(None, [outcome.failure])
+            if outcome.reply and outcome.room < room:  # the server's window cut the lines short
+                self.model.smaller_room = min(self.model.room, outcome.room)
+                rows += await self._in_windows(request, part, take)
+            elif outcome.reply:
+                pointing = self._pointing(part)
+                rows += take(pointing, outcome.reply)
+                self.dropped += pointing.refused
+                self.unsure |= pointing.lost - {NOTE}
+            else:
+                self.unsure.update(self.fields)
+        return rows
+
+    def _rows(self, pointing: Pointing, reply: Rows) -> StatedRows:
+        named = {column_of(field): field for field in self.fields}
+        rows = []
+        for row in reply.rows:
+            stated: list[Stated] = []
+            for value in (value for value in row if plain_text(value.value)):
+                if name := named.get(column_of(value.field)):
+                    stated += filter(None, [pointing.stated(name, value.value, value.lines)])
+                else:
+                    pointing.refuse(self.fields, value.field, "That is not one of the fields.")
+            rows += [stated] if stated else []
+        return rows
+
+    async def _settled(self, request: FieldsRequest, rows: StatedRows) -> StatedRows:
+        """Where windows differ on a field, their lines are read once more, side by side."""
+        disputed = [
+            name
+            for name in self.fields
+            if len({_values([s for s in row if s["field"] == name]) for row in rows} - {()}) > 1
+        ]
+        quotes = [q for row in rows for s in row if s["field"] in disputed for q in s["quotes"]]
+        again = replace(request, fields=disputed, is_settling=True)
+        settled = await self._in_windows(again, _passages(quotes), self._rows)
+        answered = {stated["field"] for row in settled for stated in row} & set(disputed)
+        kept = [stated for row in rows for stated in row if stated["field"] not in answered]
+        return [[*kept, *(s for row in settled for s in row if s["field"] in answered)]]
+
+    def _explained(self, batch: list[Change], reply: Explanations) -> tuple[StatedRows, Pointing]:
+        said, pointing, rows = {e.number: e.says for e in reply.changes}, self._pointing([]), []
+        for number, change in enumerate(batch, 1):
+            before, after = (
+                [
+                    q
+                    for q in side
+                    if (q["line"]["text"], q["source"]["address"]) not in self.rejected
+                ]
+                for side in (change.before, change.after)
+            )
+            row = [Stated(field="section", value=change.section, quotes=[])] * bool(change.section)
+            for name, side in (("before", before), ("after", after)):
+                text = " ".join(quoted["line"]["text"] for quoted in side)
+                row += [Stated(field=name, value=text, quotes=side)] if side else []
+            if said.get(number, "").strip() and (before or after):
+                row += filter(None, [pointing.traced("change", said[number], [*before, *after])])
+            rows += [row] if before or after else []
+        return rows, pointing
+
+    def _pointing(self, passages: Sequence[Passage]) -> Pointing:
+        return Pointing.at(passages, None if self.table["kind"] == "notes" else self.model.verdicts)
+
+    def _allowed(self, passages: list[Passage]) -> list[Passage]:
+        allowed = []
+        for passage in passages:
+            address = passage["source"]["address"]
+            lines = [ln for ln in passage["lines"] if (ln["text"], address) not in self.rejected]
+            allowed += [passage | {"lines": lines}] if lines else []
+        return allowed
+
+
+def _notes(pointing: Pointing, reply: Notes) -> StatedRows:
+    notes = (pointing.stated(NOTE, n.note, n.lines) for n in reply.notes if plain_text(n.note))
+    return [[note] for note in notes if note]
+
+
+def _values(row: list[Stated]) -> tuple[tuple[str, str], ...]:
+    return tuple(sorted({(stated["field"], stated["value"].casefold()) for stated in row}))
+
+
+def _passages(quotes: Sequence[Quoted]) -> list[Passage]:
+    """Each line once, under the sentence or the header that leads to it."""
+    distinct = {(q["line"]["text"], q["source"]["locator"]): q for q in quotes}.values()
+    return [
+        Passage(
+            source=q["source"], header=q["line"]["context"].partition("\n")[2], lines=[q["line"]]
+        )
+        for q in distinct
+    ]
+
+
+def _batches(found: list[Change], room: int) -> list[list[Change]]:
+    batches: list[list[Change]] = []
+    left = 0
+    for change in found:
+        size = estimate_tokens(change_text(change, 0))
+        if size > left or len(batches[-1]) == MOST_CHANGES_A_READ:
+            batches.append([])
+            left = room
+        batches[-1].append(change)
+        left -= size
+    return batches

@@ -1,0 +1,25 @@
+"""What a planned look-up through the files will take, said before any of them is read."""
+
+from nodes.run import Run
+from research_core.catalogue import Catalogue
+from research_core.document.records import Document, Question
+from research_core.each.cost import Estimate
+from research_core.each.scope import subjects_of
+from research_core.each.tables import laid_out, unread
+from research_services.protocols import reading_price
+
+
+async def estimate_of(run: Run, document: Document, question: Question, files: Catalogue) -> str:
+    subjects = subjects_of(question, files)
+    versions = {path: subject.version for path, subject in subjects.items()}
+    table = laid_out(document, question, versions, fresh=run.settings.fresh)
+    left = [subjects[file["path"]] for file in unread(table) if subjects[file["path"]].files]
+    estimate = Estimate.of([subject.tokens for subject in left], run.model.room)
+    count = sum(len(subject.files) for subject in left)
+    about = "at most" if table["kind"] == "changes" else "about"
+    said = f"Files to read: {count:,}, in {about} {estimate.calls:,} model calls"
+    if not (price := reading_price(await run.context.services.model(run.settings))):
+        return f"{said} and {estimate.tokens():,} tokens."
+    dollars, limit = estimate.dollars(price), run.limits.cost_usd
+    said += f" for ${max(dollars, 0.01):.2f}"
+    return f"{said}, which is more than --max-cost ${limit:.2f}." if dollars > limit else f"{said}."

@@ -1,0 +1,29 @@
+"""The tables that code adds to an answer, whoever writes its text."""
+
+from collections.abc import Sequence
+
+from research_core.answer.wording import wording
+from research_core.document.cited_tables import CitedTable
+from research_core.document.queries import evidence_for, findings_by_id, questions_by_id
+from research_core.document.query_results import cited_table, is_table
+from research_core.document.records import Document
+from research_core.each.showing import cite_rows, shown
+from research_core.each.tables import table_coverage
+
+
+def tables_for(document: Document, asked: Sequence[str], language: str) -> list[CitedTable]:
+    """The results of queries, then the tables that were filled in from the files."""
+    questions, findings = questions_by_id(document), findings_by_id(document)
+    filled = [*filter(None, map(document.get("field_tables", {}).get, asked))]
+    tables = []
+    for question in (questions[id_] for id_ in asked if questions[id_]["kind"] == "calculation"):
+        for finding in map(findings.__getitem__, evidence_for(document, [question["id"]])):
+            if "query" in finding and is_table(finding["query"]):
+                tables.append(cited_table(finding, question["question"]))
+                for table in filled:
+                    cite_rows(document, table, tables[-1])
+    for table in filled:
+        read, cited = table_coverage(table), shown(document, table, wording(language))
+        if cited["rows"] and (read["whole"] or read["part"]):
+            tables.append(cited | {"title": questions[table["question"]]["question"]})
+    return tables

@@ -1,0 +1,73 @@
+"""What going through files will cost, known from their sizes before any is read."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from research_core.errors import Limit
+from research_core.limits import Allowance, Price
+
+AROUND_THE_TEXT = 500  # tokens of instructions, schema and fields in each read
+NUMBERING = 1.2  # what line numbers and labels add to a text
+USUAL_REPLY = 300  # tokens
+LONG_REPLY = 2_000  # with a model's reasoning
+
+
+@dataclass(frozen=True)
+class Estimate:
+    calls: int
+    prompt_tokens: int
+
+    @classmethod
+    def of(cls, sizes: Sequence[int], window: int) -> "Estimate":
+        """For files of these sizes, in tokens."""
+        calls = sum(math.ceil(max(size, 1) * NUMBERING / window) for size in sizes)
+        return cls(calls, round(sum(sizes) * NUMBERING) + calls * AROUND_THE_TEXT)
+
+    def tokens(self, reply: int = USUAL_REPLY) -> int:
+        return self.prompt_tokens + self.calls * reply
+
+    def dollars(self, price: Price, reply: int = USUAL_REPLY) -> float:
+        return self.prompt_tokens * price.input + self.calls * reply * price.output
+
+
+def shares(
+    estimates: Sequence[Estimate], left: Allowance, price: Price | None
+) -> tuple[list[Allowance], Limit | None]:
+    """A share for each of the first files that can be read whole, and the limit that stops more.
+
+    A file is not begun unless its share covers long replies, so none is left half read.
+    """
+    if left.seconds_left() <= 0:
+        return [], "max_seconds"
+    taken, limit = Estimate(0, 0), None
+    affordable = []
+    for own in estimates:
+        taken = Estimate(taken.calls + own.calls, taken.prompt_tokens + own.prompt_tokens)
+        if limit := _exceeded(taken, left, price):
+            break
+        affordable.append(own)
+    parts = zip(
+        _divided(left.model_calls, [own.calls for own in affordable]),
+        _divided(left.tokens, [own.tokens(LONG_REPLY) for own in affordable]),
+        _divided(
+            left.cost_usd, [own.dollars(price or Price(0, 0), LONG_REPLY) for own in affordable]
+        ),
+        strict=True,
+    )
+    return [Allowance(*part, left.deadline) for part in parts], limit
+
+
+def _divided(amount: float, needs: Sequence[float]) -> list[float]:
+    total = sum(needs)
+    return [amount * need / total if total else amount / len(needs) for need in needs]
+
+
+def _exceeded(estimate: Estimate, left: Allowance, price: Price | None) -> Limit | None:
+    if estimate.calls > left.model_calls:
+        return "max_model_calls"
+    if estimate.tokens(LONG_REPLY) > left.tokens:
+        return "max_tokens"
+    if price and estimate.dollars(price, LONG_REPLY) > left.cost_usd:
+        return "max_cost"
+    return None

@@ -1,0 +1,148 @@
+"""What differs between two versions of a file. Code finds every change; a model only explains."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from difflib import SequenceMatcher
+from itertools import zip_longest
+
+from research_core.each.filing import Quoted
+from research_core.pages.blocks import blocks
+from research_core.pages.page import Line, Page
+from research_core.pages.tables import is_row
+from research_core.text.terms import terms
+
+MOST_LINES = 6  # on one side of a change; a longer one goes on in the next
+ALIKE = 0.5  # of their terms, for sections with different headings to be the same one
+# Adding a clause renumbers those after it, and that is no change to them.
+_NUMBERING = re.compile(r"^(?:\d{1,3}(?:\.\d{1,3})*[.)]|\(\w{1,4}\)|[-*•]) ")
+_HEADING_NUMBER = re.compile(r"^\d{1,3}(?:\.\d{1,3})*[.)]? ")
+
+
+@dataclass(frozen=True)
+class Change:
+    section: str
+    before: Sequence[Quoted]  # empty if it was added
+    after: Sequence[Quoted]  # empty if it was removed
+
+
+@dataclass
+class _Section:
+    heading: str
+    lines: list[Quoted]
+
+    def whole(self) -> str:
+        return "\n".join([self.name(), *map(_wording, self.lines)])
+
+    def name(self) -> str:
+        return _HEADING_NUMBER.sub("", self.heading).casefold()
+
+
+def changes(old: Sequence[Page], new: Sequence[Page]) -> list[Change]:
+    """In the new version's order. A section that only moved, or was renumbered, has none."""
+    return [
+        change
+        for before, after in _aligned(_sections(old), _sections(new))
+        for change in _changes_in(before, after)
+    ]
+
+
+def _sections(pages: Sequence[Page]) -> list[_Section]:
+    """By heading and not by page, since an edit moves every later page break."""
+    sections: list[_Section] = []
+    header = ""
+    for block in blocks(pages):
+        source = block.page.citation() | {"locator": block.locator}
+        if not sections or block.heading not in ("", sections[-1].heading):
+            sections.append(_Section(block.heading, []))
+        lines = [block.line(at) for at in range(len(block.lines))]
+        if block.header != header:  # a column's name or year can change too
+            header = block.header
+            rows = filter(is_row, header.split("\n"))
+            lines = [*(Line(text=row, context=block.title) for row in rows), *lines]
+        sections[-1].lines += [Quoted(line=line, source=source) for line in lines]
+    return sections
+
+
+def _aligned(old: list[_Section], new: list[_Section]) -> Iterator[tuple[_Section, _Section]]:
+    partners = _partners(old, new)
+    removed_after: dict[int, list[_Section]] = {}
+    kept, last = set(partners.values()), -1
+    for at, section in enumerate(old):
+        if at in kept:
+            last = at
+        else:
+            removed_after.setdefault(last, []).append(section)
+    yield from ((gone, _Section(gone.heading, [])) for gone in removed_after.get(-1, []))
+    for at, section in enumerate(new):
+        if at not in partners:
+            yield _Section(section.heading, []), section
+            continue
+        yield old[partners[at]], section
+        for gone in removed_after.get(partners[at], []):
+            yield gone, _Section(gone.heading, [])
+
+
+def _partners(old: list[_Section], new: list[_Section]) -> dict[int, int]:
+    """For each new section its old one: the same throughout, else in heading, else in wording."""
+    partners: dict[int, int] = {}
+    for key in (_Section.whole, _Section.name):
+        free: dict[str, list[int]] = {}
+        for at in sorted(set(range(len(old))) - set(partners.values()), reverse=True):
+            free.setdefault(key(old[at]), []).append(at)
+        for at, section in enumerate(new):
+            if at not in partners and (same := free.get(key(section))):
+                partners[at] = same.pop()
+    left = {at: _terms(old[at].lines) for at in set(range(len(old))) - set(partners.values())}
+    for at, section in enumerate(new):
+        if at not in partners and left:
+            own = _terms(section.lines)
+            likeness, best = max((_likeness(own, theirs), was) for was, theirs in left.items())
+            if likeness >= ALIKE:
+                partners[at] = best
+                del left[best]
+    return partners
+
+
+def _changes_in(old: _Section, new: _Section) -> Iterator[Change]:
+    if old.name() != new.name() and old.heading and new.heading:
+        yield Change(new.heading, [_heading_of(old)], [_heading_of(new)])
+    was, now = ([_wording(line) for line in section.lines] for section in (old, new))
+    for kind, a, b, c, d in SequenceMatcher(None, was, now).get_opcodes():
+        # A page break may cut the same words into other lines.
+        if kind != "equal" and "".join(was[a:b]) != "".join(now[c:d]):
+            for before, after in _paired(old.lines[a:b], new.lines[c:d]):
+                yield Change(
+                    new.heading or (after or before)[0]["source"]["locator"], before, after
+                )
+
+
+def _paired(old: list[Quoted], new: list[Quoted]) -> Iterator[tuple[list[Quoted], list[Quoted]]]:
+    """Line against line where each was reworded; else a few lines at a time."""
+    size = MOST_LINES
+    if len(old) == len(new) and all(
+        _likeness(_terms([was]), _terms([now])) >= ALIKE / 2
+        for was, now in zip(old, new, strict=True)
+    ):
+        size = 1
+    runs = ([side[at : at + size] for at in range(0, len(side), size)] for side in (old, new))
+    for before, after in zip_longest(*runs):
+        if [*map(_wording, before or [])] != [*map(_wording, after or [])]:
+            yield before or [], after or []
+
+
+def _heading_of(section: _Section) -> Quoted:
+    source = section.lines[0]["source"]
+    return Quoted(line=Line(text=section.heading, context=source["title"]), source=source)
+
+
+def _wording(quoted: Quoted) -> str:
+    return " ".join(_NUMBERING.sub("", quoted["line"]["text"]).split()) + " "
+
+
+def _terms(lines: Sequence[Quoted]) -> set[str]:
+    return {term for quoted in lines for term in terms(quoted["line"]["text"])}
+
+
+def _likeness(one: set[str], other: set[str]) -> float:
+    return len(one & other) / (len(one | other) or 1)

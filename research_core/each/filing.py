@@ -1,0 +1,104 @@
+"""Turns what a reader said of a file into cells, and the lines that it pointed at into findings."""
+
+from collections.abc import Iterable, Sequence
+from itertools import count
+
+from typing_extensions import TypedDict
+
+from research_core.document.cited_tables import Gap, TableCell
+from research_core.document.field_tables import FieldRow, FieldTable, FileRows
+from research_core.document.operations import AddRows
+from research_core.document.queries import id_number, next_finding_id, now
+from research_core.document.records import Document, Finding
+from research_core.pages import Citation, Line
+
+
+class Quoted(TypedDict):
+    line: Line
+    source: Citation
+
+
+class Stated(TypedDict):
+    """One value of one field. It has passed tracing against its quotes."""
+
+    field: str
+    value: str
+    quotes: list[Quoted]
+
+
+class FileRead(TypedDict):
+    """All that is kept of a file once it has been read."""
+
+    path: str
+    version: str
+    fields: list[str]  # that it was read for
+    rows: list[list[Stated]]
+    unsure: list[str]  # fields of which it may say more: a part or a reply was lost
+
+
+def rows_of(document: Document, table: FieldTable, reads: Sequence[FileRead]) -> AddRows:
+    """One operation for them all, so that steps do not grow with files times fields."""
+    filing, files = _Filing(document, table), []
+    earlier = {file["path"]: file["rows"] for file in table["files"]}
+    for read in reads:
+        if table["item"]:
+            rows = [filing.row(read, stated, ()) for stated in read["rows"]]
+            rows += [filing.row(read, [], read["fields"])] if read["unsure"] else []
+        else:
+            stated = [value for row in read["rows"] for value in row]
+            rows = [earlier[read["path"]][0] | filing.row(read, stated, read["unsure"])]
+        files.append(FileRows(path=read["path"], version=read["version"], rows=rows))
+    return AddRows(op="add_rows", id=table["question"], files=files, findings=filing.findings)
+
+
+class _Filing:
+    def __init__(self, document: Document, table: FieldTable) -> None:
+        self.findings: list[Finding] = []
+        self._table = table
+        self._numbers = count(id_number(next_finding_id(document)))
+        self._timestamp = now()
+
+    def row(self, read: FileRead, stated: list[Stated], unsure: Iterable[str]) -> FieldRow:
+        cells = {}
+        for field in read["fields"]:
+            own = {
+                each["value"].casefold(): each for each in stated[::-1] if each["field"] == field
+            }
+            values = list(own.values())[::-1]
+            cited = [self._finding_for(each["quotes"]) for each in values if each["quotes"]]
+            cells[field] = TableCell(
+                text="; ".join(each["value"] for each in values), findings=cited
+            )
+            if not values:
+                gap: Gap = "not_read" if field in unsure else "not_stated"
+                cells[field]["gap"] = gap
+        return cells
+
+    def _finding_for(self, quotes: list[Quoted]) -> str:
+        """Findings hold the file's own words. A value on several lines is merged from theirs."""
+        inputs = [self._add(quoted["line"]["text"], quoted, []) for quoted in quotes]
+        if len(inputs) == 1:
+            return inputs[0]
+        for finding in self.findings[-len(inputs) :]:
+            finding["related_questions"] = []  # only the merged one speaks to the question
+        return self._add(" … ".join(quoted["line"]["text"] for quoted in quotes), None, inputs)
+
+    def _add(self, content: str, quoted: Quoted | None, inputs: list[str]) -> str:
+        finding = Finding(
+            id=f"F{next(self._numbers)}",
+            kind="quoted" if quoted else "merged",
+            content=content,
+            quote=quoted["line"]["text"] if quoted else "",
+            context=quoted["line"]["context"] if quoted else "",
+            source=quoted["source"] if quoted else None,
+            inputs=inputs,
+            confidence="high",
+            related_questions=[self._table["question"]],
+            status="active",
+            timestamp=self._timestamp,
+            in_table=True,
+        )
+        if quoted and "row" in quoted["line"]:
+            finding["row"] = quoted["line"]["row"]
+        self.findings.append(finding)
+        return finding["id"]

@@ -1,0 +1,60 @@
+"""A table's findings as a writer sees them: what was read from each, in place of its lines."""
+
+from collections.abc import Iterator
+from itertools import chain, zip_longest
+
+from research_core.document.field_tables import FieldTable
+from research_core.document.records import Document
+from research_core.each.tables import NOTE, name_of
+
+NOTES_A_THEME = 8
+
+
+def gists(document: Document) -> dict[str, tuple[str, str]]:
+    """By finding: what it was read to say, and the file or the theme that it stands under."""
+    return {
+        cited: (text, f"# {heading}")
+        for table in document.get("field_tables", {}).values()
+        for cited, text, heading in _gists(table)
+    }
+
+
+def worth_writing_from(table: FieldTable) -> list[str]:
+    """Its findings. Of many notes, a few on each theme, from as many files as can be."""
+    return list(dict.fromkeys(cited for cited, _, _ in _gists(table)))
+
+
+def _gists(table: FieldTable) -> Iterator[tuple[str, str, str]]:
+    if table.get("themes"):
+        yield from _by_theme(table)
+        return
+    for file in table["files"]:
+        for row in file["rows"]:
+            cells = {name_of(field): cell for field, cell in row.items() if cell["findings"]}
+            heading = file["path"]
+            if table["kind"] == "changes":
+                heading = row["section"]["text"] if "section" in row else ""
+                cells = {"change": cells["change"]} if "change" in cells else cells
+            for name, cell in cells.items():
+                text = cell["text"] if table["kind"] == "notes" else f"{name}: {cell['text']}"
+                yield from ((cited, text, heading) for cited in cell["findings"])
+
+
+def _by_theme(table: FieldTable) -> Iterator[tuple[str, str, str]]:
+    notes = {
+        cited: (file["path"], row[NOTE]["text"])
+        for file in table["files"]
+        for row in file["rows"]
+        for cited in (row[NOTE]["findings"] if NOTE in row else [])
+    }
+    spread = []
+    for theme in table["themes"]:
+        by_file: dict[str, list[str]] = {}
+        for cited in theme["findings"]:
+            by_file.setdefault(notes[cited][0], []).append(cited)
+        spread.append((theme["name"], list(by_file.values())))
+    for name, files in sorted(spread, key=lambda theme: -len(theme[1])):
+        step = max(len(files) // NOTES_A_THEME, 1)
+        chosen = [*filter(None, chain(*zip_longest(*files[::step])))][:NOTES_A_THEME]
+        for cited in chosen:
+            yield cited, f"{notes[cited][1]} ({notes[cited][0]})", f"Theme: {name}"

@@ -1,0 +1,101 @@
+"""A reader points at numbered lines. Code copies them, and holds what was said against them."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from research_core.document.conclusion import DroppedClaim
+from research_core.each.filing import Quoted, Stated
+from research_core.each.tables import ISO_DATE
+from research_core.pages import Passage
+from research_core.quantities.figures import figures_in
+from research_core.text.plain import plain_text
+from research_core.text.terms import words
+from research_core.tracing import untraced
+from research_core.tracing.copying import YES_OR_NO
+from research_core.tracing.evidence import Evidence
+from research_core.tracing.verdicts import Assertion, Verdicts
+
+MOST_QUOTES = 8
+NEARBY = 2  # lines by which a reader may miscount
+
+
+@dataclass
+class Pointing:
+    lines: Sequence[Quoted]  # line n is entry n - 1
+    verdicts: Verdicts | None  # none for notes, which are shown only as a writer words them
+    refused: list[DroppedClaim] = field(default_factory=list)
+    lost: set[str] = field(default_factory=set)  # the fields of what was refused
+
+    @classmethod
+    def at(cls, passages: Sequence[Passage], verdicts: Verdicts | None) -> "Pointing":
+        lines = [Quoted(line=line, source=p["source"]) for p in passages for line in p["lines"]]
+        return cls(lines, verdicts)
+
+    def stated(self, name: str, value: str, numbers: Sequence[int]) -> Stated | None:
+        """The value with its quotes, if its figures are in them."""
+        shown = sorted({n for n in numbers[:MOST_QUOTES] if 1 <= n <= len(self.lines)})
+        return self.traced(name, value, [self.lines[n - 1] for n in self._corrected(value, shown)])
+
+    def traced(self, name: str, value: str, quotes: list[Quoted]) -> Stated | None:
+        value = plain_text(value)
+        evidence = [*map(_evidence, quotes)]
+        fault = " ".join(untraced(value, evidence)) if quotes else "Give its lines."
+        is_odd_date = bool(fault) and _has_parts_of_date(value, evidence)
+        if self.verdicts and (is_odd_date or not (fault or _is_copied(value, evidence))):
+            fault = self.verdicts.fault(Assertion(value, tuple(map(_in_context, quotes)), name))
+        if fault:
+            self.refuse([name], value, fault)
+        return None if fault else Stated(field=name, value=value, quotes=quotes)
+
+    def refuse(self, names: Sequence[str], text: str, reason: str) -> None:
+        self.refused.append(DroppedClaim(text=text, reason=reason))
+        self.lost.update(names)
+
+    def objections(self) -> list[str]:
+        return [f'"{claim["text"]}": {claim["reason"]}' for claim in self.refused]
+
+    def _corrected(self, value: str, numbers: list[int]) -> list[int]:
+        """Weak models find the value and miscount the lines, so code looks for its very words."""
+        wording = _spaced(value)
+        if not numbers or wording in _spaced(" ".join(map(self._text, numbers))):
+            return numbers
+        near = range(max(numbers[0] - NEARBY, 1), min(numbers[-1] + NEARBY, len(self.lines)) + 1)
+        holding = [number for number in near if wording in _spaced(self._text(number))]
+        return sorted([*numbers, *holding[:1]]) if len(wording) > len(" yes ") else numbers
+
+    def _text(self, number: int) -> str:
+        return self.lines[number - 1]["line"]["text"]
+
+
+def _is_copied(value: str, evidence: Sequence[Evidence]) -> bool:
+    """Or is a date or a yes or no, which leave a model no words of its own to go wrong in."""
+    if ISO_DATE.fullmatch(value) or value.lower() in YES_OR_NO:
+        return True
+    return set(words(value)) <= {word for each in evidence for word in words(each["quote"])}
+
+
+def _has_parts_of_date(value: str, evidence: Sequence[Evidence]) -> bool:
+    """As "the eighteenth of April" has under a heading with the year. The claim check decides."""
+    if not ISO_DATE.fullmatch(value):
+        return False
+    text = "\n".join(f"{each['context']}\n{each['quote']}" for each in evidence)
+    numbers = {*map(int, re.findall(r"\d{1,4}", text)), *(f.value for f in figures_in(text))}
+    year, *rest = map(int, value.split("-"))
+    return numbers.issuperset([year, *rest[1:]])
+
+
+def _spaced(text: str) -> str:
+    return f" {' '.join(words(text))} "
+
+
+def _evidence(quoted: Quoted) -> Evidence:
+    """A line may leave the year, or the whole date, to its file's name or heading."""
+    line, source = quoted["line"], quoted["source"]
+    return Evidence(
+        quote=line["text"], context=f"{source['date'] or ''} {line['context']}", source=source
+    )
+
+
+def _in_context(quoted: Quoted) -> str:
+    return f"# {_evidence(quoted)['context'].strip()}\n{quoted['line']['text']}"

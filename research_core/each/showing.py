@@ -1,0 +1,112 @@
+"""A question's table as an answer shows it, and as a query sees it."""
+
+import re
+from collections.abc import Mapping
+
+from research_core.document.cited_tables import CitedTable, TableCell
+from research_core.document.field_tables import FieldTable
+from research_core.document.queries import active_findings
+from research_core.document.records import Document
+from research_core.each.tables import CHANGE_FIELDS, ISO_DATE, cells_of, column_of, name_of
+
+LONGEST_SHORT_ANSWER = 400  # characters
+_PLAIN_NUMBER = re.compile(r"-?(?:0|[1-9]\d{0,11})(?:\.\d?[1-9])?")
+
+Rows = list[list[TableCell]]
+
+
+def shown(document: Document, table: FieldTable, words: Mapping[str, str]) -> CitedTable:
+    """With no title. Notes are the writer's to word, so only their themes make a table."""
+    if table["kind"] == "notes":
+        columns, rows = [words["theme"], words["files"], words["file"]], _themes(document, table)
+    elif table["kind"] == "changes":
+        columns = [words[field] for field in CHANGE_FIELDS]
+        rows = [[_dashed(cell) for cell in row[1:]] for row in _rows(document, table)]
+        if rows and all(not row[1]["findings"] for row in rows):  # no model explained them
+            columns, rows = [columns[0], *columns[2:]], [[row[0], *row[2:]] for row in rows]
+    else:
+        names = [name_of(field).replace("_", " ") for field in table["fields"]]
+        columns = [words["file"], *(name[:1].upper() + name[1:] for name in names)]
+        rows = _rows(document, table)
+        if table["item"]:  # the items matter, and their file comes last
+            columns, rows = [*columns[1:], columns[0]], _by_date([[*r[1:], r[0]] for r in rows])
+    return CitedTable(title="", columns=columns, rows=rows, findings=[])
+
+
+def short_answer_of(table: FieldTable, words: Mapping[str, str]) -> str:
+    """A short list, or that nothing has changed. Any other table is its own answer."""
+    if table["kind"] == "changes" and not any(file["rows"] for file in table["files"]):
+        return words["unchanged"]
+    is_list = table["kind"] == "fields" and table["item"] and len(table["fields"]) == 1
+    values = "; ".join(dict.fromkeys(cell["text"] for cell in cells_of(table) if cell["text"]))
+    return values if is_list and len(values) <= LONGEST_SHORT_ANSWER else ""
+
+
+def queried(document: Document, table: FieldTable) -> tuple[list[str], Rows]:
+    """The columns' names, and the rows of the files that were read."""
+    rows = _rows(document, table)
+    read = [row for row in rows if any(cell.get("gap") != "not_read" for cell in row[1:])]
+    return ["file", *map(column_of, table["fields"])], read
+
+
+def cite_rows(document: Document, table: FieldTable, result: CitedTable) -> None:
+    """In a query's result, a row that names a file gets the quotes of the cells that it repeats."""
+    quoted: dict[str, dict[str, list[str]]] = {}
+    for path, *cells in _rows(document, table):
+        quoted.setdefault(path["text"], {}).update({c["text"]: c["findings"] for c in cells})
+    for row in result["rows"]:
+        if file := next((cell for cell in row if cell["text"] in quoted), None):
+            own = quoted[file["text"]]
+            for cell in row:
+                cell["findings"] = own.get(cell["text"], []) or cell["findings"]
+            if not any(cell["findings"] for cell in row):
+                file["findings"] = [cited for findings in own.values() for cited in findings]
+
+
+def _rows(document: Document, table: FieldTable) -> Rows:
+    citable = {finding["id"] for finding in active_findings(document)}
+
+    def current(cell: TableCell | None) -> TableCell:
+        if not cell or not citable.issuperset(cell["findings"]):
+            return TableCell(text="", findings=[], gap="not_read")
+        is_number = _PLAIN_NUMBER.fullmatch(cell["text"]) and table["kind"] == "fields"
+        return cell | {"number": float(cell["text"])} if is_number else cell
+
+    return [
+        [_plain(file["path"]), *(current(row.get(field)) for field in table["fields"])]
+        for file in table["files"]
+        for row in file["rows"]
+    ]
+
+
+def _by_date(rows: Rows) -> Rows:
+    """A timeline is in the order of its first column of dates, with what has none at the end."""
+    for at in range(len(rows[0]) - 1 if rows else 0):
+        stated = [row[at]["text"] for row in rows if row[at]["text"]]
+        if 2 * sum(bool(ISO_DATE.fullmatch(text)) for text in stated) > len(stated):
+            return sorted(rows, key=lambda r: (not ISO_DATE.match(r[at]["text"]), r[at]["text"]))
+    return rows
+
+
+def _themes(document: Document, table: FieldTable) -> Rows:
+    """The most widespread first. A theme's count is of the files that have a note on it."""
+    path_of = {
+        cited: path["text"] for path, note in _rows(document, table) for cited in note["findings"]
+    }
+    rows = []
+    for theme in table.get("themes", []):
+        cited = [note for note in theme["findings"] if note in path_of]
+        if first_in := {path_of[note]: note for note in reversed(cited)}:
+            count = TableCell(text=str(len(first_in)), findings=[], number=len(first_in))
+            paths = sorted(first_in)
+            files = TableCell(text=", ".join(paths), findings=[first_in[path] for path in paths])
+            rows.append([_plain(theme["name"]), count, files])
+    return sorted(rows, key=lambda row: -row[1]["number"])
+
+
+def _dashed(cell: TableCell) -> TableCell:
+    return _plain("–") if cell.get("gap") == "not_stated" else cell
+
+
+def _plain(text: str) -> TableCell:
+    return TableCell(text=text, findings=[])

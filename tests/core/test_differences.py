@@ -1,0 +1,87 @@
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from research_core.each.differences import changes
+from research_core.pages import Page
+
+FEES = "# 1. Fees\nThe fee is $40 a month. It is paid in advance."
+NOTICE = "# 2. Notice\nEither side may end this with 30 days of notice."
+LAW = "# 3. Law\nThe law of Tarn applies to all disputes."
+
+
+def between(old, new):
+    old, new = (
+        [
+            Page(address=name, title=name, text=text, locator=f"page {number}")
+            for number, text in enumerate(pages, 1)
+        ]
+        for name, pages in (("old", old), ("new", new))
+    )
+    return [
+        (c.section, *(" ".join(q["line"]["text"] for q in side) for side in (c.before, c.after)))
+        for c in changes(old, new)
+    ]
+
+
+def test_a_changed_sentence_stands_against_its_old_self():
+    assert between([FEES, LAW], [FEES.replace("40", "45"), LAW]) == [
+        ("1. Fees", "The fee is $40 a month.", "The fee is $45 a month.")
+    ]
+
+
+def test_an_added_section_is_the_only_change_though_it_renumbers_the_rest():
+    assert between([FEES, LAW.replace("3.", "2.")], [FEES, NOTICE, LAW]) == [
+        ("2. Notice", "", "Either side may end this with 30 days of notice.")
+    ]
+
+
+def test_a_removed_section_keeps_its_place_among_the_changes():
+    found = between([FEES, NOTICE, LAW], [FEES.replace("40", "45"), LAW.replace("Tarn", "Vell")])
+    assert [(section, bool(after)) for section, _, after in found] == [
+        ("1. Fees", True),
+        ("2. Notice", False),
+        ("3. Law", True),
+    ]
+
+
+def test_moving_a_section_or_a_page_break_changes_nothing():
+    assert between([FEES, NOTICE, LAW], [LAW, FEES, NOTICE]) == []
+    assert between([FEES], ["# 1. Fees\nThe fee is $40", "a month. It is paid in advance."]) == []
+
+
+def test_a_renamed_section_is_one_change():
+    assert between([FEES], [FEES.replace("Fees", "Charges")]) == [
+        ("1. Charges", "1. Fees", "1. Charges")
+    ]
+
+
+def test_a_sentence_that_moves_under_another_heading_has_changed():
+    old = ["# Allowed\nPets may stay. Guests may park.", "# Forbidden\nNo fires are lit."]
+    new = ["# Allowed\nPets may stay.", "# Forbidden\nNo fires are lit. Guests may park."]
+    assert between(old, new) == [
+        ("Allowed", "Guests may park.", ""),
+        ("Forbidden", "", "Guests may park."),
+    ]
+
+
+def test_a_table_is_compared_by_its_rows_and_its_header():
+    table = "| Item | 2023 |\n|---|---|\n| Tea | 4 |\n| Jam | 5 |"
+    found = between([table], [table.replace("2023", "2024").replace("5", "6")])
+    assert [after for _, _, after in found] == ["| Item | 2024 |", "| Jam | 6 |"]
+
+
+SECTIONS = st.dictionaries(
+    st.sampled_from("ABCD"), st.lists(st.integers(0, 12), min_size=1, max_size=9, unique=True)
+)
+
+
+@settings(derandomize=True, max_examples=60, deadline=None)
+@given(SECTIONS, SECTIONS)
+def test_no_sentence_comes_or_goes_unreported(old, new):
+    def pages(sections):
+        return [f"# {name}\n" + " ".join(f"Rule {n} holds." for n in own) for name, own in sections]
+
+    found = between(pages(old.items()), pages(new.items()))
+    was, now = ({n for own in sections.values() for n in own} for sections in (old, new))
+    for side, numbers in ((1, was - now), (2, now - was)):
+        assert all(any(f"Rule {n} holds." in change[side] for change in found) for n in numbers)
