@@ -21,7 +21,7 @@ import zipfile
 from collections import Counter
 from itertools import count
 
-from benchmarks import near_misses
+from benchmarks import laundering, near_misses
 from research_app.driver import Driver
 from research_app.reports.files import report_bytes
 from research_services.environment import Environment
@@ -201,8 +201,9 @@ def main():
     options = parser.parse_args()
     report = asyncio.run(measure(range(options.runs)))
     report["near_misses"] = asyncio.run(near_misses.measure(range(options.runs)))
+    report["laundered"] = laundering.measure()
     print(json.dumps(report, indent=None if options.json else 2))
-    raise SystemExit(bool(report["leaks"] or report["near_misses"]["wrong"]))
+    raise SystemExit(bool(report["leaks"] or report["laundered"] or report["near_misses"]["wrong"]))
 
 
 if __name__ == "__main__":

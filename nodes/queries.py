@@ -159,8 +159,11 @@ async def _answered(run: Run, work: QueryWork, question: Question) -> QueryWork:
         hint = await _hint(run, offered) if question.get("by_user") else ""
         raise BadQuery(f"{refused} {hint}".strip()) from None
     query = outcome["query"]
-    sources = [_source(tables, offered[u["name"]]) for u in query["tables"] if u["name"] in offered]
-    if reason := filing.rejection(document, None if question.get("by_user") else query, sources):
+    read = [use["name"] for use in query["tables"]]
+    sources = [_source(tables, name, offered[name]) for name in read if name in offered]
+    if reason := filing.rejection(
+        document, "" if question.get("by_user") else bound.statement, sources
+    ):
         raise BadQuery(reason)
     faults = outcome["doubts"]
     is_guess = outcome["guesses_order"] and not question.get("by_user")
@@ -170,10 +173,10 @@ async def _answered(run: Run, work: QueryWork, question: Question) -> QueryWork:
     return work | {"query": query, "sources": sources, "faults": faults, "limitations": limitations}
 
 
-def _source(tables: Tables, table: Offered) -> TableSource:
+def _source(tables: Tables, name: str, table: Offered) -> TableSource:
     context = "\n".join(filter(None, [table.source["title"], table.entry.caption]))
     header = Line(text=write_row(table.entry.top_row), context=context)
-    return TableSource(source=table.source, header=header, path=tables.path_of(table))
+    return TableSource(name=name, source=table.source, header=header, path=tables.path_of(table))
 
 
 async def _hint(run: Run, named: dict[str, Offered]) -> str:

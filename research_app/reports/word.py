@@ -110,6 +110,8 @@ class _Writer:
         line.add_run(f" = {working.formula}")
         for name, value in working.inputs.items():
             self.paragraph("List Bullet", Statement(f"{name} ="), value)
+        for sample in working.samples:
+            self._quote(sample, ())
 
     def reference(self, reference: Reference) -> None:
         line = self._entry(reference.label, reference.title)

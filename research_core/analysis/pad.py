@@ -55,6 +55,7 @@ CONCLUDE = PadStep(kind="conclude", result="")
 
 
 class TableSource(TypedDict):
+    name: str
     source: Citation
     header: Line
     path: str  # in the catalogue; empty for a page

@@ -59,7 +59,7 @@ def caveats(
         ("limitations", _limitations(questions, words)),
         ("open_questions", _gaps(questions, words)),
         ("skipped", skipped_lines(skipped)),
-        ("notes", chain(_mixed_files(conclusion, questions, words), _notes(conclusion, words))),
+        ("notes", chain(_on_calculations(conclusion, questions, words), _notes(conclusion, words))),
     ):
         if statements := [Statement(plain_text(line)) for line in dict.fromkeys(lines)]:
             yield Heading(words[heading])
@@ -103,12 +103,13 @@ def _gaps(questions: Questions, words: Mapping[str, str]) -> Iterator[str]:
         yield f"{questions.name(id_)} — {blocked}" if blockers else questions.name(id_)
 
 
-def _mixed_files(
+def _on_calculations(
     conclusion: Conclusion, questions: Questions, words: Mapping[str, str]
 ) -> Iterator[str]:
-    """A ratio across files may set a restated figure against an original one."""
+    """What a query left out. And a ratio across files may mix restated and original figures."""
     cited = [finding for claim in conclusion["claims"] for finding in claim["findings"]]
     for finding in lineage(questions.findings, cited):
+        yield from finding["query"]["notes"] if "query" in finding else ()
         if (calculation := finding.get("calculation")) and is_ratio(calculation["formula"]):
             sources = (root["source"] for root in lineage(questions.findings, [finding["id"]]))
             files = dict.fromkeys(s["address"] for s in sources if s and s["origin"] == "files")

@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from research_core.answer.parts import MOST_MARKS, Mark, Quote, Reference, Statement, Working
+from research_core.answer.queries import query_working
 from research_core.document.names import name_of, value_of, working_of
 from research_core.document.queries import findings_by_id, lineage
 from research_core.document.records import Document, Finding
@@ -33,7 +34,7 @@ class Citer:
     def marks(self, finding_ids: Iterable[str]) -> tuple[Mark, ...]:
         """Where they would be many, a calculation's sources are cited beside its inputs only."""
         cited = self.lineage(finding_ids, through_calculations=False)
-        calculations = [self.calculation_mark(f) for f in cited if "calculation" in f]
+        calculations = [self.calculation_mark(f) for f in cited if f["kind"] == "calculated"]
         roots = self.lineage(finding["id"] for finding in cited)
         sources = {_place(f["source"]) for f in roots if f["source"]}
         many = len(calculations) + len(sources) > MOST_MARKS
@@ -56,6 +57,9 @@ class Citer:
                 title, shown, formula = map(plain_text, texts)
                 inputs = self._inputs(calculation["points"])
                 workings.append(Working(label, title, shown, formula, inputs))
+            elif query := finding.get("query"):
+                label = self.calculation_mark(finding).label
+                workings.append(query_working(label, query, self._tables(finding), self._words))
         return sorted(workings, key=lambda working: int(working.label[1:]))
 
     def references(self, shown_already: set[tuple[str, Quote]]) -> list[Reference]:
@@ -77,6 +81,16 @@ class Citer:
             value: self.statement("; ".join(map(self._about, own)), [p["finding"] for p in own])
             for value, own in alike.items()
         }
+
+    def _tables(self, finding: Finding) -> dict[str, Statement]:
+        """Where each table of a query comes from: its file, or the findings that fill it."""
+        statements = {}
+        for use in finding["query"]["tables"]:
+            source = self.findings[use["finding"]]["source"] if "finding" in use else None
+            place = [source["title"], source["locator"]] if source else []
+            cited = [use["finding"]] if "finding" in use else finding["inputs"]
+            statements[use["name"]] = self.statement(", ".join(filter(None, place)), cited)
+        return statements
 
     def _about(self, point: DataPoint) -> str:
         source = (
@@ -140,7 +154,10 @@ def quote_of(finding: Finding) -> Quote:
     context = [plain_text(line) for line in finding["context"].split("\n")[1:]]  # after the title
     if source := finding["source"]:  # the reference names the section already
         context = [line for line in context if line != source["locator"]]
-    if table := Table.quoted(text, "\n".join(context)):
+    table = Table.quoted(text, "\n".join(context))
+    if table and not (table.header or finding["related_questions"]):  # a queried table's header
+        return Quote(" · ".join(filter(None, table.rows[0])), table.caption)
+    if table:
         return Quote(text, table.caption.strip().replace("\n", " · "), table.header, table.rows)
     return Quote(text, " · ".join(context))
 

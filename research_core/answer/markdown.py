@@ -95,7 +95,8 @@ def _quotes(quotes: Sequence[Quote]) -> str:
 def _working(working: Working) -> str:
     title = escape(f"{working.title}: {working.shown}")
     inputs = [f"- {code(name)} = {_statement(value)}" for name, value in working.inputs.items()]
-    return "\n".join([f"[{working.label}] {title} = {code(working.formula)}", *inputs])
+    samples = f"\n\n{_quotes(working.samples)}" if working.samples else ""
+    return "\n".join([f"[{working.label}] {title} = {code(working.formula)}", *inputs]) + samples
 
 
 def _reference(reference: Reference) -> str:

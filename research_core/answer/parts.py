@@ -66,6 +66,7 @@ class Working:
     shown: str
     formula: str
     inputs: Mapping[str, Statement]  # by the name that the formula uses
+    samples: Sequence[Quote] = ()  # of the rows that a query counted
 
 
 @dataclass(frozen=True)

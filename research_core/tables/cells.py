@@ -5,6 +5,7 @@ database applies what they found to every cell.
 """
 
 import re
+import unicodedata
 from decimal import Decimal
 from functools import lru_cache
 from typing import NamedTuple
@@ -22,6 +23,8 @@ MISSING = frozenset(
 # These patterns mean the same to Python and to the database.
 NUMERAL = "[.]?[0-9](?:[0-9.,'’ \xa0\u202f]*[0-9])?"
 LATE_SECOND_FIELD = "^[0-9]{1,2}[./-](?:1[3-9]|[23][0-9])[./-]"
+WIDE_SIGNS, NARROW_SIGNS = "０１２３４５６７８９．，－％", f"{DIGITS}.,-%"
+WIDE_NUMBER = f"[{WIDE_SIGNS}0-9.,%$¥-]+"
 
 _PLAIN = re.compile(r"[-+]?(?:9+\.?9*|\.9+)(?:[eE][-+]?9{1,3})?")
 _FOOTNOTE = re.compile(r"(?<=[^\s(])(?: ?(?:[*†‡]+|\[\w{1,3}\]|\([a-z]\)))+\Z")
@@ -53,6 +56,15 @@ class DateForm(NamedTuple):
 
     day_first: str
     month_first: str
+
+
+def normalised(cell: str) -> str:
+    """Accents in one form and digits of one width, as the database is given them."""
+    if cell.isascii():
+        return cell
+    if re.fullmatch(WIDE_NUMBER, cell):
+        return cell.translate(str.maketrans(WIDE_SIGNS, NARROW_SIGNS))
+    return unicodedata.normalize("NFC", cell)
 
 
 def shape_of(cell: str) -> str:

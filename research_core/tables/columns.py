@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
 
@@ -21,6 +21,7 @@ from research_core.tables.cells import (
 ROW = "_row"  # the column that holds each row's number
 TEXT = "_text"  # after a typed column's name: its cells as they were written
 MOST_SHAPES = 2000
+MOST_CATEGORIES = 2000
 LONGEST_NAME = 60
 _LONGEST_INTEGER = 18  # digits; a longer one is an id
 
@@ -93,6 +94,16 @@ def columns_of(
     ]
 
 
+def lookalikes(values: Collection[str]) -> str:
+    """A doubt about a column of categories, if a filter or a group would miss one's twin."""
+    spellings: dict[str, str] = {}
+    for value in sorted(values) if len(values) <= MOST_CATEGORIES else []:
+        plain = unicodedata.normalize("NFKC", value).casefold().rstrip(".")
+        if (other := spellings.setdefault(plain, value)) != value and len(plain) > 1:
+            return f"has values that differ only in spelling, as {other[:40]} and {value[:40]}"
+    return ""
+
+
 def _mostly(shapes: Sequence[Shape], read: Iterable[str]) -> bool:
     """A word may stand for a missing value, but other digits suggest a column of codes."""
     known = set(read)
@@ -133,6 +144,8 @@ def _as_numbers(column: Column, shapes: Sequence[Shape], of_table: Notation) -> 
             doubt = f"is read with a decimal point, though {open_[0]} could mean thousands"
         elif len(open_) == len(read):  # beside whole numbers, "1,234" is one too
             doubt = f"is read as thousands, though {open_[0]} could have a decimal comma"
+    if "date" in column.name.split("_") and set(forms) == {"99999"}:
+        doubt = "holds numbers, which may be a spreadsheet's days since 1899-12-30"
     is_whole = all(form.is_whole and form.power < 9 for form in forms.values())
     return replace(
         column,

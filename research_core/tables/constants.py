@@ -52,6 +52,7 @@ _MAY_TAKE_CONSTANTS = re.compile(
     r"|current_\w+|percent_rank|cume_dist"
 )
 _FORMAT_CODE = re.compile(r"%[-\d.,]{0,4}[a-zA-Z]|\{:[^}]{0,5}\}|\\\d")
+_FIXED = "Part of the statement gives the same number whatever the table holds."
 _YEARS = range(1900, 2101)
 _MOST_ROWS_CHOSEN = 100  # by number: a count of more would give that number back
 
@@ -65,12 +66,11 @@ def check_constants(tree: Node, given: Sequence[str]) -> None:
             _check_item(item, known)
         if node.get("class") == "FUNCTION":
             _check_call(node)
-        if (number := _number(node)) is not None and number not in known:
+        _check_branches(node)
+        for written, number, is_plain in _constants(node, known):
             chosen |= {number} - {0, 1, 100}
-            is_plain = number in range(SMALL_COUNT + 1) or converts(number)
             if not is_plain or len(chosen) > MOST_CONSTANTS:
-                raise _no_source(literal(node, "INTEGER", "NUMERIC"))
-        _check_text(node, known)
+                raise _no_source(written)
     for node in nodes(tree):
         _check_names(node, known)
         _check_row_choice(node, known, is_outermost=node is tree)
@@ -150,7 +150,17 @@ def _check_call(call: Node) -> None:
         except (ArithmeticError, ValueError):
             return
         if is_fixed:
-            raise BadQuery("Part of the statement gives the same number whatever the table holds.")
+            raise BadQuery(_FIXED)
+
+
+def _check_branches(node: Node) -> None:
+    """Constants may be combined into a factor, but not into a value that stands by itself."""
+    is_choice = node.get("function_name", "").lower() in ("least", "greatest", "if", "ifnull")
+    branches = [node.get("then_expr"), node.get("else_expr"), *node.get("children", [])]
+    for branch in filter(None, [*branches, *(arguments(node) if is_choice else [])]):
+        numbers = [each for each in _reaching(branch) if _number(each) is not None]
+        if len(numbers) > 1 and not _uses_data(branch):
+            raise BadQuery(_FIXED)
 
 
 def _tried(node: Node, data: str) -> float:
@@ -165,14 +175,18 @@ def _tried(node: Node, data: str) -> float:
     return Random(data + wording.lower()).uniform(1, 2)
 
 
-def _check_text(node: Node, known: set[float]) -> None:
-    written = node.get("literal", {})
-    if written.get("kind") not in (None, "INTEGER", "NUMERIC", "STRING", "BOOLEAN", "NULL_LITERAL"):
-        raise _no_source(written.get("text"))
-    for figure in figures_in(_FORMAT_CODE.sub(" ", literal(node, "STRING") or "")):
-        is_small = figure.bare and figure.value in range(SMALL_COUNT + 1)
-        if not is_small and known.isdisjoint(float(meaning.size) for meaning in figure.meanings):
-            raise _no_source(figure.written)
+def _constants(node: Node, known: set[float]) -> Iterator[tuple[str, float, bool]]:
+    """Each figure of a constant that has no source, and whether a formula could hold it."""
+    kind, text = (node.get("literal", {}).get(key) for key in ("kind", "text"))
+    if (number := _number(node)) is not None and number not in known:
+        yield text, number, number in range(SMALL_COUNT + 1) or converts(number)
+    elif kind == "STRING":
+        for figure in figures_in(_FORMAT_CODE.sub(" ", text or "")):
+            if known.isdisjoint(float(meaning.size) for meaning in figure.meanings):
+                is_small = figure.bare and figure.value in range(SMALL_COUNT + 1)
+                yield figure.written, float(figure.value), is_small
+    elif kind not in (None, "INTEGER", "NUMERIC", "BOOLEAN", "NULL_LITERAL"):
+        yield text, 0, False
 
 
 def _check_names(node: Node, known: set[float]) -> None:

@@ -12,13 +12,14 @@ from typing import NamedTuple
 
 from research_core.catalogue import ColumnEntry, TableEntry
 from research_core.pages import Section, Table
-from research_core.tables.cells import LATE_SECOND_FIELD, number_in, shape_of
+from research_core.tables.cells import LATE_SECOND_FIELD, normalised, number_in, shape_of
 from research_core.tables.columns import (
     MOST_SHAPES,
     TEXT,
     Column,
     Shape,
     columns_of,
+    lookalikes,
     set_apart,
     sql_name,
 )
@@ -82,9 +83,10 @@ def described_alone(table: Table) -> TableEntry:
 
 
 def _describe(placed: Placed) -> TableEntry:
-    table = placed.table
-    cells = list(zip(*table.rows, strict=True))
-    columns = columns_of(headers_of(table), [_shapes(column) for column in cells])
+    table = replace(placed.table, rows=tuple(tuple(map(normalised, r)) for r in placed.table.rows))
+    headers = headers_of(table)
+    shapes = [_shapes(row[at] for row in table.rows) for at in range(len(headers))]
+    columns = columns_of(headers, shapes)
     odd = odd_rows(_suspects(table, columns), columns)
     left_out = {row.number for row in odd if row.reason != "unsure"}
     rows = [row for n, row in zip(table.numbers, table.rows, strict=True) if n not in left_out]
@@ -121,6 +123,7 @@ def _entry(column: Column, seen: Counter[str], rows: int) -> ColumnEntry:
     notes = [column.doubt, "some empty" * (seen.total() < rows)]
     if column.type == "text":
         examples = _varied(seen)
+        notes.append("" if column.doubt else lookalikes(seen))
     else:
         values = {cell: _value(cell, column) for cell in seen}
         read = sorted((value, cell) for cell, value in values.items() if value is not None)
@@ -169,7 +172,7 @@ def _suspects(table: Table, columns: Sequence[Column]) -> list[Suspect]:
     places = [
         at
         for at, row in enumerate(rows)
-        if at >= len(rows) - LAST_ROWS
+        if not 0 < at < len(rows) - LAST_ROWS
         or not labels.isdisjoint(row)
         or (row[0] and columns[0].header.endswith(f" {row[0]}"))
         or (row[0] and row[0] == columns[0].header)

@@ -38,7 +38,7 @@ def rows_read_in_part(document: Document, question: Question) -> dict[str, list[
     }
 
 
-def rejection(document: Document, query: Query | None, sources: Iterable[TableSource]) -> str:
+def rejection(document: Document, statement: str, sources: Iterable[TableSource]) -> str:
     """Why the user's earlier edits rule this result out, if they do."""
     for table in sources:
         if (table["header"]["text"], table["source"]["address"]) in rejected_quotes(document):
@@ -46,7 +46,7 @@ def rejection(document: Document, query: Query | None, sources: Iterable[TableSo
     active = {finding["id"] for finding in active_findings(document)}
     for finding in document["findings"]:
         is_rejected = finding["status"] == "withdrawn" and active.issuperset(finding["inputs"])
-        if is_rejected and query and finding.get("query") == query:
+        if is_rejected and finding.get("query", {}).get("statement") == statement:
             return "The user rejected the result of this statement."
     return ""
 
@@ -96,8 +96,15 @@ def _as_queried(edits: Edits, question: Question, work: QueryWork) -> Question:
 
 
 def _close(edits: Edits, question: Question, work: QueryWork, query: Query) -> bool:
-    tables = [edits.quote(t["header"], t["source"], None, "high") for t in work["sources"]]
-    inputs = [*filter(None, tables), *evidence_for(edits.document, references(work["statement"]))]
+    tables = {
+        t["name"]: edits.quote(t["header"], t["source"], None, "high") for t in work["sources"]
+    }
+    uses = [u | {"finding": f} if (f := tables.get(u["name"])) else u for u in query["tables"]]
+    query = query | {"tables": uses}
+    inputs = [
+        *filter(None, tables.values()),
+        *evidence_for(edits.document, references(work["statement"])),
+    ]
     if not (filed := edits.query(content_of(query), query, inputs, question["id"])):
         return False
     paths = sorted({table["path"] for table in work["sources"]} - {""})

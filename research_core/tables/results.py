@@ -20,7 +20,7 @@ _KEEPING_THE_UNIT = frozenset(
 _MOST_DECIMALS = 6  # a number with more was never rounded, and is shown with fewer
 _LEFT_OUT = {
     "total": "Left out as a total",
-    "header": "Left out as a repeated header",
+    "header": "Left out as a header",
     "note": "Left out as a note",
     "wide": "Left out for having more cells than the header",
     "unsure": "Counted, as its figures do not add up to the total that its label suggests",
@@ -82,13 +82,19 @@ def is_label(name: str, source: Column | None, is_selected: bool) -> bool:
     return is_named_so and (is_selected or not source) and not words & {"count", "total", "per"}
 
 
-def shown(value: object, unit: str = "", is_label: bool = False) -> str:
+def shown_column(values: Sequence[object], unit: str, is_label: bool) -> list[str]:
+    """If one figure has cents, all have."""
+    has_cents = any(re.search(r"\.\d\d$", shown(v)) for v in values if isinstance(v, float))
+    return [shown(value, unit, is_label, has_cents) for value in values]
+
+
+def shown(value: object, unit: str = "", is_label: bool = False, has_cents: bool = False) -> str:
     if value is None:
         return ""
     if isinstance(value, bool):
         return "yes" if value else "no"
     if isinstance(value, int | float | Decimal):
-        return _figure(value, unit, not is_label) if math.isfinite(value) else ""
+        return _figure(value, unit, not is_label, has_cents) if math.isfinite(value) else ""
     if isinstance(value, datetime.datetime):
         return value.isoformat(" ", "seconds").removesuffix(" 00:00:00")
     if isinstance(value, list | tuple):
@@ -104,7 +110,7 @@ def amount(value: object, is_label: bool) -> float | None:
     return float(value) if math.isfinite(value) else None
 
 
-def _figure(value: int | float | Decimal, unit: str, grouped: bool) -> str:
+def _figure(value: int | float | Decimal, unit: str, grouped: bool, has_cents: bool) -> str:
     number = Decimal(f"{value:.15g}").normalize() if isinstance(value, float) else Decimal(value)
     is_money = unit in CURRENCIES.values()
     decimals = max(0, -int(number.as_tuple().exponent))
@@ -112,7 +118,7 @@ def _figure(value: int | float | Decimal, unit: str, grouped: bool) -> str:
         decimals = 2 if is_money and abs(number) >= 1 else max(4, 3 - number.adjusted())
         number = Decimal(f"{number:.{decimals}f}").normalize()
         decimals = max(0, -int(number.as_tuple().exponent))
-    decimals = 2 if is_money and decimals == 1 else decimals
+    decimals = max(2, decimals) if has_cents or (is_money and decimals) else decimals
     sign, digits = "-" * (number < 0), f"{number.copy_abs():{',' * grouped}.{decimals}f}"
     if is_money and not unit.isalpha():
         return f"{sign}{unit}{digits}"

@@ -15,7 +15,7 @@ _WORDS = (
 # The same to Python and to the database.
 TOTAL_LABEL = rf"(?i)^(?:{_WORDS})(?:$|[ :,(*\[])|[ (](?:sub)?totals?[):]?$"
 _BARE_LABEL = re.compile(rf"(?:{_WORDS})\W*(?:\(.*\))?", re.IGNORECASE)
-_NOTE = re.compile(r"[*#†]|[^:]{1,30}: ")
+_NOTE = re.compile(r"[*#†`]|[^:]{1,30}: ")
 MOST_SUSPECTS = 20_000
 LAST_ROWS = 5  # are always suspects
 
@@ -23,7 +23,7 @@ Reason = Literal["total", "header", "note", "wide", "unsure"]  # an unsure row s
 
 
 class Suspect(NamedTuple):
-    """A row that has a total's label, a header's first cell, or is among the last."""
+    """A row that has a total's label, a header's first cell, or is first or among the last."""
 
     number: int
     cells: Sequence[str]
@@ -72,8 +72,20 @@ def _not_a_row(row: Suspect, columns: Sequence[Column]) -> Reason | None:
     pairs = zip(row.cells, columns, strict=True)
     if len(columns) > 1 and all(cell and c.header.endswith(cell) for cell, c in pairs):
         return "header"
+    if row.place == 1 and _gives_units(row, columns):
+        return "header"
     is_lone = len(columns) > 1 and not any(row.cells[1:])
     return "note" if is_lone and _NOTE.match(row.cells[0]) else None
+
+
+def _gives_units(row: Suspect, columns: Sequence[Column]) -> bool:
+    """Whether it has words where the figures go, and nothing where a record's own words do."""
+    pairs = zip(row.cells, columns, strict=True)
+    filled = [(cell, column) for cell, column in pairs if cell and cell.lower() not in MISSING]
+    return any(is_numeric(column) for _, column in filled) and all(
+        cell[0] in "([" if column.type == "text" else not re.search(r"\d", cell.replace("000", ""))
+        for cell, column in filled
+    )
 
 
 def _label(row: Suspect) -> str:

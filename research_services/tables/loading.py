@@ -2,8 +2,10 @@
 
 import csv
 import pickle
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from zipfile import BadZipFile
@@ -12,9 +14,18 @@ import duckdb
 from duckdb import DuckDBPyConnection as Database
 
 from research_core.catalogue import TableEntry
-from research_core.pages import Table
+from research_core.errors import WrongCall
+from research_core.pages import Section, Table
 from research_core.tables.cells import DIGITS, LATE_SECOND_FIELD, NINES, NUMERAL, NumberForm
-from research_core.tables.columns import MOST_SHAPES, Column, Shape, columns_of, sql_name
+from research_core.tables.columns import (
+    MOST_CATEGORIES,
+    MOST_SHAPES,
+    Column,
+    Shape,
+    columns_of,
+    lookalikes,
+    sql_name,
+)
 from research_core.tables.describe import caption_of, entry_of, headers_of
 from research_core.tables.results import Loaded
 from research_core.tables.statement import quoted_text
@@ -26,11 +37,11 @@ from research_core.tables.totals import (
     is_numeric,
     odd_rows,
 )
-from research_services.readers.parsed import Unreadable
+from research_services.readers.parsed import ParsedFile, Unreadable, not_read
 from research_services.tables import staging
 from research_services.tables.opened import without
 from research_services.tables.process import DATABASE_SETTINGS
-from research_services.tables.streams import sheets_of
+from research_services.tables.streams import Rows, sheets_of
 
 SAMPLE_ROWS = 20_000
 
@@ -42,30 +53,38 @@ def load_tables(tables: dict[Path, Table]) -> None:
             _write(database, staging.stage_table(database, table, scratch), scratch, target)
 
 
-def load_file(path: Path, folder: Path, key: str) -> list[tuple[TableEntry, Table]]:
-    """Each of its tables, with its first rows. They are written to `folder`, by their keys."""
-    loaded = []
+def load_file(path: Path, folder: Path, key: str) -> tuple[list[TableEntry], ParsedFile]:
+    """Writes its tables to `folder`. Gives their entries, and the file cut to their first rows."""
+    hidden: Counter[str] = Counter()
+    entries, sections = [], []
     try:
-        sheets = [("", None)] if path.suffix.lower() in staging.RECORD_READERS else sheets_of(path)
-        for at, (locator, rows) in enumerate(sheets):
-            with _workshop(folder) as (database, scratch):
-                staged = (
-                    staging.stage_rows(database, rows, scratch)
-                    if rows
-                    else staging.stage_records(database, path)
-                )
-                if not staged:
-                    continue
-                entry = _write(database, staged, scratch, folder / f"{key}-{at}.duckdb")
-                part = sql_name(locator.removeprefix("sheet "))
-                loaded.append(
-                    (entry._replace(name=part, key=f"{key}-{at}", locator=locator), staged.head)
-                )
+        is_named = path.suffix.lower() in staging.RECORD_READERS
+        for at, (locator, rows) in enumerate([("", None)] if is_named else sheets_of(path, hidden)):
+            if not (loaded := _load_sheet(path, rows, folder / f"{key}-{at}.duckdb")):
+                continue
+            entry, head = loaded
+            part = sql_name(locator.removeprefix("sheet "))
+            entries.append(entry._replace(name=part, key=f"{key}-{at}", locator=locator))
+            sections.append(Section((head,), locator))
+    except WrongCall as error:
+        raise Unreadable(str(error).rstrip(".")) from None
     except (duckdb.InvalidInputException, csv.Error, BadZipFile, KeyError, SyntaxError) as error:
         raise Unreadable(f"it is damaged, or not really a {path.suffix} file") from error
-    if not loaded:
+    if not entries:
         raise Unreadable("it holds no table")
-    return loaded
+    return entries, ParsedFile(sections, gap=not_read(hidden))
+
+
+def _load_sheet(path: Path, rows: Rows | None, target: Path) -> tuple[TableEntry, Table] | None:
+    with _workshop(target.parent) as (database, scratch):
+        if rows is None:
+            staged = staging.stage_records(database, path)
+        elif not (found := staging.stage_rows(database, rows, scratch)):
+            return None
+        else:
+            staged = found
+        entry = _write(database, staged, scratch, target)
+        return entry._replace(is_streamed=True), staged.head
 
 
 @contextmanager
@@ -78,7 +97,7 @@ def _workshop(folder: Path) -> Iterator[tuple[Database, Path]]:
 
 def _write(database: Database, staged: staging.Staged, scratch: Path, target: Path) -> TableEntry:
     """The file has `typed`, with the cells as text and `v0`, `v1`, ... as values, and `about`."""
-    columns = _columns(database, staged)
+    columns = [_spelt(database, *each) for each in enumerate(_columns(database, staged))]
     typed = [at for at, column in enumerate(columns) if column.type != "text"]
     values = "".join(f", {_value(f'c{at}', columns[at])} AS v{at}" for at in typed)
     draft = scratch / "table.duckdb"
@@ -144,6 +163,18 @@ def _columns(database: Database, staged: staging.Staged) -> list[Column]:
     return columns_of(headers, shapes, staged.notation)
 
 
+def _spelt(database: Database, at: int, column: Column) -> Column:
+    if column.type != "text" or column.doubt:
+        return column
+    for table in ("sample", "cells"):
+        values = database.execute(
+            f"SELECT DISTINCT c{at} FROM {table} WHERE c{at} NOT NULL LIMIT {MOST_CATEGORIES + 1}"
+        ).fetchall()
+        if len(values) > MOST_CATEGORIES:
+            return column
+    return replace(column, doubt=lookalikes([value for (value,) in values]))
+
+
 def _shape(cell: str) -> str:
     return f"translate({cell}, '{DIGITS}', '{NINES}')"
 
@@ -190,7 +221,7 @@ def _suspects(database: Database, columns: Sequence[Column]) -> list[Suspect]:
         f"regexp_matches(c{at}, $label)" + f" AND v{at} IS NULL" * (column.type != "text")
         for at, column in enumerate(columns)
     ]
-    tests += ["ends_with($header, ' ' || c0)"]
+    tests += ["ends_with($header, ' ' || c0)", "rowid = 0"]
     tests += [f"rowid >= (SELECT count(*) - {LAST_ROWS} FROM draft.typed)"]
     sums = ", ".join(
         f"sum(coalesce(v{at}, 0)::DOUBLE) OVER (ROWS UNBOUNDED PRECEDING)"

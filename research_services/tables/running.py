@@ -125,10 +125,11 @@ def _worded(
     ]
     if len(repr(rows)) > MAX_CHARACTERS:
         raise BadQuery(f"The result has more than {MAX_CHARACTERS:,} characters: select less.")
+    shown = map(results.shown_column, zip(*rows, strict=True), units, labels)
     return Query(
         statement=statement,
         columns=[*map(results.heading, titles, sources)],
-        rows=[[*map(results.shown, row, units, labels)] for row in rows],
+        rows=[list(row) for row in zip(*shown, strict=True)],
         numbers=[[*map(results.amount, row, labels)] for row in rows],
         unit_note="",
         tables=[],

@@ -11,6 +11,7 @@ from duckdb import DuckDBPyConnection as Database
 
 from research_core.pages import Table
 from research_core.quantities.numerals import Notation
+from research_core.tables.cells import NARROW_SIGNS, WIDE_NUMBER, WIDE_SIGNS
 from research_core.tables.statement import quoted_name
 from research_core.tables.totals import MOST_SUSPECTS, OddRow
 from research_services.readers.parsed import Unreadable
@@ -37,7 +38,7 @@ class Staged:
 
 
 def stage_table(database: Database, table: Table, scratch: Path) -> Staged:
-    width = len(table.rows[0])
+    width = len([*table.header, *table.rows[:1]][-1])
     rows = ([number, *row] for number, row in zip(table.numbers, table.rows, strict=True))
     _copy(database, rows, width, range(width), scratch)
     return Staged(table)
@@ -116,18 +117,23 @@ def _copy(
     path.unlink()
 
 
+def _tidy(cell: str) -> str:
+    """As `Table.of` and `normalised` do it. Most cells need nothing, which is quick to tell."""
+    narrow = f"translate({cell}, '{WIDE_SIGNS}', '{NARROW_SIGNS}')"
+    return (
+        f"CASE WHEN NOT regexp_matches({cell}, '^ | $|  |[^ -~]') THEN {cell} "
+        f"WHEN regexp_full_match({cell}, '{WIDE_NUMBER}') THEN {narrow} "
+        f"ELSE nfc_normalize(trim(regexp_replace({cell}, '{_SPACE}+', ' ', 'g'))) END"
+    )
+
+
 def _create(
     database: Database, number: str, cells: Sequence[str], source: str, values: dict[str, Any]
 ) -> None:
-    """Spaces are tidied as in any `Table`, an empty cell is NULL, and an empty row is no row."""
+    """An empty cell is NULL, and an empty row is no row."""
     if len(cells) > MOST_COLUMNS:
         raise Unreadable(f"it has more than {MOST_COLUMNS:,} columns")
-    tidy = ", ".join(
-        f"CASE WHEN regexp_matches({cell}, '^ | $|  |[^ -~]') "
-        f"THEN nullif(trim(regexp_replace({cell}, '{_SPACE}+', ' ', 'g')), '') "
-        f"ELSE nullif({cell}, '') END AS c{at}"
-        for at, cell in enumerate(cells)
-    )
+    tidy = ", ".join(f"nullif({_tidy(cell)}, '') AS c{at}" for at, cell in enumerate(cells))
     filled = f"coalesce({', '.join(f'c{at}' for at in range(len(cells)))}) IS NOT NULL"
     database.execute(
         f"CREATE TEMP TABLE cells AS FROM (SELECT {number} AS n, {tidy} FROM {source}) "

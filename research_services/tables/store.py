@@ -12,7 +12,7 @@ from research_core.errors import ResearchError
 from research_core.pages import Table
 from research_core.tables.results import Outcome
 from research_core.tables.statement import BadQuery
-from research_services.readers.parsed import Unreadable
+from research_services.readers.parsed import ParsedFile, Unreadable
 from research_services.tables.process import MAX_MEMORY_MB, Check, run_capped
 
 GRID_SUFFIXES = (".csv", ".tsv", ".xlsx")  # loaded straight from disk when too large for a reader
@@ -41,10 +41,10 @@ class TableStore:
         except Unreadable as problem:
             raise BadQuery(f"A table cannot be loaded: {problem}.") from None
 
-    def put_file(self, path: Path, key: str, check: Check) -> list[tuple[TableEntry, Table]]:
-        """Load a file straight from disk. Gives each of its tables, with its first rows."""
+    def put_file(self, path: Path, key: str, check: Check) -> tuple[list[TableEntry], ParsedFile]:
+        """Straight from disk. Gives its tables, and the file cut to their first rows."""
         with self._loading():
-            loaded: list[tuple[TableEntry, Table]] = run_capped(
+            loaded: tuple[list[TableEntry], ParsedFile] = run_capped(
                 "loading.load_file", LOAD_SECONDS, check, path, self._folder, key
             )
         return loaded

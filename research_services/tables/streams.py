@@ -1,6 +1,7 @@
 """The rows of a CSV file or a workbook that is too large to hold, one at a time."""
 
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Container, Iterator
 from functools import partial
 from itertools import islice
 from pathlib import Path
@@ -17,10 +18,10 @@ _SAMPLE = 2**20  # bytes
 Rows = Iterator[tuple[int, list[str]]]  # each with the number that a spreadsheet shows
 
 
-def sheets_of(path: Path) -> Iterator[tuple[str, Rows]]:
-    """Each sheet's locator and rows."""
+def sheets_of(path: Path, hidden: Counter[str]) -> Iterator[tuple[str, Rows]]:
+    """Each sheet's locator and rows. What is hidden is left out, and counted as it is met."""
     if path.suffix.lower() == ".xlsx":
-        return _workbook(path)
+        return _workbook(path, hidden)
     return iter([("", _delimited(path))])
 
 
@@ -36,23 +37,32 @@ def _delimited(path: Path) -> Rows:
         yield from enumerate(records(islice(text, hints, None), delimiter), 1)
 
 
-def _workbook(path: Path) -> Iterator[tuple[str, Rows]]:
+def _workbook(path: Path, hidden: Counter[str]) -> Iterator[tuple[str, Rows]]:
     import openpyxl
+
+    from research_services.readers.office.xlsx import hidden_columns
 
     book = openpyxl.load_workbook(
         open_office_file(path.read_bytes(), MAX_XML_MB), read_only=True, data_only=True
     )
     for sheet in book.worksheets:
-        if sheet.sheet_state == "visible":
-            yield f"sheet {sheet.title}", _sheet(sheet)
+        if sheet.sheet_state != "visible":
+            hidden["hidden sheets"] += 1
+            continue
+        with sheet._get_source() as xml:  # type: ignore[attr-defined]
+            columns = hidden_columns(xml)
+        yield f"sheet {sheet.title}", _sheet(sheet, columns, hidden)
 
 
-def _sheet(sheet: Any) -> Rows:
-    from research_services.readers.office.xlsx import hidden_columns
-
-    with sheet._get_source() as xml:
-        hidden = hidden_columns(xml)
+def _sheet(sheet: Any, unseen: Container[int], hidden: Counter[str]) -> Rows:
     sheet.reset_dimensions()  # some programs state them wrongly
+    met = set()
     for number, row in enumerate(sheet.iter_rows(), 1):
-        cells = (None if cell.value is None or cell.column in hidden else cell for cell in row)
-        yield number, [shown(cell.value, cell.number_format) if cell else "" for cell in cells]
+        cells = [""] * len(row)
+        for at, cell in enumerate(row):
+            if cell.value is not None and at + 1 in unseen:
+                met.add(at)
+            elif cell.value is not None:
+                cells[at] = shown(cell.value, cell.number_format)
+        yield number, cells
+    hidden["hidden columns"] += len(met)

@@ -1,5 +1,7 @@
 """A calculation that is a SELECT, from the plan to the answer."""
 
+import hashlib
+import html
 from pathlib import Path
 
 import pytest
@@ -146,7 +148,7 @@ def test_a_page_too_long_to_read_is_queried_whole(lab):
 
 def test_a_typed_select_needs_no_model_and_can_be_corrected(lab):
     where = f"{TOTAL} WHERE state = '{{}}'".format
-    assert lab.ask(where("ohio"), "t", **DOCS).result["short_answer"] == "No rows"
+    assert "No state is 'ohio'" in lab.ask(where("ohio"), "t", **DOCS).result["answer"]
     assert lab.ask(where("Ohio"), "t").result["short_answer"] == "$1,200"
     assert lab.schemas == []
 
@@ -178,3 +180,23 @@ def test_a_typed_select_that_fails_says_why_and_what_there_is(lab):
 )
 def test_prose_is_not_taken_for_a_query(request_, is_sql):
     assert is_typed_query(request_) == is_sql
+
+
+def test_the_citation_opens_the_statement_the_version_and_the_rows(lab):
+    statement = f"{TOTAL} WHERE state = 'Ohio'"
+    result = run("ask", statement, "--docs", "data", "--out", "a.html", "--json").json
+    version = hashlib.sha256(SALES.encode()).hexdigest()[:12]
+    for text in (result["answer"], html.unescape(Path("a.html").read_text())):
+        assert statement in text
+        assert f"sales.csv · 2 of 4 rows counted · version {version}" in text
+        assert "Left out as a total: row 6 (Total)." in text
+        assert "1 cell with no number" in text
+    assert "| 4 | Ohio | 2023 | n/a |" in result["answer"]
+
+
+def test_a_planned_formula_takes_its_figures_from_results(lab):
+    share = calculation("What is Iowa's share?", "{Q2} / {Q1} * 100")
+    selects = queried(TOTAL, f"{TOTAL} WHERE state = 'Iowa'")["calculations"]
+    lab.says("Plan", plan(*selects, share, reply="Q3"))
+    result = lab.ask("What is Iowa's share of the cost?", **DOCS).result
+    assert (lab.schemas, result["short_answer"][:4]) == (["Plan"], "72.7")

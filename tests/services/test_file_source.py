@@ -180,9 +180,9 @@ async def test_skipped_files_are_named_on_every_run(notices):
 
 async def test_a_file_that_takes_too_long_costs_only_itself(monkeypatch, notices):
     monkeypatch.setattr(worker, "MAX_SECONDS", 0.001)
-    write({"a.csv": "otter,1\n" * 200_000, "b.txt": "Otter."})
+    write({"a.html": "<p>otter" * 200_000, "b.txt": "Otter."})
     assert await names("otter") == ["b.txt"]
-    assert "Skipped a.csv: it takes more than 0.001 seconds to read; split it." in notices
+    assert "Skipped a.html: it takes more than 0.001 seconds to read; split it." in notices
 
 
 async def test_wrong_paths_say_what_to_do():

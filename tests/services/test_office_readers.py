@@ -1,5 +1,6 @@
 import datetime
 import io
+from collections import Counter
 
 import pptx
 import pytest
@@ -237,7 +238,7 @@ def test_what_a_workbook_hides_is_left_out_and_said(name):
 
 def test_a_workbook_that_is_streamed_loses_its_hidden_columns_too(tmp_path):
     (tmp_path / "a.xlsx").write_bytes(WORKBOOKS["a.xlsx"])
-    assert [list(rows)[1] for _, rows in sheets_of(tmp_path / "a.xlsx")] == [
+    assert [list(rows)[1] for _, rows in sheets_of(tmp_path / "a.xlsx", Counter())] == [
         (2, ["Mira", "", "D4"])
     ]
 

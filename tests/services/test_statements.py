@@ -2,8 +2,10 @@
 
 import pytest
 
+from research_core.pages import Table
+from research_core.tables.describe import described_alone
 from research_core.tables.statement import BadQuery
-from research_services.tables import store
+from research_services.tables import loading, running, store
 from tests.queries import Tables
 
 SALES = """\
@@ -92,6 +94,13 @@ def test_a_query_reads_only_its_tables_and_writes_nothing(tables, tmp_path, stat
 )
 def test_sound_constants_pass(tables, statement):
     assert tables.rows(statement, "Add 19% tax, and band as 0-17.")
+
+
+def test_a_table_without_rows_counts_to_zero(tmp_path):
+    table, file = Table((), (("file", "flood"),)), tmp_path / "empty.duckdb"
+    loading.load_tables({file: table})
+    assert running.run("SELECT count(flood) FROM q1", {"q1": file}, [])["query"]["rows"] == [["0"]]
+    assert described_alone(table).rows == 0
 
 
 def test_a_header_shows_no_constant(tables):

@@ -33,9 +33,11 @@ def column(folder, *cells):
         (["1 234,5 €", "10,00 €"], "€1,244.50"),
         (["1'234.50", "7"], "1,241.5"),
         (["$1.5m", "$450K", "$2 million"], "$3,950,000"),
+        (["CHF 2400", "CHF 1.2M"], "1,202,400 CHF"),
         (["12 kg", "3.5 kg"], "15.5 kg"),
         (["24(a)", "1,200[3]", "6*"], "1,230"),
         (["1e3", "2.5E-1", ".25", "+1"], "1,001.5"),
+        (["１２３．５", "1"], "124.5"),
         (["0.125", "1.250"], "1.375"),
         (["12,34,567", "1"], "1,234,568"),
     ],
@@ -85,6 +87,14 @@ def test_codes_stay_text(tmp_path, cells):
 def test_what_could_mislead_is_named(tmp_path, cells, note):
     (said,) = column(tmp_path, *cells).query("SELECT sum(x) FROM t")["notes"]
     assert note in said
+
+
+def test_twin_spellings_are_named_and_a_row_of_units_is_no_row(tmp_path):
+    tables = Tables(tmp_path, t="region,mass\n,kg\nSouth,1\nsouth,2\nNorth,3\n")
+    query = tables.query("SELECT count(*), count(DISTINCT region) FROM t")
+    assert query["rows"] == [["3", "3"]]
+    assert "as South and south" in query["notes"][-1]
+    assert "as South and south" in tables.entries["t"].columns[0].note
 
 
 def test_another_column_settles_the_decimal_mark(tmp_path):

@@ -6,10 +6,9 @@ from pathlib import Path
 from pydantic import TypeAdapter
 
 from research_core.catalogue import TableEntry
-from research_core.pages import Section
 from research_core.tables.describe import described, tables_in
 from research_services.notices import notify
-from research_services.readers.parsed import ParsedFile, Unreadable
+from research_services.readers.parsed import Unreadable
 from research_services.sources.files.cache import Cache, content_key
 from research_services.sources.files.index import Stored
 from research_services.sources.files.pages import whole
@@ -38,13 +37,11 @@ def large_key(file: File) -> str:
 def load_large(file: File, key: str, store: TableStore, job: Job) -> Prepared:
     """For a file that no reader takes whole. Its first rows stand for it in the index."""
     notify(f"Loading {file.name}. This is done once.")
-    loaded = store.put_file(Path(file.path), key, job.check)
+    tables, parsed = store.put_file(Path(file.path), key, job.check)
     if file_version(file.path) != file.version:
         store.forget(key)
         raise Unreadable("it changed while it was being read")
-    sections = [Section((head,), entry.locator) for entry, head in loaded]
-    tables = tuple(entry._replace(is_streamed=True) for entry, _ in loaded)
-    return prepared_from(ParsedFile(sections), file.name, tables)
+    return prepared_from(parsed, file.name, tuple(tables))
 
 
 def entries_of(file: Stored, cache: Cache, job: Job) -> tuple[TableEntry, ...]:
