@@ -6,7 +6,7 @@ from prompts.reflect import Closure
 from research_core.document.edits import Edits, plain_items
 from research_core.document.queries import grounds, questions_by_id
 from research_core.document.records import Covered, Question
-from research_core.tracing.copying import YES_OR_NO, copied
+from research_core.tracing.copying import YES_OR_NO, copied, in_brackets
 
 
 def close_as_said(
@@ -20,10 +20,17 @@ def close_as_said(
 ) -> bool:
     """Code copies each value from the evidence. One in the model's own words is a claim."""
     cited, question = grounds(edits.document, evidence), questions_by_id(edits.document).get(asked)
+    # A calculation takes its signs from the quotes, so a cost's lost brackets are simply put back.
+    is_input = any(
+        other["kind"] == "calculation" and asked in other["depends_on"]
+        for other in edits.document["open_questions"]
+    )
     values = [
         value
         if not (cited and question) or value.lower().rstrip(".") in YES_OR_NO
-        else copied(value, cited) or edits.claim(value, evidence, _asking(question, answer))
+        else copied(value, cited)
+        or (is_input and copied(in_brackets(value), cited))
+        or edits.claim(value, evidence, _asking(question, answer))
         for value in filter(None, map(str.strip, answer))
     ]
     return all(values) and edits.close(

@@ -10,7 +10,8 @@ from research_core.pages.markup import parse
 from research_core.pages.page import Line, Page
 from research_core.pages.prose import LIST_ITEM, paragraphs, unwrapped_sentences
 from research_core.pages.sections import LONGEST_LABEL, Heading, Section, with_scales
-from research_core.pages.tables import Table, write_row
+from research_core.pages.tables import Table, is_row, read_row, write_row
+from research_core.quantities.scales import stated_scale
 from research_core.text.sentences import cut
 
 LONGEST_ROW = 1200  # characters
@@ -34,10 +35,24 @@ class Block:
 
     def line(self, index: int) -> Line:
         before = self.lines[index - 1] if index else self.before
-        lead = self.header if self.kind == "table" else before
+        lead = self._header_over(index) if self.kind == "table" else before
         context = dict.fromkeys(part for part in (self.title, self.heading, lead) if part)
         line = Line(text=self.lines[index], context="\n".join(context))
         return line | {"row": self.numbers[index]} if self.numbers else line
+
+    def _header_over(self, index: int) -> str:
+        """In a table with no column headers, a label on a row of its own starts a new part."""
+        header = self.header.splitlines()
+        if any(is_row(line) and not _is_label(line) for line in header):
+            return self.header
+        nearby = self.lines[max(0, index - _LONGEST_FORM) : index + 1]
+        if not (label := next(filter(_is_label, reversed(nearby)), "")):
+            return self.header
+        return "\n".join([*filter(stated_scale, header), *[label] * (label != self.lines[index])])
+
+
+def _is_label(line: str) -> bool:
+    return is_row(line) and len(cells := read_row(line)) > 1 and not any(cells[1:])
 
 
 def blocks(pages: Sequence[Page]) -> list[Block]:

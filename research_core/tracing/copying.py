@@ -39,3 +39,8 @@ def _is_whole(figure: Figure, grounds: Grounds) -> bool:
         for meaning in figure.meanings
         for ground in grounds.between(meaning.size, meaning.size)
     )
+
+
+def in_brackets(answer: str) -> str:
+    """As accounts write a cost: "$(442) million"."""
+    return re.sub(r"\d(?:[\d,.]*\d)?", r"(\g<0>)", answer, count=1)

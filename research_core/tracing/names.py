@@ -14,7 +14,7 @@ _DIGITS_FIRST = re.compile(r"(?<!\d)(\d++)[-(]?([a-z])(?![a-z])")
 _STEM = re.compile(
     r"(?:\b([A-Z][A-Za-z]*)-?|(?:(?<=[^\s.!?] )|(?<=&))([A-Z][A-Za-z]*) |\b([A-Z]{2,}) )\Z"
 )
-_ENDING = re.compile(r"-([A-Z])\b|\(([a-z])\)")
+_ENDING = re.compile(r"-([A-Z])s?\b|\(([a-z])\)")
 _PERIODS = ("Q", "H", "T", "FY")  # these have other wordings: "Q3" is "the third quarter"
 
 

@@ -152,3 +152,10 @@ def test_sections_are_the_same_after_json():
     assert from_json(to_json([section])) == [section]
     (*_, block) = blocks([Page.of([section], address="a", title="")])
     assert (block.locator, block.line(0)["row"]) == ("page 2", 5)
+
+
+@pytest.mark.parametrize("first", ["| First motion: | |\n|---|---|", "First motion:\n"])
+def test_a_row_of_a_table_without_columns_stands_under_its_nearest_label(first):
+    found = lines(f"{first}\n| For | 10 |\n| Next motion: | |\n| For | 7 |")
+    assert "First motion" in found[-3]["context"]
+    assert found[-1]["context"] == "Title\n| Next motion: | |"

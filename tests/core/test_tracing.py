@@ -150,7 +150,7 @@ def test_a_table_with_exceptions_grounds_unscaled_money():
 
 def test_the_request_lends_its_names_and_none_of_its_figures():
     request = "Does the 10-K put the S&P 500 at 900 points on June 30, 1990?"
-    assert not untraced("The 10-K names the S&P 500.", [quoted("It grew.")], request=request)
+    assert not untraced("Both 10-Ks name the S&P 500.", [quoted("It grew.")], request=request)
     for text in ("900 points", "500 points", "on June 30", "in 1990"):
         assert untraced(text, [quoted("It grew.")], request=request)
 

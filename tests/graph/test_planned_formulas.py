@@ -100,3 +100,9 @@ def test_a_ratio_across_files_says_so(lab, tmp_path, other):
     assert (answered["status"], answered["short_answer"]) == ("answered", "25%")
     note = "Margin uses figures from different files, whose bases may differ: 2024.md, 2023.md."
     assert (note in answered["answer"]) == (other == "2023.md")
+
+
+def test_a_cost_that_only_feeds_a_calculation_gets_its_brackets_back_with_no_check(lab):
+    answered = ask(lab, "What is left?", "{Q2}-abs({Q3})", Investment="$1,577 million")
+    assert answered["short_answer"] == "$3,772 million"
+    assert lab.schemas == ["Plan", "Reading", "Reading", "Reading"]
