@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import accumulate
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
@@ -104,19 +106,30 @@ class Catalogue:
     def within(self, paths: Iterable[str]) -> list[FileEntry]:
         """The files at or under these paths; all files if there are none."""
         wanted = {path.rstrip("/") for path in paths}
-        return [
-            file
-            for file in self.files
-            if not wanted or wanted & {file.path, *map(str, PurePosixPath(file.path).parents)}
-        ]
+        found = {number for path in wanted for number in self._numbers.get(path, ())}
+        return [self.files[number] for number in sorted(found)] if wanted else list(self.files)
 
     def at(self, address: str) -> FileEntry | None:
-        return next((file for file in self.files if file.address == address), None)
+        return self._exactly.get(address)
+
+    @cached_property
+    def _exactly(self) -> dict[str, FileEntry]:
+        return {name: file for file in self.files for name in (file.handle, file.address)}
+
+    @cached_property
+    def _numbers(self) -> dict[str, list[int]]:
+        """Of the files at or under each path."""
+        numbers: dict[str, list[int]] = {}
+        for number, file in enumerate(self.files):
+            for place in (".", *accumulate(file.path.split("/"), "{}/{}".format)):
+                numbers.setdefault(place, []).append(number)
+        return numbers
 
     def _called(self, name: str) -> list[FileEntry]:
         name = name.strip().removeprefix("./").rstrip("/")
-        exact = [file for file in self.files if name in (file.handle, file.address)]
-        if not name or (exact := exact or self.within([name])):
+        if not name:
+            return []
+        if exact := [self._exactly[name]] if name in self._exactly else self.within([name]):
             return exact
         part = f"/{name.casefold()}/"
         return [

@@ -110,12 +110,12 @@ def _lines(file: Listed) -> list[str]:
     )
     facts = [file["path"], pages, file["language"], file["date"], file["title"], problem]
     lines = [(file["handle"] or "-", " · ".join(filter(None, facts)))]
-    for table in file["tables"]:
-        columns = ", ".join(f"{each['name']} ({each['type']})" for each in table["columns"])
-        lines.append(("", f"table {table['name']}, {table['rows']:,} rows: {columns}"))
     for part in file.get("outline", []):
         locator = "" if part["heading"].endswith(part["locator"]) else f"{part['locator']}: "
         lines.append(("", locator + part["heading"]))
+    for table in file["tables"]:
+        columns = ", ".join(f"{each['name']} ({each['type']})" for each in table["columns"])
+        lines.append(("", f"table {table['name']}, {table['rows']:,} rows: {columns}"))
     return [f"{handle:5} {plain_text(text)}" for handle, text in dict.fromkeys(lines)]
 
 

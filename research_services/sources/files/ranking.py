@@ -12,7 +12,9 @@ from research_core.text.query import query_weights, section_score
 from research_core.text.ranking import rarity
 from research_services.sources.files.index import PARTS_A_FILE, Index, Stored
 
-CANDIDATES = 300  # the parts with most of the query are scored in full
+# The parts with most of the query are scored in full: a few always, and more if they come close.
+FEWEST_CANDIDATES, MOST_CANDIDATES = 40, 300
+_CLOSE = 0.7
 _MATCHING = 0.5  # a part matches if it has this share of what the best few have
 
 
@@ -29,18 +31,7 @@ def rank(
     by_id = {file.id: file for file in files}
     parts = sum(file.entry.sections for file in files)
     mean_tokens = sum(file.entry.tokens for file in files) / max(parts, 1)
-    weights: dict[str, dict[str, float]] = {}
-    held: dict[int, float] = defaultdict(float)
-    for language in sorted({file.entry.language for file in files}):
-        ids = {file.id for file in files if file.entry.language == language}
-        weights[language] = {}
-        for phrase, weight in query_weights(question, phrases, language).items():
-            found = [
-                p for p in index.holding(phrase, min(ids), max(ids)) if p // PARTS_A_FILE in ids
-            ]
-            weights[language][phrase] = weight = weight * rarity(len(found), parts)
-            for part in found:
-                held[part] += weight
+    weights, held = _weighed(index, files, question, phrases)
 
     def place(part: int) -> tuple[str, int]:
         return by_id[part // PARTS_A_FILE].entry.path, part
@@ -49,7 +40,10 @@ def rank(
         language = by_id[part // PARTS_A_FILE].entry.language
         return section_score(weights[language], *index.terms_of(part), mean_tokens)
 
-    candidates = heapq.nsmallest(max(CANDIDATES, count), held, lambda p: (-held[p], place(p)))
+    close = _CLOSE * max(held.values(), default=0)
+    wanted = min(sum(weight >= close for weight in held.values()), MOST_CANDIDATES)
+    wanted = max(wanted, FEWEST_CANDIDATES, count)
+    candidates = heapq.nsmallest(wanted, held, lambda part: (-held[part], place(part)))
     best = sorted(candidates, key=lambda part: (-score(part), place(part)))[:count]
     least = _MATCHING * median(held[part] for part in best[:5]) if best else math.inf
     others = {part for part in held if held[part] >= least}.difference(best)
@@ -58,3 +52,22 @@ def rank(
         [(by_id[part // PARTS_A_FILE], part % PARTS_A_FILE) for part in best],
         [by_id[part // PARTS_A_FILE] for part in matching],
     )
+
+
+def _weighed(
+    index: Index, files: Sequence[Stored], question: str, phrases: Sequence[str]
+) -> tuple[dict[str, dict[str, float]], dict[int, float]]:
+    """The query's weights for each language, and how much of them each part has."""
+    parts = sum(file.entry.sections for file in files)
+    weights: dict[str, dict[str, float]] = {}
+    held: dict[int, float] = defaultdict(float)
+    for language in sorted({file.entry.language for file in files}):
+        ids = {file.id for file in files if file.entry.language == language}
+        weights[language] = {}
+        for phrase, weight in query_weights(question, phrases, language).items():
+            holding = index.holding(phrase, min(ids), max(ids))
+            found = [part for part in holding if part // PARTS_A_FILE in ids]
+            weights[language][phrase] = weight = weight * rarity(len(found), parts)
+            for part in found:
+                held[part] += weight
+    return weights, held
