@@ -9,13 +9,14 @@ from research_core.analysis.inputs import Mention, inputs_for
 from research_core.analysis.pad import Formula, Proposal, ScratchPad
 from research_core.analysis.points import data_point
 from research_core.analysis.record import objections
+from research_core.analysis.results import RESCALING
 from research_core.analysis.steps import finish, with_proposal
 from research_core.analysis.values import Refused
 from research_core.document.names import is_ratio
 from research_core.document.queries import answers, evidence_for, grounds, open_by_id
 from research_core.document.questions import PLACEHOLDER
 from research_core.document.records import Document, Finding, Question
-from research_core.quantities.figures import SCALES, figures_in
+from research_core.quantities.figures import SCALES, figures_in, stated_scale
 from research_core.quantities.periods import dates_in
 from research_core.quantities.units import SAYS_PERCENT
 from research_core.tracing.evidence import DataPoint
@@ -52,6 +53,8 @@ def _result(name: str, question: Question, document: Document, mentions: list[Me
     planned = question.get("formula", "")
     if set(names_in(PLACEHOLDER.sub("", planned))) - {"today"}:
         raise Refused("A plan is written before any tag is given.")
+    if stated_scale(f"{question['question']}\n{document['requests'][-1]}"):
+        planned = RESCALING.sub("", planned)  # it guessed at the source's scale, which code knows
     formula = PLACEHOLDER.sub(tag, planned)
     if len({bool(point["scale"]) for point in cells}) > 1:
         raise Refused("One table states a scale and another does not.")

@@ -25,6 +25,7 @@ from research_core.quantities.units import (
 from research_core.tracing import untraced
 from research_core.tracing.evidence import Calculation, DataPoint
 
+RESCALING = re.compile(r"/\s*1(?:e[369]|(?:000)+)\s*\Z")
 _TIMES_100 = re.compile(r"\b100 ?\*|\* ?100\b")
 _COUNTS_OR_DATES = re.compile(r"\b(?:count|days|years)\s*\(")
 
@@ -85,6 +86,8 @@ class Evaluation:
         yield from value.faults
         yield from self._unit_faults(value, calculation)
         yield from self._scale_faults()
+        if stated_scale(self._asking) and RESCALING.search(self.asked["formula"]):
+            yield "Code converts scales: leave that factor out."
         yield from self._period_faults(value, calculation)
         if value.kind == "number" and self._ignores_its_data(value):
             yield "Its value does not depend on its data points."
@@ -103,14 +106,17 @@ class Evaluation:
             yield from untraced(field, evidence, given)
         yield from untraced(calculation["unit"], evidence, [*self.requests, self.asked["formula"]])
 
+    @property
+    def _asking(self) -> str:
+        return f"{self.question}\n{self.requests[-1]}" if self.question else ""
+
     def _shown(self, number: float, unit: str, scale: str) -> str:
         """An answer is shown as its question, or else the user, asks: "in USD billions"."""
-        asking = f"{self.question}\n{self.requests[-1]}" if self.question else ""
         if is_percent(unit):
             scale = ""
         elif scale or is_currency(unit):
-            scale = stated_scale(asking) or scale
-        return shown(number, unit, scale, decimals_asked(asking))
+            scale = stated_scale(self._asking) or scale
+        return shown(number, unit, scale, decimals_asked(self._asking))
 
     def _values(self) -> dict[str, Value]:
         return {point["name"]: value_of(point) for point in self.points}

@@ -23,7 +23,7 @@ def shown(value: float, unit: str, scale: str, decimals: int | None = None) -> s
     if unit == "year" and value in range(1000, 3000):
         return f"{value:.0f}"
     size = abs(value) / SCALES[scale]
-    if scale and 0 < size < 0.01 and decimals is None:
+    if scale and 0 < size < 0.01:
         size, scale = abs(value), ""
     usual = 2 if size >= 1 or size < 1e-12 else 2 - math.floor(math.log10(size))
     step = Decimal(1).scaleb(-(usual if decimals is None else decimals))

@@ -87,8 +87,8 @@ class _Check:
         if faults:
             return faults[0]
         sizes = (abs(figure.value).scaleb(power) for power in range(0, 13, 3))
-        if figure.kind == "quantity" and any(self.grounds.between(s, s) for s in sizes):
-            return "has another scale in the cited findings: keep theirs"
+        if figure.kind == "quantity" and (own := [s for s in sizes if self.grounds.between(s, s)]):
+            return f"has another scale in the cited findings: {own[-1]:,f}"
         return "is not in the cited findings: use their figure, cite one that has it, or drop it"
 
     def _is_wording(self, figure: Figure) -> bool:

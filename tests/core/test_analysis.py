@@ -229,3 +229,11 @@ def test_a_pad_that_format_1_stored_midway_is_finished():
         "steps": ["gather", "organize", "calculate r1", "verify"],
     }
     assert answer(file_results(finish(upgraded(stored), document), document)) == "1.25 million"
+
+
+def test_a_scale_that_is_asked_for_is_applied_once_and_never_rounds_a_value_away():
+    asking = {"requests": ["In USD billions, to one decimal place?"]}
+    document = researched("It cost $1,577,000,000.", "A share costs $2.54.") | asking
+    assert "Code converts scales" in refusal(analysed(document, "x1 / 1e9"))
+    assert answer(analysed(document, "x1 * 1")) == "$1.6 billion"
+    assert answer(analysed(document, "x2 * 1")) == "$2.5"

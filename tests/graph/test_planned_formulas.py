@@ -43,6 +43,8 @@ def read(lab, call):
         ("Costs?", "{Q1}-{Q2}", "$27,416 million"),
         ("Costs, in USD billions?", "{Q1}-{Q2}", "$27.42 billion"),
         ("Investment in USD billions, to one decimal place?", "abs({Q3})", "$1.6 billion"),
+        ("Sales in USD billions?", "{Q1}/1000", "$32.77 billion"),
+        ("Sales in USD thousands?", "{Q1}/1000", "$32,765,000 thousand"),
         ("What is 10% of sales?", "{Q1}*0.1", "$3,276.5 million"),
     ],
 )
