@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable
+from copy import copy
 from dataclasses import replace
 from datetime import date
 from functools import cached_property, reduce
@@ -14,6 +15,8 @@ from nodes.runtime.model_calls import Asker
 from nodes.state import State, Update
 from nodes.turn import Turn, new_turn, update_turn
 from research_core.document.edits import Edits
+from research_core.document.fold import fold
+from research_core.document.operations import Operation
 from research_core.document.queries import empty_document
 from research_core.errors import StopReason
 from research_core.limits import WRITERS_SHARE, Allowance, Limits, usage
@@ -21,7 +24,7 @@ from research_core.steps import Step, StepKind
 from research_core.text.plain import plain_text
 from research_services.library import Library
 
-STEPS_TO_CONCLUDE = 12
+STEPS_TO_CONCLUDE = 10  # from the executor, by way of an analysis that is cut short
 
 
 class Run:
@@ -82,6 +85,12 @@ class Run:
     async def notes(self) -> list[str]:
         """The user's standing notes."""
         return await self.library.notes() if self.library else []
+
+    def after(self, operations: list[Operation]) -> "Run":
+        """The same run, once these are filed."""
+        later = copy(self)
+        later.document = fold(self.document, operations)
+        return later
 
     def queue(self, edits: Edits) -> Update:
         """The update that hands edits to the memory agent, ahead of any that are waiting."""

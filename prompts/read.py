@@ -98,6 +98,10 @@ Example: {"found":[2],"answer":["1889"],"gathered":false,"gap":null}"""
     def handles(self) -> list[tuple[str, Offer]]:
         return [(f"M{number}", offer) for number, offer in enumerate(self.offers, 1)]
 
+    def is_clipped(self) -> bool:
+        """As when a model's window turns out smaller than the settings say."""
+        return estimate_tokens(numbered(self.passages) + self._asked()) > self.room
+
     def body(self) -> str:
         asked = self._asked()
         shown = clip(numbered(self.passages), self.room - estimate_tokens(asked), whole_lines=True)
@@ -108,7 +112,7 @@ Example: {"found":[2],"answer":["1889"],"gathered":false,"gap":null}"""
         """What the reader has not been shown."""
         if self.is_window:
             return "This is one window of a long text. Find every line that bears on the question."
-        rows = ["Nothing else in the text bears on it."] * self.saw_all
+        rows = ["There is no more text to read."] * self.saw_all
         rows += [f"You were shown {self.unshown}."] * bool(self.unshown)
         rows += ["You can open:"] * bool(self.offers)
         return "\n".join([*rows, *(f"{name} {clip(o['label'], 30)}" for name, o in self.handles())])

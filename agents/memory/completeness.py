@@ -1,13 +1,16 @@
 """Whether an answer that was read from part of its scope can be called complete."""
 
+from agents.memory.look import Look
 from prompts.read import Reading, ReadRequest
 from research_core.document.coverage import PART_OF_SCOPE, TABLE_CUT
 from research_core.text.english import ASKS_FOR_ALL
 from research_core.text.terms import words
 
 
-def shortfalls(request: ReadRequest, reading: Reading) -> list[str]:
+def shortfalls(look: Look, request: ReadRequest, reading: Reading) -> list[str]:
     """A reader that says it gathered the answer is believed. One that says not is checked."""
+    if look.saw_all():
+        return []
     cited = request.only(reading.found)
     if any(passage.get("is_cut") for passage in cited):
         return [TABLE_CUT]
@@ -19,4 +22,5 @@ def shortfalls(request: ReadRequest, reading: Reading) -> list[str]:
     ranks = ASKS_FOR_ALL.intersection(words(request.question["question"]))
     in_table = is_one_whole and any(passage["header"] for passage in cited)
     is_ranked = bool(ranks) and not in_table and ASKS_FOR_ALL.isdisjoint(words(" ".join(lines)))
-    return [PART_OF_SCOPE] if reading.gathered or is_pieced or is_ranked else []
+    is_short = reading.gathered or is_pieced or is_ranked or look.was_clipped
+    return [PART_OF_SCOPE] if is_short else []

@@ -31,9 +31,11 @@ class Look:
         catalogue: Catalogue,
         tokens: int,
         rejected: set[tuple[str, str]],
+        is_for_the_writer: bool,
     ) -> None:
         self.search = search
         self.catalogue = catalogue
+        self.is_for_the_writer = is_for_the_writer  # alone: its answer is not printed or filled in
         self.tokens = tokens  # of one read
         self.request = request  # the latest, to which `outcome` is the reply
         self.outcome: Outcome[Reading] = Outcome(NOTHING_FOUND, None, 0)
@@ -42,6 +44,7 @@ class Look:
         self.unread = list(search["batches"])
         self.repairs = 0
         self.has_opened_more = False  # pages beyond those that the search gave
+        self.was_clipped = False  # so it saw less than `shown`
         self._hidden = set(rejected)  # by text and address
         self._seen: set[tuple[str, str, str, str]] = set()
         self._has_files = bool(catalogue.files) and looks_in_files(request.question)
@@ -65,6 +68,7 @@ class Look:
 
     def take(self, reads: Sequence[Read]) -> None:
         self.repairs += sum(outcome.repaired for _, outcome in reads)
+        self.was_clipped |= any(replace(read, room=o.room).is_clipped() for read, o in reads)
         if not reads:
             return
         if not reads[0][0].is_window:
@@ -117,12 +121,13 @@ class Look:
         coverage = Covered(scope=len(self._scope), whole=[], part=[])
         for file in (file for file in self._scope if file.address in sections):
             is_whole = is_all or len(sections[file.address]) >= file.sections
+            is_whole = is_whole and not self.was_clipped
             (coverage["whole"] if is_whole else coverage["part"]).append(file.path)
         return coverage
 
     def saw_all(self) -> bool:
         """Whether it was shown all of its scope. A search of the web has no end."""
-        if self.has_opened_more:
+        if self.has_opened_more or self.was_clipped:
             return False
         if self.search.get("is_all"):
             return True

@@ -29,9 +29,15 @@ async def read_searches(run: Run, searches: list[Search]) -> list[Look]:
     """Each round of reads is made at once, for all the searches."""
     sources = await run.context.services.sources(run.settings)
     catalogue, rejected = await sources.catalogue(), rejected_quotes(run.document)
+    used = {*run.turn["reply"], *(q for each in pending(run.document) for q in each["depends_on"])}
     looks = [
         Look(
-            search, _request(run, search, searches), catalogue, read_tokens(run.settings), rejected
+            search,
+            _request(run, search, searches),
+            catalogue,
+            read_tokens(run.settings),
+            rejected,
+            search["question"] not in used,
         )
         for search in searches
     ]

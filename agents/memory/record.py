@@ -5,11 +5,18 @@ from agents.memory.look import Look
 from nodes.memory.closures import close_as_said
 from prompts.read import Gap, Reading, ReadRequest, WiderReading
 from research_core.document.edits import UNSETTLED, Edits
-from research_core.document.queries import answers, conflict_on, findings_by_id, open_by_id, twin_of
+from research_core.document.queries import (
+    answers,
+    conflict_on,
+    findings_by_id,
+    grounds,
+    open_by_id,
+    twin_of,
+)
 from research_core.document.records import Confidence, Method
 from research_core.quantities.figures import figures_in
 from research_core.text.terms import terms, words
-from research_core.tracing.copying import YES_OR_NO
+from research_core.tracing.copying import YES_OR_NO, copied
 
 MOST_SUGGESTIONS = 3
 CONFIDENCE: dict[str, Confidence] = {
@@ -33,7 +40,9 @@ def file_reading(edits: Edits, look: Look, request: ReadRequest, reading: Readin
         return found
     if reading.verdict != "miss" and not found:
         edits.refuse(", ".join(reading.answer), "Put the lines that say so in found, or say miss.")
-    unread = [] if look.saw_all() else shortfalls(request, reading)
+    unread = shortfalls(look, request, reading)
+    if look.is_for_the_writer:
+        reading = reading.model_copy(update={"answer": _unchecked(edits, reading.answer, found)})
     if reading.verdict == "miss" or not found:
         _log_miss(edits, look, request, reading.gap, found)
     elif reading.verdict == "complete" and close_as_said(
@@ -51,6 +60,14 @@ def file_reading(edits: Edits, look: Look, request: ReadRequest, reading: Readin
             coverage=look.coverage(),
         )
     return []
+
+
+def _unchecked(edits: Edits, answer: list[str], found: list[str]) -> list[str]:
+    """A writer works from the quotes, so a reader's own words are not worth a call to check."""
+    cited = grounds(edits.document, found)
+    if all(value.lower() in YES_OR_NO or copied(value, cited) for value in answer):
+        return answer
+    return [finding["quote"] for finding in cited[:1]]
 
 
 def _pointed_at(request: ReadRequest, reading: Reading) -> list[int]:

@@ -31,6 +31,14 @@ from research_core.errors import StopReason
 
 @graph_node
 async def conclusion_node(run: Run) -> Update:
+    """A run that is out of steps still files what memory has read."""
+    if run.turn["stop_reason"] != "max_steps" or not (unfiled := run.state["memory_queue"]):
+        return await _conclude(run)
+    update = await _conclude(run.after(unfiled))
+    return update | {"research_document": unfiled, "memory_queue": []}
+
+
+async def _conclude(run: Run) -> Update:
     run.model.allowance = run.allowance(reserve=0)  # the writer's share was kept for this
     asked = [] if run.turn["stop_reason"] == "wrong_call" else _questions_asked(run)
     tables = tables_for(run.document, asked, run.turn["language"])
@@ -82,6 +90,8 @@ async def conclusion_node(run: Run) -> Update:
 def _stop_reason(run: Run, turn: Turn) -> StopReason:
     if turn["unserved"] and turn["stop_reason"] in ("", "finished"):  # so that it can be resumed
         return "fault" if turn["faults"] else "max_seconds"
+    if turn["stop_reason"] == "max_steps" and _reply_is_complete(run):
+        return "finished"
     stuck = turn["barren_rounds"] >= BARREN_ROUNDS and pending(run.document)
     return turn["stop_reason"] or ("no_progress" if stuck else "finished")
 
@@ -123,11 +133,13 @@ def _needs_no_writer(run: Run, asked: list[str]) -> bool:
         and len(tables) == sum(questions[q]["kind"] != "calculation" for q in asked) > 0
     ):
         return True
+    return _reply_is_complete(run) and not run.turn["draft"]
+
+
+def _reply_is_complete(run: Run) -> bool:
     complete = {question["id"] for question in run.document["closed_questions_complete"]}
     # A question with a partial ancestor is itself partial, so its ancestors need no check.
-    return (
-        bool(run.turn["reply"]) and complete.issuperset(run.turn["reply"]) and not run.turn["draft"]
-    )
+    return bool(run.turn["reply"]) and complete.issuperset(run.turn["reply"])
 
 
 def _status(

@@ -53,6 +53,11 @@ async def find(sources: Sources, wanted: Wanted) -> Excerpts:
     )
 
 
+def is_indexed_in_part(file: FileEntry) -> bool:
+    """Only a query sees all of a very long table."""
+    return any(table.is_streamed for table in file.tables)
+
+
 async def _with_short_files_whole(
     files: FileSource, scope: list[FileEntry], pages: list[Page], tokens: int
 ) -> list[Page]:
@@ -79,4 +84,5 @@ async def _sections_in_parts(
     for file in scope:
         if file.address in addresses and file.sections > 1:
             parts.update((file.address, entry.locator) for entry in await files.outline(file.path))
-    return {place for place, count in held.items() if count < parts[place]}
+    heads = {file.address for file in scope if is_indexed_in_part(file)}
+    return {place for place, count in held.items() if count < parts[place] or place[0] in heads}

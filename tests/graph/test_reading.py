@@ -7,6 +7,7 @@ import pytest
 
 from research_services.environment import Environment
 from research_services.factory import settings_in_effect
+from tests.fakes.chat import overflow
 from tests.lab import asked, draft, lines, lookup, page, plan, reading, replan
 
 
@@ -232,6 +233,15 @@ def test_a_readers_note_is_not_printed_once_another_finding_fills_the_gap(lab):
     assert result["status"] == "answered" and "do not define" not in result["answer"]
 
 
+def test_a_readers_own_words_cost_no_call_when_only_the_writer_needs_its_quotes(lab):
+    lab.knows("Why did Vell close?", "Rust had eaten the deck.")
+    lab.says("Plan", plan("Why did Vell close?"))
+    lab.says("Reading", lambda call: reading(call, "Corrosion", quoting=["Rust"]))
+    ran = lab.ask("Why did Vell close?")
+    assert lab.schemas == ["Plan", "Reading", "Draft", "ClaimCheck"]
+    assert ran.result["status"] == "answered" and "Corrosion" not in str(ran.events)
+
+
 def test_no_evidence_says_where_it_looked_and_is_not_said_of_a_limit(lab):
     lab.says("Plan", plan(lookup("Who owns the zoo?", where=["unit01.md"])))
     ended = lab.ask("Who owns the zoo?", docs=leases(2)).result["answer"]
@@ -257,6 +267,15 @@ def test_no_figure_or_quote_of_a_file_enters_a_web_query(lab):
         "Is typical for the top 10 surveyors in 2026?",
         "Law on staff",
     ]
+
+
+def test_a_read_that_the_models_window_cuts_is_not_called_whole(lab):
+    lab.says("Plan", plan(lookup("What is the rent?", "read", ["D1"]), reply="Q1"))
+    lab.says("Reading", overflow(), lambda call: reading(call, "$700"))
+    docs = folder(r=f"The rent is $700. {filler('upkeep', 200)} The rent is waived.")
+    result = lab.ask("What is the rent?", docs=docs).result
+    assert "waived" not in lab.prompts("Reading")[-1]
+    assert (result["status"], result["coverage"]["read_whole"]) == ("partial", 0)
 
 
 def test_ollamas_default_window_is_not_overrun(monkeypatch):

@@ -1,7 +1,9 @@
 """Runs that must stop by themselves, and go on without repeating work."""
 
+import asyncio
 import itertools
 
+import phase3_agent
 from tests.fakes.chat import bad_key
 from tests.fakes.loopback import Response
 from tests.graph.bridge import WHERE, WHO, chain
@@ -98,3 +100,16 @@ def test_a_fault_does_not_use_up_the_reports_reflection(lab):
 def test_waiting_shows_its_spend(lab):
     chain(lab)
     assert lab.ask(WHO + " And where?", review=True).result["usage"]["model_calls"] == 1
+
+
+def test_langgraphs_classic_recursion_limit_still_gives_a_cited_answer(lab):
+    lab.pages[WHO] = [page("Orsk Works built Vell Bridge. Orsk Works was paid. Orsk Works left.")]
+    lab.answers[WHO] = ["Orsk Works"]
+    lab.says("Plan", plan(WHO, reply="Q1"))
+    asking = phase3_agent.graph.ainvoke({"messages": [("user", WHO)]}, {"recursion_limit": 25})
+    state = asyncio.run(asking)
+    assert (state["conclusion"]["status"], state["conclusion"]["stop_reason"]) == (
+        "answered",
+        "finished",
+    )
+    assert "[1]" in state["messages"][-1].text and not state["research_document"]["open_questions"]
