@@ -34,7 +34,7 @@ async def search_node(state: SearchOrder, *, runtime: Runtime[Any]) -> Update:
     try:
         async with asyncio.timeout(state["seconds"]):
             sources = await context.services.sources(settings)
-            excerpts = await _look_up(sources, wanted)
+            excerpts = (await _look_up(sources, wanted)).with_cuts(await sources.catalogue())
             offers = await _offers(sources, wanted, excerpts)
     except TimeoutError:
         outcome = "time ran out"

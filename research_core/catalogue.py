@@ -28,7 +28,8 @@ class TableEntry(NamedTuple):
     rows: int
     columns: tuple[ColumnEntry, ...]
     key: str = ""  # stands for its content
-    is_streamed: bool = False  # from a file that no reader takes: the index has its first rows only
+    is_streamed: bool = False  # from a file that no reader takes
+    is_cut: bool = False  # so only its first rows can be searched and read
     locator: str = ""
     caption: str = ""
     top_row: tuple[str, ...] = ()  # its header as written, which a finding quotes

@@ -10,6 +10,7 @@ from research_core.tracing.evidence import Query
 
 NO_ROWS = "No rows"
 ROWS_IN_AN_ANSWER = 10
+LONGEST_ANSWER = 300  # characters
 ROWS_IN_WORDS = 40  # as a model is shown them
 MOST_ITEMS = 101  # one more than a repeat takes, so that it knows when it leaves some out
 _EITHER_NOTATION = re.compile(r"(?<![\d.,])\d{1,3}(?:(,)|\.)\d{3}(?![\d.,])")
@@ -33,6 +34,15 @@ def items_of(query: Query) -> list[Item]:
 
 
 def answer_of(query: Query, most_rows: int = ROWS_IN_AN_ANSWER) -> str:
+    """One line. Where whole rows would make it long, the table has them and it names them."""
+    whole = _in_words(query, most_rows)
+    if len(whole) <= LONGEST_ANSWER or len(query["rows"]) == 1:
+        return whole
+    labels = query | {"rows": [row[:1] for row in query["rows"]]}
+    return whole if is_empty(labels) else _in_words(labels, most_rows)
+
+
+def _in_words(query: Query, most_rows: int) -> str:
     if is_empty(query):
         return NO_ROWS
     rows, names = query["rows"], query["columns"]
@@ -56,7 +66,7 @@ def content_of(query: Query) -> str:
     if len(rows) == 1 and len(names) > 1:
         return answer_of(query)
     count = f" ({len(rows):,} rows)" if len(rows) > ROWS_IN_WORDS else ""
-    return f"{', '.join(names)}{count}: {answer_of(query, ROWS_IN_WORDS)}"
+    return f"{', '.join(names)}{count}: {_in_words(query, ROWS_IN_WORDS)}"
 
 
 def as_quotes(finding: Finding) -> list[Finding]:

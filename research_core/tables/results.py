@@ -10,7 +10,7 @@ from typing import TypedDict
 
 from research_core.quantities.number_words import CURRENCIES
 from research_core.tables.columns import ROW, TEXT, Column
-from research_core.tables.statement import Node, arguments
+from research_core.tables.statement import Node, arguments, nodes
 from research_core.tables.totals import OddRow, is_numeric
 from research_core.tracing.evidence import Query
 
@@ -51,16 +51,25 @@ class Loaded:
         return [c for c in self.columns if names & {c.name, c.name + TEXT, c.header.lower()}]
 
 
-def source_of(item: Node, columns: Mapping[str, Column]) -> Column | None:
-    """The column whose unit an expression has."""
+def sources_of(
+    items: Sequence[Node], tree: Node, columns: Mapping[str, Column]
+) -> list[Column | None]:
+    """For each item of the result, the column whose unit it has."""
+    # A name that the statement defines may hide the column of that name.
+    renamed = {n["alias"].lower() for n in nodes(tree) if n.get("alias") and n not in items}
+    known = {name: column for name, column in columns.items() if name not in renamed}
+    return [_source_of(item, known) for item in items]
+
+
+def _source_of(item: Node, columns: Mapping[str, Column]) -> Column | None:
     if item.get("class") == "COLUMN_REF":
         return columns.get(item["column_names"][-1].lower())
     name, inputs = item.get("function_name", "").lower(), arguments(item)
     if name in ("+", "-"):
-        sources = [source_of(side, columns) for side in inputs]
+        sources = [_source_of(side, columns) for side in inputs]
         units = {source and source.unit for source in sources}
         return sources[0] if len(units) == 1 and units.isdisjoint([None, "", "%"]) else None
-    return source_of(inputs[0], columns) if name in _KEEPING_THE_UNIT and inputs else None
+    return _source_of(inputs[0], columns) if name in _KEEPING_THE_UNIT and inputs else None
 
 
 def heading(name: str, source: Column | None) -> str:
@@ -82,23 +91,28 @@ def is_label(name: str, source: Column | None, is_selected: bool) -> bool:
     return is_named_so and (is_selected or not source) and not words & {"count", "total", "per"}
 
 
-def shown_column(values: Sequence[object], unit: str, is_label: bool) -> list[str]:
+def is_plain(source: Column | None) -> bool:
+    """Whether the table writes it without commas, as it would an order's number."""
+    return bool(source and all(form.is_plain for form in source.numbers.values()))
+
+
+def shown_column(values: Sequence[object], unit: str, ungrouped: bool) -> list[str]:
     """If one figure has cents, all have."""
     has_cents = any(re.search(r"\.\d\d$", shown(v)) for v in values if isinstance(v, float))
-    return [shown(value, unit, is_label, has_cents) for value in values]
+    return [shown(value, unit, ungrouped, has_cents) for value in values]
 
 
-def shown(value: object, unit: str = "", is_label: bool = False, has_cents: bool = False) -> str:
+def shown(value: object, unit: str = "", ungrouped: bool = False, has_cents: bool = False) -> str:
     if value is None:
         return ""
     if isinstance(value, bool):
         return "yes" if value else "no"
     if isinstance(value, int | float | Decimal):
-        return _figure(value, unit, not is_label, has_cents) if math.isfinite(value) else ""
+        return _figure(value, unit, not ungrouped, has_cents) if math.isfinite(value) else ""
     if isinstance(value, datetime.datetime):
         return value.isoformat(" ", "seconds").removesuffix(" 00:00:00")
     if isinstance(value, list | tuple):
-        return "; ".join(shown(item, unit, is_label) for item in value)
+        return "; ".join(shown(item, unit, ungrouped) for item in value)
     if isinstance(value, dict):
         return "; ".join(f"{shown(key)}: {shown(item)}" for key, item in value.items())
     return " ".join(str(value).split())

@@ -1,8 +1,9 @@
 """What a look-up asks of the sources, and what it brings back."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
+from research_core.catalogue import Catalogue
 from research_core.document.records import Method
 from research_core.pages import Page, Passage
 from research_core.text.addresses import without_addresses
@@ -32,3 +33,17 @@ class Excerpts:
     faults: list[str] = field(default_factory=list)  # of sources that failed while others served
     is_all: bool = False  # the batches are the whole scope; else the best, then the next best
     pages: list[Page] = field(default_factory=list)  # of the web, which the batches are from
+
+    def with_cuts(self, catalogue: Catalogue) -> "Excerpts":
+        """The first rows of a large table must not pass for all of it."""
+        cut = {file.address for file in catalogue.files if any(t.is_cut for t in file.tables)}
+        if not any(p["source"]["address"] in cut for batch in self.batches for p in batch):
+            return self
+        batches = [
+            [
+                p | {"is_cut": True, "is_part": True} if p["source"]["address"] in cut else p
+                for p in b
+            ]
+            for b in self.batches
+        ]
+        return replace(self, batches=batches, is_all=False)

@@ -84,7 +84,8 @@ def _load_sheet(path: Path, rows: Rows | None, target: Path) -> tuple[TableEntry
         else:
             staged = found
         entry = _write(database, staged, scratch, target)
-        return entry._replace(is_streamed=True), staged.head
+        is_cut = entry.rows > len(staged.head.rows)
+        return entry._replace(is_streamed=True, is_cut=is_cut), staged.head
 
 
 @contextmanager

@@ -112,12 +112,9 @@ def _worded(
     columns: Mapping[str, Column],
 ) -> Query:
     items = tree.get("select_list", [])
-    if len(items) != len(titles) or any(item["class"] == "STAR" for item in items):
+    if len(items) != len(titles) or shows_all(tree):
         items = [{"class": "COLUMN_REF", "column_names": [title]} for title in titles]
-    # A name that the statement defines may hide the column of that name.
-    renamed = {n["alias"].lower() for n in nodes(tree) if n.get("alias") and n not in items}
-    known = {name: column for name, column in columns.items() if name not in renamed}
-    sources = [results.source_of(item, known) for item in items]
+    sources = results.sources_of(items, tree, columns)
     units = [source.unit if source else "" for source in sources]
     labels = [
         results.is_label(title, source, item["class"] == "COLUMN_REF")
@@ -125,7 +122,11 @@ def _worded(
     ]
     if len(repr(rows)) > MAX_CHARACTERS:
         raise BadQuery(f"The result has more than {MAX_CHARACTERS:,} characters: select less.")
-    shown = map(results.shown_column, zip(*rows, strict=True), units, labels)
+    as_written = [
+        label or (item["class"] == "COLUMN_REF" and results.is_plain(source))
+        for label, source, item in zip(labels, sources, items, strict=True)
+    ]
+    shown = map(results.shown_column, zip(*rows, strict=True), units, as_written)
     return Query(
         statement=statement,
         columns=[*map(results.heading, titles, sources)],

@@ -8,7 +8,7 @@ import pytest
 
 from agents.orchestrator.typed_query import is_typed_query
 from research_core.errors import WrongCall
-from tests.lab import calculation, draft, page, plan, reading
+from tests.lab import calculation, draft, lookup, page, plan, reading
 from tests.processes import run
 
 SALES = """\
@@ -200,3 +200,17 @@ def test_a_planned_formula_takes_its_figures_from_results(lab):
     lab.says("Plan", plan(*selects, share, reply="Q3"))
     result = lab.ask("What is Iowa's share of the cost?", **DOCS).result
     assert (lab.schemas, result["short_answer"][:4]) == (["Plan"], "72.7")
+
+
+def test_the_first_rows_of_a_large_table_are_not_read_as_all_of_it(lab):
+    Path("data/parts.jsonl").write_text("".join(f'{{"part": "P{n}"}}\n' for n in range(300)))
+    lab.says("Plan", plan(lookup("Which parts are there?", "read", ["parts.jsonl"]), reply="Q1"))
+    lab.says("Reading", lambda call: reading(call, "P199"))
+    result = lab.ask("Which parts are there?", **DOCS).result
+    assert (result["status"], result["coverage"]["read_whole"]) == ("partial", 0)
+
+
+def test_a_ranking_is_a_table_with_a_chart(lab):
+    result = run("ask", RANKING, "--docs", "data", "--out", "a.html", "--json").json
+    assert result["tables"][0]["rows"] == [["Iowa", 4000], ["Ohio", 1200], ["Utah", 300]]
+    assert "<svg" in Path("a.html").read_text()
