@@ -54,6 +54,12 @@ class FileEntry:
     problem: str | None = None  # what of it could not be read
 
     @property
+    def preview(self) -> str:
+        """All of its text that a planner may be shown."""
+        values = (v for table in self.tables for column in table.columns for v in column.examples)
+        return "\n".join([self.title, self.opening, *(t.caption for t in self.tables), *values])
+
+    @property
     def label(self) -> str:
         """What a reader and a citation call it. Many files can share a title, but not a path."""
         says_more = not set(words(self.title)) <= set(words(self.path))

@@ -134,6 +134,6 @@ def _order(run: Run, question: Question, beside_the_web: Catalogue | None) -> Se
         seconds=run.allowance(WRITERS_SHARE).seconds_left(),
     )
     if beside_the_web and (beside_the_web.files or has_read_files(run.document)):
-        previews = (f"{file.title}\n{file.opening}" for file in beside_the_web.files)
+        previews = (file.preview for file in beside_the_web.files)
         order["web_query"] = for_the_web(query, run.document, previews)
     return order

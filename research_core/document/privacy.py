@@ -27,6 +27,8 @@ def for_the_web(query: str, document: Document, previews: Iterable[str] = ()) ->
         source = finding["source"]
         texts = private if source and source["origin"] in _PRIVATE else public
         texts += [finding["quote"], finding["context"]]
+        if "query" in finding:  # of a page's table too, which costs a search some words at worst
+            private += [" ".join(row) for row in finding["query"]["rows"]]
     return _without_quotes(_without_figures(query, public), _runs(private) - _runs(public))
 
 

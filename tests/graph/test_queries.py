@@ -214,3 +214,12 @@ def test_a_ranking_is_a_table_with_a_chart(lab):
     result = run("ask", RANKING, "--docs", "data", "--out", "a.html", "--json").json
     assert result["tables"][0]["rows"] == [["Iowa", 4000], ["Ohio", 1200], ["Utah", 300]]
     assert "<svg" in Path("a.html").read_text()
+
+
+def test_no_cell_or_result_goes_to_the_web(lab):
+    Path("data/sales.csv").write_text("Deal,Cost\nquiet talks to buy the rival firm,4321\n")
+    asks = "Is {Q1} a usual price?", "Who knows of quiet talks to buy the rival firm?"
+    lookups = (lookup(ask, where=["perplexity"]) for ask in asks)
+    lab.says("Plan", plan(calculation("What is the cost?", TOTAL), *lookups))
+    lab.ask("Is our price usual?", search=["perplexity"], **DOCS)
+    assert sorted(lab.search.queries) == ["Is a usual price?", "Who knows of"]
