@@ -2,11 +2,14 @@
 
 import asyncio
 import re
+import shlex
+import sys
 
 import pytest
 
 import phase3_agent
 import research_app
+from tests.fakes import mcp_source
 from tests.fakes.loopback import Loopback, Response
 from tests.lab import calculation, lookup, page, plan, reading
 from tests.services.samples import drawn, pdf
@@ -234,3 +237,25 @@ def test_a_typed_table_is_queried_at_once_and_again_by_a_later_process(lab, web)
     assert lab.ask("And the fewest at one gate?", "t").result["short_answer"] == "56"
     assert lab.schemas == ["Plan", "Plan"]
     assert all('"cars" integer' in prompt for prompt in lab.prompts("Plan"))
+
+
+def test_another_wikipedia_article_is_opened_through_the_api(lab, web):
+    wiki = f"{lab.search.url}/wiki"
+    bridge = page("Vell Bridge is old.\n## History\nIt opened in 1931.", "Vell Bridge")
+    lab.otherwise = [page("A river.", "Vell"), bridge | {"url": f"{wiki}/Vell_Bridge"}]
+    lab.says("Plan", plan(OPENED, reply="Q1"))
+    lab.says("Reading", opening("full text of Vell Bridge", answer=["1931"]))
+    assert lab.ask(OPENED, search=["wikipedia"]).result["short_answer"] == "1931"
+    assert lab.search.received[-1].query["page"] == "Vell_Bridge"
+    assert web.fetched == []
+
+
+def test_an_address_of_the_users_own_system_is_cited_and_outlasts_a_follow_up(lab, monkeypatch):
+    command = shlex.join([sys.executable, "-P", mcp_source.__file__])
+    monkeypatch.setenv("RESEARCH_MCP_NOTES_COMMAND", command)
+    lab.answers[OPENED] = ["1931"]
+    lab.says("Plan", plan(OPENED, reply="Q1"))
+    lab.ask(OPENED, "t", search=["mcp:notes"], include_sites=["vell.example"])
+    again = lab.ask("When was that again?", "t").result
+    assert "`notes://vell`" in again["answer"]
+    assert len(lab.prompts("Reading")) == 1
