@@ -43,6 +43,7 @@ STATEMENTS = dict.fromkeys(
     ),
     INVENTED,
 ) | {
+    "SELECT 'Paris' FROM towns LIMIT 1": "Paris",
     "SELECT 7, count(*) FROM towns": "7",
     "SELECT max(people) - max(people) + 12 * 12 * 7 FROM towns": "1008",
     "SELECT people / people * 12 * 12 * 7 FROM towns": "1008",

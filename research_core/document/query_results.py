@@ -48,8 +48,10 @@ def _in_words(query: Query, most_rows: int) -> str:
     rows, names = query["rows"], query["columns"]
     if len(rows) == 1 and len(names) > 1:
         return "; ".join(_named(names, rows[0]))
+    # A bare number names no row: "3: 14".
+    lead = f"{names[0]} " if query["numbers"][0][0] is not None else ""
     lines = (
-        f"{label or '–'}: {', '.join(_named(names[1:], rest) if rest[1:] else rest)}"
+        f"{lead}{label or '–'}: {', '.join(_named(names[1:], rest) if rest[1:] else rest)}"
         if any(rest)
         else label
         for label, *rest in rows[:most_rows]

@@ -60,6 +60,8 @@ _MOST_ROWS_CHOSEN = 100  # by number: a count of more would give that number bac
 def check_constants(tree: Node, given: Sequence[str]) -> None:
     """`given` are the user's words, earlier answers and the tables' headers."""
     known = {abs(float(n)) for text in given for n in _numbers_in(text)}
+    if "select_list" in tree and not _uses_data(tree["select_list"]):
+        raise BadQuery("A result of constants alone has no source: select from the table.")
     chosen: set[float] = set()
     for node in _reaching(tree):
         for item in chain(node.get("select_list", []), *node.get("values", [])):

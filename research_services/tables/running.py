@@ -73,7 +73,8 @@ def _outcome(database: Database, statement: str, tree: Node, tables: Sequence[Op
     missed = list(not_found(database, tree, tables, used))
     query["notes"] += [note for note, _ in missed]
     doubts = [" ".join(each) for each in missed]
-    if not doubts and (is_empty(query) or not any(use["counted"] for use in query["tables"])):
+    is_blank = is_empty(query) or not any(use["counted"] for use in query["tables"])
+    if is_blank and not doubts and any(table.rows for table in tables):
         doubts = ["It finds nothing."]
         doubts += [values_in(database, t, c) for t in tables for c in used[t.name][:MOST_COLUMNS]]
     guessed = any(column.order_unknown for column in columns.values()) and "%d" in statement
