@@ -4,6 +4,7 @@ import math
 from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import date
 
 from prompts.lines import numbered
 from prompts.request import R, Reply, Request
@@ -96,6 +97,7 @@ Example: {"rows":[[{"field":"height","value":"12 metres","lines":[7]}]]}"""
 
     fields: Sequence[str]
     item: str = ""
+    today: date | None = None  # if the question is about the present
     is_settling: bool = False  # the lines are those that the reads of a long file pointed at
 
     @property
@@ -108,7 +110,8 @@ Example: {"rows":[[{"field":"height","value":"12 metres","lines":[7]}]]}"""
             rows = f"Rows: one for each {self.item}. Miss none; give no row if there is none."
         settle = ["These lines come from all over the file. Keep only values that fit their field."]
         fields = [f"- {field}" for field in self.fields]
-        return [*super().task(), *settle * self.is_settling, rows, "Fields:", *fields]
+        today = [f"Today: {self.today}"] if self.today else []
+        return [*super().task(), *today, *settle * self.is_settling, rows, "Fields:", *fields]
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -125,6 +125,7 @@ class _Round:
                 run.turn["language"],
                 rejected,
                 most_notes,
+                run.today if run.turn["about_now"] else None,
             )
             for file, part in zip(waiting, parts, strict=False)
         ]

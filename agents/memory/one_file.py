@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
+from datetime import date
 from typing import TypeVar
 
 from nodes.runtime.model_calls import Asker, Failure
@@ -42,6 +43,7 @@ class FileReader:
     language: str
     rejected: set[tuple[str, str]]  # quotes, with their addresses
     most_notes: int  # from one window
+    today: date | None  # if the question is about the present
     failures: list[Failure] = field(default_factory=list)
     dropped: list[DroppedClaim] = field(default_factory=list)
     unsure: set[str] = field(default_factory=set)
@@ -52,7 +54,9 @@ class FileReader:
             asked = self.table["item"]
             notes = NotesRequest(asked=asked, most=self.most_notes, language=self.language)
             return await self._in_windows(notes, passages, _notes)
-        request = FieldsRequest(fields=self.fields, item=self.table["item"], language=self.language)
+        request = FieldsRequest(
+            fields=self.fields, item=self.table["item"], language=self.language, today=self.today
+        )
         rows = await self._in_windows(request, passages, self._rows)
         if self.table["item"]:
             return list({_values(row): row for row in rows}.values())

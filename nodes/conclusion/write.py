@@ -88,6 +88,7 @@ def _answer_by_code(run: Run, written: Written) -> None:
         written.answer_in_parts(parts)
     elif parts:
         written.short_answer = parts[0]["answer"]
+        written.parts = parts if len(reply) > 1 else []  # beside a table, it says what it answers
 
 
 async def write_brief(run: Run, asked: list[str], printed: list[CitedTable]) -> Written:

@@ -67,6 +67,10 @@ def _in_answer(expected: Expected, result: Result) -> Iterator[str]:
     yield from result["faults"]
     if result["status"] != expected.status:
         yield f"The status is {result['status']}, not {expected.status}."
+    rows = max((len(table["rows"]) for table in result["tables"]), default=0)
+    read = result["coverage"]["read_whole"] if "coverage" in result else 0
+    if min(rows, read) < expected.files_read:
+        yield f"Files read and in a table: {min(rows, read)}, not {expected.files_read}."
     # Not the whole answer, whose quotes would hold a figure that the answer itself had lost.
     said = "\n".join([result["short_answer"], *(claim["text"] for claim in result["claims"])])
     if lacking := _lacking(said, expected.answer):

@@ -9,7 +9,7 @@ from research_app.calculator import calculate
 from research_app.driver import Driver
 from research_app.events import Event
 from research_app.threads import new_thread_name
-from research_services.demos import DEMO_NOTICE, SAMPLES, case_named
+from research_services.demos import DEMO_NOTICE, case_named
 from research_services.demos.services import OnSamples, Replayed
 from research_services.environment import Environment
 
@@ -19,7 +19,7 @@ async def play(
 ) -> AsyncGenerator[Event, None]:
     """With `live` the configured model replies, and it still reads the sample pages."""
     case = case_named(name)
-    choices = case.settings | {"search": [SAMPLES], "pace": pace}
+    choices = case.settings | case.sources | {"pace": pace}
     with tempfile.TemporaryDirectory(prefix="research-demo-") as home:
         environment = environment.changed(RESEARCH_HOME=home, RESEARCH_DEMO="")
         async with (

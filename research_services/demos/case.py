@@ -42,6 +42,7 @@ class Expected(_Data):
     unhelpful: list[str] = []  # a word of each search that is logged as unhelpful
     conflicts: int = 0
     searches_at_once: int = 0  # at least
+    files_read: int = 0  # whole, each with a row in a table
 
 
 class Case(_Data):
@@ -52,6 +53,7 @@ class Case(_Data):
     question: str
     graph: GraphName
     settings: dict[str, Any] = {}
+    has_files: bool = False
     expected: Expected
 
     @property
@@ -62,14 +64,19 @@ class Case(_Data):
     def recording(self) -> Path:
         return self.folder / "recording.jsonl"
 
+    @property
+    def sources(self) -> dict[str, Any]:
+        """Pages to search, or else files that stand for the user's own."""
+        return {"docs": [str(self.folder / "files")]} if self.has_files else {"search": [SAMPLES]}
+
     def pages(self) -> dict[str, str]:
-        paths = sorted(self.folder.glob("pages/*.md"))
+        paths = sorted(self.folder.glob("files/*.md" if self.has_files else "pages/*.md"))
         return {path.name: path.read_text(encoding="utf-8") for path in paths}
 
     def choices(self, chosen: Mapping[str, Any]) -> dict[str, Any]:
         """The settings of a replay. Of all that the user has chosen, only the pace counts."""
         # At a slow pace, the usual time limit would cut the replay short.
-        fixed = {"demo": self.name, "search": [SAMPLES], "max_seconds": A_DAY}
+        fixed = {"demo": self.name, "max_seconds": A_DAY} | self.sources
         return self.settings | fixed | {"pace": chosen.get("pace") or 0}
 
 

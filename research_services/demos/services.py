@@ -38,6 +38,8 @@ class OnSamples(Services):
     def _sources(self, settings: Settings) -> Sources:
         from research_services.demos.samples import SampleSources  # its reader is slow to import
 
+        if self._case.has_files:
+            return Sources(Settings(**self._case.sources), self.environment)
         return SampleSources(self._case, self.environment.home)
 
 

@@ -80,7 +80,7 @@ def test_the_settings_offer_exactly_these_cases():
 
 def test_the_answer_and_every_source_are_labelled(plays):
     assert plays["calculator"].result["notice"] == DEMO_NOTICE
-    for name in ("games", "cities", "growth"):
+    for name in ("games", "cities", "growth", "leases"):
         assert DEMO_NOTICE in plays[name].result["answer"]
         sources = [found["source"] for found in plays[name].document["findings"] if found["source"]]
         assert sources and all(source["title"].endswith("(sample)") for source in sources)

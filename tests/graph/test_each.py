@@ -298,9 +298,9 @@ def test_a_count_over_files_of_which_one_was_not_read_is_partial(lab):
     assert (result["status"], result["short_answer"]) == ("partial", "2")
 
 
-def test_values_that_no_file_holds_count_to_zero(lab):
+def test_items_that_no_file_holds_count_to_zero(lab):
     lab.says("Rows", {"rows": []})
-    count = calculation("How many floods?", "SELECT count(flood) AS floods FROM Q1")
-    lab.says("Plan", plan(each("flood"), count, reply="Q2"))
+    count = calculation("How many floods?", "SELECT count(*) AS floods FROM Q1")
+    lab.says("Plan", plan(each("date", part="flood"), count, reply="Q2"))
     result = lab.ask("How many floods?", docs=units(2)).result
     assert (result["status"], result["short_answer"]) == ("answered", "0")
