@@ -108,7 +108,9 @@ class _Round:
 
     async def read_into(self, edits: Edits) -> Turn:
         """Read as many files at once as the limits surely pay for. Gives how that ended."""
-        run, waiting = self.run, unread(self.table)
+        run = self.run
+        # The smallest first, so that one huge file cannot use up what would pay for all the others.
+        waiting = sorted(unread(self.table), key=lambda file: self.subjects[file["path"]].tokens)
         self.done = len(self.subjects) - len(waiting)
         left = run.model.allowance.share()
         if run.settings.max_model_calls is None:  # the default is for searches; dollars govern

@@ -1,15 +1,16 @@
-"""Resuming after a kill, reuse across threads, and how a long thread scales."""
+"""Resuming after a kill, reuse across threads, and how a long thread or a folder scales."""
 
 import argparse
 import json
 
-from benchmarks.durability import kills, reuse, scale
+from benchmarks.durability import folders, kills, reuse, scale
 
 PARTS = {
     "kills": lambda options: kills.measure(options.kills),
     "reuse": lambda _: reuse.measure(),
     "searches": lambda options: scale.searches(options.searches),
     "follow-ups": lambda options: scale.follow_ups(options.follow_ups),
+    "files": lambda options: folders.files(options.files),
 }
 
 
@@ -19,6 +20,7 @@ def main():
     parser.add_argument("--kills", type=int, default=100)
     parser.add_argument("--searches", type=int, default=300)
     parser.add_argument("--follow-ups", type=int, default=100)
+    parser.add_argument("--files", type=int, default=1000)
     parser.add_argument("--json", action="store_true")
     options = parser.parse_args()
     report = {name: PARTS[name](options) for name in options.only or PARTS}

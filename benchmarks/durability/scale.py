@@ -6,7 +6,7 @@ import time
 
 from benchmarks.durability.world import prompt_tokens, town
 from research_app.driver import Driver
-from research_app.threads.history import fork, steps
+from research_app.threads.history import steps
 from research_services.environment import Environment
 from tests.lab import draft, laboratory, plan, replan, restated
 
@@ -98,7 +98,7 @@ async def _slowest_load(driver, thread, length):
     """A load replays all since the last snapshot, so try many points in the last quarter."""
     times = []
     for step in range(length - 1, length * 3 // 4, -max(length // 40, 1)):
-        await fork(driver, thread, step, copy := driver.thread(f"at {step}"))
+        await driver.fork(thread, step, copy := driver.thread(f"at {step}"))
         times.append(await _load_time(driver, copy))
         copy.delete()
     return max(times)

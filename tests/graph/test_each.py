@@ -12,7 +12,7 @@ from tests.app.threads_lab import hang_model
 from tests.every_file import FIELDS, each, files_read, folder, plan_table, stated, units
 from tests.fakes.chat import error
 from tests.lab import calculation, draft, lines, plan, verdicts
-from tests.processes import Command, wait_until
+from tests.processes import Command, run, wait_until
 
 ASK = "Give the tenant and the rent of every lease."
 FILLER = " ".join(f"Clause {n} is about the upkeep of the common parts." for n in range(500))
@@ -300,7 +300,25 @@ def test_a_count_over_files_of_which_one_was_not_read_is_partial(lab):
 
 def test_items_that_no_file_holds_count_to_zero(lab):
     lab.says("Rows", {"rows": []})
-    count = calculation("How many floods?", "SELECT count(*) AS floods FROM Q1")
-    lab.says("Plan", plan(each("date", part="flood"), count, reply="Q2"))
+    count = calculation("How many floods?", "SELECT count(flood) AS floods FROM Q1")
+    lab.says("Plan", plan(each("flood"), count, reply="Q2"))
     result = lab.ask("How many floods?", docs=units(2)).result
     assert (result["status"], result["short_answer"]) == ("answered", "0")
+
+
+def test_a_file_too_dear_to_read_does_not_keep_the_others_unread(lab):
+    plan_table(lab, "tenant")
+    ran = lab.ask(ASK, docs=folder(a=FILLER * 20, b="The tenant is Alder."), max_cost=0.03)
+    assert rows(ran) == [["a.md", "not read"], ["b.md", "Alder"]]
+    assert (ran.result["stop_reason"], files_read(lab)) == ("max_cost", ["b.md"])
+
+
+def test_an_exported_thread_keeps_its_table(lab):
+    plan_table(lab, *FIELDS)
+    first = lab.ask(ASK, "t", docs=units(2))
+    assert run("export", "t", "--out", "t.md").status == 0
+    assert run("import", "t.md", "--thread", "copy").status == 0
+    lab.chat.calls.clear()
+    plan_table(lab, *FIELDS)
+    assert rows(lab.ask("Once more.", "copy", docs=[str(Path("files").resolve())])) == rows(first)
+    assert lab.schemas == ["Plan"]
