@@ -300,8 +300,8 @@ def test_a_count_over_files_of_which_one_was_not_read_is_partial(lab):
 
 def test_items_that_no_file_holds_count_to_zero(lab):
     lab.says("Rows", {"rows": []})
-    count = calculation("How many floods?", "SELECT count(flood) AS floods FROM Q1")
-    lab.says("Plan", plan(each("flood"), count, reply="Q2"))
+    count = calculation("How many floods?", "SELECT count(*) AS floods FROM Q1")
+    lab.says("Plan", plan(each("date", part="flood"), count, reply="Q2"))
     result = lab.ask("How many floods?", docs=units(2)).result
     assert (result["status"], result["short_answer"]) == ("answered", "0")
 
@@ -317,7 +317,7 @@ def test_an_exported_thread_keeps_its_table(lab):
     plan_table(lab, *FIELDS)
     first = lab.ask(ASK, "t", docs=units(2))
     assert run("export", "t", "--out", "t.md").status == 0
-    assert run("import", "t.md", "--thread", "copy").status == 0
+    assert run("import", "t.md", "--as", "copy").status == 0
     lab.chat.calls.clear()
     plan_table(lab, *FIELDS)
     assert rows(lab.ask("Once more.", "copy", docs=[str(Path("files").resolve())])) == rows(first)
