@@ -116,11 +116,11 @@ def _with_point(numeral: str, decimal_mark: str) -> str:
 
 def number_in(cell: str, notation: Notation) -> float | None:
     """What the database makes of the cell."""
-    form, numeral = number_form(shape_of(cell), notation), re.search(NUMERAL, cell)
-    if not form or not numeral:
-        return None
-    if form.is_plain:
+    form = number_form(shape_of(cell), notation)
+    if form and form.is_plain:
         return float(cell)
+    if not form or not (numeral := re.search(NUMERAL, cell)):
+        return None
     return float(f"{'-' * form.negative}{_with_point(numeral[0], form.decimal_mark)}e{form.power}")
 
 

@@ -177,10 +177,11 @@ def _suspects(table: Table, columns: Sequence[Column]) -> list[Suspect]:
         or (row[0] and columns[0].header.endswith(f" {row[0]}"))
         or (row[0] and row[0] == columns[0].header)
     ][-MOST_SUSPECTS:]
+    may_have_total = bool(labels) or not all(row[0] for row in rows[-1:])
     sums = [
         list(accumulate(number_in(row[at], column.notation) or 0.0 for row in rows))
         for at, column in enumerate(columns)
-        if is_numeric(column)
+        if is_numeric(column) and may_have_total
     ]
     return [Suspect(table.numbers[at], rows[at], at + 1, [s[at] for s in sums]) for at in places]
 

@@ -115,11 +115,11 @@ def _adding_up(rows: Sequence[Suspect], columns: Sequence[Column]) -> set[int]:
     width = sum(map(is_numeric, columns))
     since, counted_twice, last_place = [0.0] * width, [0.0] * width, 0
     for row in rows:
-        own = values_in(row.cells, columns)
-        above = _less(row.sums, own)
         is_unlabelled_end = row is rows[-1] and not row.cells[0] and row.place > 3
         if not (_label(row) or (is_unlabelled_end and _has_gap(row, columns))):
             continue
+        own = values_in(row.cells, columns)
+        above = _less(row.sums, own)
         run = _less(above, since) if row.place > last_place + 1 else []
         below = _less(rows[-1].sums, row.sums)
         if any(_agree(own, sums) for sums in (run, _less(above, counted_twice), below)):

@@ -18,6 +18,7 @@ from research_services.sources.files.walk import File, file_version
 from research_services.tables.store import TableStore
 
 MAX_FILE_MB = 2048
+MANY_ROWS = 20_000  # from here a CSV file is streamed, even if a reader would take it
 _ENTRIES = TypeAdapter(tuple[TableEntry, ...])
 
 
@@ -54,7 +55,10 @@ def entries_of(file: Stored, cache: Cache, job: Job) -> tuple[TableEntry, ...]:
 
 def load(file: Stored, keys: Collection[str], cache: Cache, store: TableStore, job: Job) -> None:
     entry = file.entry
-    if any(table.is_streamed for table in entry.tables):
+    is_long_csv = entry.kind in ("csv", "tsv") and [t.rows > MANY_ROWS for t in entry.tables] == [
+        True
+    ]
+    if is_long_csv or any(table.is_streamed for table in entry.tables):
         load_large(File(entry.address, entry.path, entry.version), file.key, store, job)
         return
     placed = enumerate(tables_in(whole(file, cache, job).sections))
