@@ -19,7 +19,7 @@ from research_core.tables.results import Outcome
 from research_services.sources.files.cache import code_version
 from research_services.sources.files.source import FileSource
 from research_services.tables.process import in_thread
-from research_services.tables.store import TableStore
+from research_services.tables.store import Damaged, TableStore
 
 DATA_KINDS = frozenset(("csv", "tsv", "xlsx", "xls", "ods", "parquet", "jsonl", "ndjson"))
 FEW_FILES = 8
@@ -95,6 +95,17 @@ class Tables:
         given: Sequence[str],
     ) -> Outcome:
         """`built` are tables that the research itself has made. Raises `BadQuery`."""
+        with suppress(Damaged):
+            return await self._query(statement, offered, built, given)
+        return await self._query(statement, offered, built, given)
+
+    async def _query(
+        self,
+        statement: str,
+        offered: Mapping[str, Offered],
+        built: Mapping[str, Table],
+        given: Sequence[str],
+    ) -> Outcome:
         keys = {name: table.entry.key for name, table in offered.items()}
         keys |= {name: key_of(table) for name, table in built.items()}
         at_hand = {keys[name]: table for name, table in built.items()}

@@ -1,6 +1,7 @@
 """Runs one job in a process of its own, since DuckDB's own limit does not bound all its memory."""
 
 import asyncio
+import errno
 import faulthandler
 import os
 import pickle
@@ -89,6 +90,8 @@ def _serve() -> object:
         return getattr(import_module(f"{__package__}.{module}"), function)(*arguments)
     except (MemoryError, duckdb.OutOfMemoryException):
         return MemoryError()
+    except (duckdb.IOException, duckdb.SerializationException) as error:
+        return OSError(errno.EIO, str(error).partition("\n")[0])
     except (ResearchError, Unreadable, OSError) as error:
         return error
     except Exception as error:

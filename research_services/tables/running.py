@@ -44,7 +44,7 @@ def run(statement: str, files: Mapping[str, Path], given: Sequence[str]) -> Outc
     check_constants(tree, [*given, *(f"{c.header} | {c.name.replace('_', ' | ')}" for c in every)])
     try:
         return _outcome(database, statement, tree, tables)
-    except duckdb.OutOfMemoryException:
+    except (duckdb.OutOfMemoryException, duckdb.IOException):
         raise
     except (duckdb.Error, OverflowError, ValueError) as error:
         raise BadQuery(_explained(str(error))) from None

@@ -23,6 +23,10 @@ KEPT_DAYS = 30  # after its last use
 LONGEST_STATEMENT = 4000  # characters
 
 
+class Damaged(ResearchError):
+    """A table's database file could not be read. It is gone, so the next query loads it again."""
+
+
 class TableStore:
     """`check` is called as the work goes on, and ends it by raising."""
 
@@ -73,6 +77,11 @@ class TableStore:
             raise BadQuery(f"It took more than {QUERY_SECONDS} seconds.") from None
         except MemoryError:
             raise BadQuery(f"It needs more than {MAX_MEMORY_MB:,} MB of memory.") from None
+        except OSError:
+            for file in files.values():
+                with suppress(OSError):
+                    file.unlink()
+            raise Damaged(f"The tables in {self._folder} cannot be read; delete it.") from None
         return outcome
 
     def _file(self, key: str) -> Path:

@@ -112,3 +112,10 @@ def test_a_table_is_loaded_once_and_does_not_outlive_its_file():
     Path("data/t.csv").write_text("name,cost\nnut,3\n")
     assert query("SELECT sum(cost) FROM t", "t")["rows"] == [["3"]]
     assert not first.exists()
+
+
+def test_a_damaged_copy_is_loaded_again():
+    Path("data/t.csv").write_text("name,cost\nnut,2\n")
+    query("SELECT sum(cost) FROM t", "t")
+    stored()[0].write_bytes(stored()[0].read_bytes()[:9000])
+    assert query("SELECT sum(cost) FROM t", "t")["rows"] == [["2"]]
