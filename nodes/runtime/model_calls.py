@@ -14,6 +14,7 @@ from typing import Any, Generic
 from langgraph.func import task
 from typing_extensions import TypedDict
 
+from nodes.runtime.saved_replies import saved_reply
 from prompts.check import check_requests
 from prompts.request import Objection, R, Request
 from research_core.errors import (
@@ -142,9 +143,9 @@ class Asker:
         call.__name__ = f"ask_{request.reply_type.__name__.lower()}"
         saved: _Saved = await task(call)()
         self.allowance.spend(saved["spent"])
-        reply = (
-            None if saved["reply"] is None else request.reply_type.model_validate(saved["reply"])
-        )
+        reply = None if saved["reply"] is None else saved_reply(request.reply_type, saved["reply"])
+        if saved["reply"] is not None and reply is None:
+            return await self._call(request, share)
         return Outcome(reply, saved["failure"], saved["room"])
 
     async def _attempt(self, request: Request[R], share: Allowance) -> _Saved:

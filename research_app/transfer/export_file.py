@@ -40,7 +40,7 @@ def read_export(path: Path) -> tuple[str, Any]:
     version, thread = front.get("format_version"), front.get("thread")
     if isinstance(version, int) and version > FORMAT_VERSION:
         raise WrongCall(f"{path} has the newer format {version}; upgrade research-graph.")
-    if version != FORMAT_VERSION or not isinstance(thread, str):
+    if version not in range(1, FORMAT_VERSION + 1) or not isinstance(thread, str):
         raise damaged(path, "its front matter was changed")
     if front.get("checksum") != _checksum(thread, body):
         raise damaged(path, "its checksum does not match")

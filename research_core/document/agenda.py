@@ -149,6 +149,8 @@ def _copy_twin(edits: Edits, question: Question) -> None:
 def _open_parts(edits: Edits, question: Question) -> None:
     parts: list[Part] = []
     method = method_of(question)
+    if "phrases" in method:  # one that names the list would be filled with all of its items
+        method["phrases"] = [phrase for phrase in method["phrases"] if not references(phrase)]
     for key, wording in islice(expand(question["template"], answers(edits.document)), MAX_REPEATS):
         draft = edits.draft_question(wording, question["kind"], question.get("section", ""), method)
         twin = twin_of(edits.document, wording, method)

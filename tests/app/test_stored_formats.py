@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from research_core.document.records import FORMAT_VERSION
 from research_services.environment import Environment
 from tests.app.threads_lab import BASED, BUILT, PEOPLE, ids, knows_the_chain, searched
 from tests.processes import run
@@ -27,7 +28,17 @@ def test_a_stored_thread_opens_and_goes_on(lab, name):
     assert ids(document["open_questions"])[-2:] == ["Q2", "Q3"]
     resumed = lab.resume(name, max_searches=9)
     assert (resumed.result["short_answer"], searched(lab)) == ("48,210", [BASED, PEOPLE])
-    assert resumed.events[0]["document"] == document
+    assert resumed.events[0]["document"] == document | {"format_version": FORMAT_VERSION}
+
+
+def test_a_plan_that_waited_for_approval_is_the_one_that_runs(lab):
+    assert lab.resume("waiting", "yes").result["short_answer"] == "48,210"
+    assert "Plan" not in lab.schemas
+
+
+def test_a_calculation_that_was_cut_short_goes_on_without_a_model(lab):
+    assert lab.resume("at-45-data_analysis_executor").result["short_answer"] == "28,098"
+    assert lab.schemas == []
 
 
 def test_the_stored_log_and_library_open():

@@ -48,7 +48,7 @@ def test_listing_imports_neither_the_engine_nor_pydantic(ran):
     assert "langgraph" not in done.stderr and "pydantic" not in done.stderr
 
 
-@pytest.mark.parametrize("content", ['{"thr', "{}", '{"format_version": 2}'])
+@pytest.mark.parametrize("content", ['{"thr', "{}", '{"format_version": 3}'])
 def test_a_damaged_thread_hides_no_other_and_can_be_deleted(ran, content):
     thread("bad").folder.mkdir()
     (thread("bad").folder / "thread.json").write_text(content)

@@ -79,7 +79,7 @@ def test_a_waiting_thread_still_waits(lab, move):
 DAMAGE = {
     "a changed figure": (lambda text: text.replace("48,210", "48,211", 1), "checksum"),
     "cut short": (lambda text: text[: len(text) // 2], "checksum"),
-    "a newer format": (lambda text: text.replace("version: 1", "version: 2", 1), "newer format"),
+    "a newer format": (lambda text: text.replace("version: 2", "version: 3", 1), "newer format"),
     "broken front matter": (lambda text: text.replace("thread: t", "thread: [", 1), "front matter"),
     "another file": (lambda _: "# Notes\n", "not an exported thread"),
     "empty": (lambda _: "", "not an exported thread"),
