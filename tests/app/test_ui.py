@@ -10,6 +10,7 @@ from itertools import pairwise
 
 import pytest
 
+from docs.demos import PAGE, with_figures
 from research_app import demos
 from research_app.ui.server import listen
 from research_app.ui.stage import MOST_RUNS
@@ -204,6 +205,8 @@ def test_every_demo_walks_its_graph_and_leaves_nothing_behind(viewer, lab):
         assert hops <= set(map(tuple, graphs[case.graph]["edges"]))
         assert news(show)[-1][0].startswith("The answer")
         assert viewer.watch(f"/api/demos/{case.name}")["id"] == show["id"]  # not run again
+        page = PAGE.read_text(encoding="utf-8")
+        assert with_figures(page, case.name, show["frames"]) == page, "Run python -m docs.demos"
     assert viewer.get("/api/threads").json() == []
     assert not lab.chat.calls and not lab.search.received
 
