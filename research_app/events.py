@@ -10,6 +10,7 @@ from research_core.document.operations import Operation
 from research_core.document.records import Document
 from research_core.limits import Usage
 from research_core.steps import StepKind
+from research_services.notices import Notice
 
 
 class Opened(TypedDict):
@@ -34,11 +35,8 @@ class StepTaken(TypedDict):
     scratch_pad: NotRequired[Any]
 
 
-class Noticed(TypedDict):
+class Noticed(Notice):
     type: Literal["notice"]
-    notice: str
-    done: NotRequired[int]
-    total: NotRequired[int]
 
 
 class Ended(TypedDict):

@@ -11,16 +11,28 @@ from typing_extensions import TypedDict
 _told: WeakKeyDictionary[object, set[str]] = WeakKeyDictionary()
 
 
+class Values(TypedDict):
+    """What one file said, ahead of its filing."""
+
+    path: str
+    rows: list[dict[str, str]]  # by field
+
+
 class Notice(TypedDict):
     notice: str
     done: NotRequired[int]
     total: NotRequired[int]
+    values: NotRequired[Values]
 
 
-def notify(text: str, *, progress: tuple[int, int] | None = None) -> None:
+def notify(
+    text: str, *, progress: tuple[int, int] | None = None, values: Values | None = None
+) -> None:
     notice = Notice(notice=text)
     if progress:
         notice["done"], notice["total"] = progress
+    if values:
+        notice["values"] = values
     # Outside a graph run nobody is watching.
     with suppress(RuntimeError, KeyError):
         get_stream_writer()(notice)

@@ -34,7 +34,7 @@ from research_core.each.tables import lacking, laid_out, unread
 from research_core.errors import ResearchError, WrongCall
 from research_core.limits import Usage
 from research_core.tracing.verdicts import Verdicts
-from research_services.notices import notify
+from research_services.notices import Values, notify
 from research_services.protocols import reading_price
 from research_services.sources.files.source import FileSource
 
@@ -69,8 +69,10 @@ async def go_through(run: Run, search: Search, *others: Search) -> Update:
         return run.step("Could not go through the files.", fault, {"stop_reason": "fault"})
     versions = {path: subject.version for path, subject in subjects.items()}
     table = laid_out(run.document, question, versions, fresh=run.settings.fresh)
-    if table != run.document.get("field_tables", {}).get(asked):
+    if table != (filed := run.document.get("field_tables", {}).get(asked)):
         edits.add(SetTable(op="set_table", table=table))
+    if not filed and edits.operations:  # so that watchers see the table before it fills
+        return run.step(f"Files to go through for {asked}: {len(subjects)}.", **run.queue(edits))
     ending = await _Round(run, files, table, subjects).read_into(edits)
     table = edits.document["field_tables"][asked]
     left = len(unread(table))
@@ -96,6 +98,12 @@ async def _finish(run: Run, edits: Edits, table: FieldTable) -> Turn:
     if not ending.get("stop_reason"):
         close_table(edits, table)
     return ending
+
+
+def _values(read: FileRead) -> Values:
+    blank = dict.fromkeys(read["fields"], "")
+    rows = [blank | {stated["field"]: stated["value"] for stated in row} for row in read["rows"]]
+    return Values(path=read["path"], rows=rows)
 
 
 @dataclass
@@ -168,7 +176,8 @@ class _Round:
         saved: _Saved = await task(read_file)()
         self.run.model.allowance.spend(saved["spent"])
         self.done += bool(saved["read"])
-        notify("Reading files", progress=(self.done, len(self.subjects)))
+        values = _values(saved["read"]) if saved["read"] else None
+        notify("Reading files", progress=(self.done, len(self.subjects)), values=values)
         return saved
 
     async def _read(self, reader: FileReader, subject: Subject) -> FileRead:

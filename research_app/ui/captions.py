@@ -4,13 +4,12 @@ from typing import NamedTuple
 
 from research_app.events import StepTaken
 from research_app.ui.cards import readable, readable_quote, source_name
+from research_app.ui.rows import progress
 from research_app.ui.wording import node_words
-from research_core.document.conclusion import Result
 from research_core.document.operations import ClosePartial, Operation, Reflect
 from research_core.document.queries import questions_by_id
 from research_core.document.questions import query_of
 from research_core.document.records import Document, Finding, Question
-from research_core.errors import LIMITS, flag_of
 
 
 class Caption(NamedTuple):
@@ -19,11 +18,6 @@ class Caption(NamedTuple):
     detail: str = ""
     news: bool = True  # news lingers on the screen, and the rest flashes by
     icon: str = ""  # instead of the node's
-
-
-ELSEWHERE = Caption(
-    "Still running", "Another program is running this thread.", "Reload to see more.", icon="again"
-)
 
 
 def step_caption(step: StepTaken, document: Document) -> Caption:
@@ -45,33 +39,6 @@ def step_caption(step: StepTaken, document: Document) -> Caption:
     if "done" in words:
         return Caption(words["label"], words["done"], line, news=False)
     return Caption(words["label"], line, news=not node.endswith(("reasoner", "executor")))
-
-
-def end_caption(result: Result) -> Caption:
-    status, stop_reason = result["status"], result["stop_reason"]
-    if status == "waiting":
-        return Caption("Your turn", "Is this a good plan?", "It waits for your reply.", icon="eye")
-    if stop_reason == "interrupted":
-        return Caption("Stopped", "Nothing is lost. Resume goes on from here.", icon="pause")
-    if stop_reason == "edited":
-        advice = "Resume researches whatever is open, and writes the answer again."
-        return Caption("Changed", "The notebook has your change.", advice, icon="pen")
-    if status == "failed":
-        return fault_caption(" ".join(result["faults"]))
-    limit = f"Stopped early, at {flag_of(stop_reason)}."
-    detail = " ".join([limit] * (stop_reason in LIMITS) + result["faults"])
-    if status == "unanswered":
-        return Caption(
-            "No answer", "The sources do not say, so we will not guess.", detail, icon="question"
-        )
-    claims = [claim["text"] for claim in result["claims"]]
-    answer = result["short_answer"] or next(iter(claims), result["answer"])
-    lead = "The answer" if status == "answered" else "The answer, with gaps"
-    return Caption(lead, answer, detail, icon="star")
-
-
-def fault_caption(message: str) -> Caption:
-    return Caption("Problem", "Something went wrong.", message, icon="cross")
 
 
 def _thought(step: StepTaken) -> Caption | None:
@@ -121,7 +88,11 @@ def _edit(edit: Operation, document: Document, line: str) -> Caption:
     if edit["op"] == "set_table":
         return Caption("A table to fill", _asked(document, edit["table"]["question"]), line)
     if edit["op"] == "add_rows":
-        return Caption("Rows filled in", _asked(document, edit["id"]), line)
+        return Caption(
+            "Rows filled in",
+            progress(document["field_tables"][edit["id"]]),
+            _asked(document, edit["id"]),
+        )
     text = f"The fact {edit['finding']} helps with another question too."
     return Caption("A clue", text, _asked(document, edit["id"]))
 

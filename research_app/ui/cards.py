@@ -14,7 +14,7 @@ from research_core.text.plain import plain_text
 
 
 class Card(TypedDict, total=False):
-    shelf: str  # questions, findings, unhelpful, thoughts or pad
+    shelf: str  # questions, findings, unhelpful, thoughts, pad or rows
     state: str
     id: str
     text: str
@@ -24,6 +24,8 @@ class Card(TypedDict, total=False):
     link: str
     in_file: bool
     refers: list[str]
+    columns: list[str]
+    rows: list[list[tuple[str, str]]]
 
 
 Changes = dict[str, Card | None]  # by key; None takes a card away
@@ -72,7 +74,11 @@ def cites_a_file(finding: Finding) -> bool:
 
 
 def _keyed(name: str, records: list[Any]) -> Iterator[tuple[str, Any]]:
-    return ((record.get("id") or f"{name} {at}", record) for at, record in enumerate(records))
+    return (
+        (record.get("id") or f"{name} {at}", record)
+        for at, record in enumerate(records)
+        if not record.get("in_table")
+    )
 
 
 def _question(question: Mapping[str, Any], state: str) -> Card:

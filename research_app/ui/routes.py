@@ -20,6 +20,7 @@ from research_app.ui.stage import Stage
 from research_core.catalogue import Catalogue
 from research_core.document.questions import checked_question
 from research_core.errors import WrongCall
+from research_core.settings import Settings
 from research_services.demos import case_named
 
 THREADS_LISTED = 200
@@ -83,18 +84,15 @@ async def cited_view(request: Request) -> Response:
 async def sources(request: Request) -> Response:
     """`answer` numbers the answer whose reading is shown beside each file."""
     stage, number = _stage(request), _number(request, "answer")
-    show = await _show(request) if request.path_params else None
+    show = await _whole_show(request) if request.path_params else None
     answer = show.answer(number) if show and number else None
-    settings = await stage.settings(request.path_params.get("name"))
+    if demo := request.path_params.get("demo"):
+        settings = Settings(**case_named(demo).sources)
+    else:
+        settings = await stage.settings(request.path_params.get("name"))
     files = (await stage.driver.services.sources(settings)).files if settings.docs else None
     catalogue = await files.catalogue() if files else Catalogue()
     return JSONResponse({"places": places_of(settings), **listing(catalogue, answer)})
-
-
-async def demo_sources(request: Request) -> Response:
-    pages = case_named(request.path_params["demo"]).pages()
-    places = [f"The demo's sample page {name}" for name in pages]
-    return JSONResponse({"places": places, **listing(Catalogue(), None)})
 
 
 async def ask_anew(request: Request) -> Response:
@@ -165,14 +163,13 @@ _OF_A_SHOW = {
     "": frames,
     "/report.{extension}": report,  # the latest
     "/answers/{number:int}/report.{extension}": report,
+    "/sources": sources,
     "/citations/{findings}": citations,
     "/citations/{findings}/view": cited_view,
 }
 ROUTES = [
     Route("/api/setup", setup),
     Route("/api/sources", sources),
-    Route("/api/demos/{demo}/sources", demo_sources),
-    Route("/api/threads/{name}/sources", sources),
     Route("/api/threads", threads),
     Route("/api/threads", ask_anew, methods=["POST"]),
     Route("/api/threads/{name}/ask", ask, methods=["POST"]),

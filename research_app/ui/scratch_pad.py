@@ -39,6 +39,9 @@ def pad_caption(pad: ScratchPad | None, node: str) -> Caption | None:
         return Caption("Collecting the numbers", text, "Each is copied from a fact's quote.")
     if node == "calculate_formula_node" and (result := pad["results"].get(pad["step"]["result"])):
         return Caption("Calculating", f"{_title(result)}: {result['shown']}", working_of(result))
+    if node == "calculate_formula_node" and pad["table"]:
+        columns = " · ".join(pad["table"][0])
+        return Caption("Calculating", "One query goes through every row of the table.", columns)
     if node == "verify_results_node" and pad["results"] and not faults_of(pad):
         return Caption("Checking", "The units and dates fit. The maths passes!")
     return None

@@ -7,11 +7,13 @@ from collections.abc import AsyncGenerator
 from contextlib import aclosing, suppress
 from typing import Any
 
-from research_app.events import Event, StepTaken
+from research_app.events import Event, Noticed, StepTaken
 from research_app.results import NOTHING_TO_RESUME
-from research_app.ui.captions import Caption, end_caption, fault_caption, step_caption
+from research_app.ui.captions import Caption, step_caption
 from research_app.ui.cards import Card, Changes, changed_cards, readable
+from research_app.ui.endings import end_caption, fault_caption
 from research_app.ui.frames import Frame, frame_of, report_of
+from research_app.ui.rows import arriving_rows, changed_rows
 from research_app.ui.scratch_pad import pad_caption, pad_cards
 from research_core.document.conclusion import PlanReview, Result
 from research_core.document.fold import fold
@@ -37,6 +39,7 @@ class Show:
         self._spent = usage()
         self._pad: Changes = {}
         self._unsent: Changes = {}
+        self._arriving: Changes = {}  # in no frame, since a stored run could not replay them
         self._busy = self._notice = ""
         self._ending: Caption | None = None  # while it is the last frame
         self._moved = asyncio.Event()
@@ -57,6 +60,7 @@ class Show:
 
     def finish(self) -> None:
         self.running, self._busy, self._notice = False, "", ""
+        self._arriving = {}
         self._wake()
 
     def take(self, event: Event) -> None:
@@ -65,7 +69,7 @@ class Show:
         elif event["type"] == "node":
             self._busy = event["node"]
         elif event["type"] == "notice":
-            self._notice = plain_text(event["notice"])
+            self._hear(event)
         elif event["type"] == "step":
             self._step(event)
         else:
@@ -92,6 +96,7 @@ class Show:
             "running": self.running,
             "busy": self._busy,
             "notice": self._notice,
+            "arriving": self._arriving,
             "review": self.review,
             "resumable": bool(result and result["stop_reason"] not in NOTHING_TO_RESUME),
         }
@@ -111,6 +116,12 @@ class Show:
         if not 1 <= number <= len(self.answers):
             raise WrongCall("There is no such answer yet, so there is no report.")
         return self.answers[number - 1]
+
+    def _hear(self, notice: Noticed) -> None:
+        done = f": {notice['done']} of {notice['total']}" if "total" in notice else ""
+        self._notice = plain_text(notice["notice"]) + done
+        if "values" in notice:
+            self._arriving |= arriving_rows(self.document, notice["values"])
 
     def _end(self, result: Result) -> None:
         self.result = result
@@ -153,7 +164,9 @@ class Show:
         self._pad = pad
 
     def _move_to(self, document: Document) -> None:
-        self._unsent |= changed_cards(self.document, document)
+        rows = changed_rows(self.document, document)
+        self._unsent |= changed_cards(self.document, document) | rows
+        self._arriving = {key: card for key, card in self._arriving.items() if key not in rows}
         self.document = document
 
     def _add_frame(self, node: str, caption: Caption) -> Frame:

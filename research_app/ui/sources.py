@@ -38,13 +38,10 @@ def coverage_line(answer: Result) -> str:
     """Empty for an answer that no file was there for."""
     if not (coverage := answer.get("coverage")) or not (coverage["files"] or coverage["skipped"]):
         return ""
-    counts = {
-        "read whole": coverage["read_whole"],
-        "read in part": coverage["read_in_part"],
-        "skipped": len(coverage["skipped"]),
-    }
+    counts = {"read whole": coverage["read_whole"], "read in part": coverage["read_in_part"]}
+    skipped = f"; {len(coverage['skipped']):,} skipped" if coverage["skipped"] else ""
     said = ", ".join(f"{count:,} {what}" for what, count in counts.items() if count)
-    return f"{_counted(coverage['files'], 'file')}: {said or 'none read'}"
+    return f"{_counted(coverage['files'], 'file')}: {said or 'none read'}{skipped}"
 
 
 def _size(file: FileEntry) -> str:

@@ -9,7 +9,8 @@ from research_app.driver import Driver
 from research_app.events import Event
 from research_app.protocols import Choices
 from research_app.threads.thread import Summary
-from research_app.ui.captions import ELSEWHERE, Caption
+from research_app.ui.captions import Caption
+from research_app.ui.endings import ELSEWHERE
 from research_app.ui.replay import past_events
 from research_app.ui.show import Show
 from research_core.document.user_edits import checked_command, is_command, steer

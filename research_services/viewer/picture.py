@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import closing
 
 import pypdfium2 as pdfium  # type: ignore[import-untyped]
+from PIL import ImageOps
 from typing_extensions import TypedDict
 
 from research_services.readers.parsed import Unreadable
@@ -23,6 +24,7 @@ class Picture(TypedDict):
     is_marked: bool
     png: str  # in base64
     size: tuple[int, int]
+    printed: Box  # all but the empty margins
     boxes: list[Box]
 
 
@@ -38,7 +40,7 @@ def picture_of(data: bytes, number: int, quotes: Sequence[Quoted]) -> Picture:
 def _picture(pdf: pdfium.PdfDocument, number: int, quotes: Sequence[Quoted]) -> Picture:
     page = pdf[number - 1]
     bitmap, png = page.render(scale=LONGEST_SIDE / max(page.get_size())), io.BytesIO()
-    bitmap.to_pil().save(png, "PNG", compress_level=1)
+    (image := bitmap.to_pil().convert("RGB")).save(png, "PNG", compress_level=1)
     to_pixels = bitmap.get_posconv(page).to_bitmap  # which knows how the page is turned and cropped
     boxes = []
     for left, bottom, right, top in _quoted_boxes(page.get_textpage(), quotes):
@@ -51,6 +53,7 @@ def _picture(pdf: pdfium.PdfDocument, number: int, quotes: Sequence[Quoted]) -> 
         is_marked=bool(boxes),
         png=base64.b64encode(png.getvalue()).decode(),
         size=(bitmap.width, bitmap.height),
+        printed=ImageOps.invert(image).getbbox() or (0, 0, image.width, image.height),
         boxes=boxes,
     )
 

@@ -33,6 +33,7 @@ class Block(TypedDict, total=False):
     pieces: list[Piece]
     caption: str
     header: Sequence[Cells]
+    is_header_quoted: bool  # as a query cites the table that it counted
     rows: list[Row | None]
 
 
@@ -75,7 +76,13 @@ def _place(sections: Sequence[Section], locator: str, quotes: Sequence[Quoted]) 
 
 def _block(item: Content, quotes: Sequence[Quoted]) -> Block:
     if isinstance(item, Table):
-        return Block(caption=item.caption, header=item.header, rows=_rows(item, quotes))
+        header = {squashed("".join(row)) for row in item.header}
+        return Block(
+            caption=item.caption,
+            header=item.header,
+            is_header_quoted=any(squashed(quote.text) in header for quote in quotes),
+            rows=_rows(item, quotes),
+        )
     if isinstance(item, Heading):
         return Block(is_heading=True, pieces=_pieces(item.words, quotes))
     return Block(pieces=_pieces(item, quotes))
@@ -110,7 +117,8 @@ def _rows(table: Table, quotes: Sequence[Quoted]) -> list[Row | None]:
 
 
 def _is_marked(block: Block) -> bool:
-    return any(part and part.is_quoted for part in block.get("pieces") or block.get("rows") or [])
+    parts = block.get("pieces") or block.get("rows") or []
+    return block.get("is_header_quoted") or any(part and part.is_quoted for part in parts)
 
 
 def _near(marked: Iterable[int], count: int) -> list[int | None]:

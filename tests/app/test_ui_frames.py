@@ -79,7 +79,7 @@ def test_the_scratch_pad_fills_and_is_cleared(lab):
     lab.says("Analysis", difference)
     frames = show_of(lab.ask("How many more people has Tarn than Ely?").events).frames
     at = {frame["node"]: number for number, frame in enumerate(frames)}
-    assert frames[at["calculate_formula_node"]]["detail"] == "48,210 - 20,112"
+    assert frames[at["calculate_formula_node"]]["detail"] == "48,210 − 20,112"
     checked = cards_of(frames[: at["verify_results_node"] + 1])["pad r1"]
     assert (checked["state"], checked["answer"]) == ("checked", "28,098")
     assert not [card for card in cards_of(frames).values() if card["shelf"] == "pad"]

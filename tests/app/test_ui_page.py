@@ -6,8 +6,8 @@ from playwright.sync_api import expect
 
 from tests.chromium import ask, asked_before, report_in, say, see_the_end
 from tests.fakes.loopback import Response
+from tests.lab import draft, plan
 from tests.lab import page as web_page
-from tests.lab import plan
 from tests.live_view import ELY, TARN, hold_search
 
 
@@ -61,6 +61,54 @@ def test_review_follow_up_and_steering(visit):
         expect(page.locator(".card.withdrawn")).to_have_count(1)
 
 
+def test_approve_runs_the_plan_on_the_screen_or_nothing(visit, lab):
+    lab.says("Plan", plan(TARN, reply="Q1"))
+    asked_before(lab, TARN, "waits", review=True)
+    with visit("#threads/waits") as page:
+        plans, other = page.locator("#review-plan li"), page.context.new_page()
+        say(page, "Make it shorter.")
+        expect(page.locator("#review-message")).to_contain_text("did not change the plan")
+        lab.says("Plan", plan(TARN, reply="Q2", first=2))
+        other.goto(page.url)
+        say(other, f"/add {ELY}")
+        expect(other.locator("#review-plan li")).to_have_count(2)
+        page.get_by_role("button", name="Approve the plan").click()
+        expect(page.locator("#problem")).to_contain_text("no longer the one that waits")
+        expect(plans).to_have_text([f"Q1 {ELY}", f"Q2 {TARN}"])
+        page.get_by_role("button", name="Cancel").click()
+        expect(page.locator("#caption-lead")).to_have_text("Cancelled")
+        expect(page.locator("#review")).to_be_hidden()
+    assert not lab.search.received
+
+
+def test_the_users_evidence_closes_its_question_and_the_model_answers_from_it(visit, lab):
+    lab.pages[TARN] = []
+    asked_before(lab, TARN, "unknown")
+    lab.says("Draft", lambda call: draft(call, "48,210"))
+    with visit("#threads/unknown") as page:
+        expect(page.locator("#caption-lead")).to_have_text("No answer")
+        expect(page.locator("#caption-detail")).to_contain_text("Add evidence")
+        page.locator("#speed").select_option("16")
+        page.get_by_role("button", name="Add evidence Q1").click()
+        page.keyboard.type("Tarn has 48,210 people.\n")
+        expect(page.locator("#caption-lead")).to_have_text("Changed")
+        report = report_in(page).locator("main")
+        expect(report).to_contain_text("Given by the user")
+        expect(report).not_to_contain_text("Open questions")
+        page.get_by_role("button", name="Resume").click()
+        expect(report.locator(".lead")).to_have_text("48,210")
+
+
+def test_nearest_sentences_are_not_called_an_answer(visit, tmp_path):
+    (tmp_path / "year.txt").write_text("The profit is reported elsewhere. Revenue was 391.")
+    with visit(view={"model": "quotes", "docs": [str(tmp_path / "year.txt")]}) as page:
+        ask(page, "What was the profit?")
+        see_the_end(page, "These may be about your question. They are not an answer.")
+        expect(page.locator("#caption-lead")).to_have_text("Nearest sentences")
+        expect(report_in(page).locator("blockquote").first).to_contain_text("reported elsewhere")
+        expect(report_in(page).locator(".lead")).to_have_count(0)
+
+
 def test_text_from_users_and_pages_stays_text(visit, lab):
     markup = '<img src="/missing.png"><b class="injected">Tarn</b>'
     lab.says("Plan", plan(TARN, reply="Q1"))
@@ -101,7 +149,7 @@ def test_every_turns_answer_is_kept_and_a_draft_stays_with_its_thread(visit, lab
         assert download.value.suggested_filename == "how-many-people-live-in-tarn.md"
         assert "20,112" not in Path(download.value.path()).read_text()
         box.fill("/reject F1")
-        for title, draft in (("How big is Tarn?", ""), (TARN, "/reject F1")):
+        for title, drafted in (("How big is Tarn?", ""), (TARN, "/reject F1")):
             page.get_by_role("button", name="Threads").click()
             page.get_by_role("link", name=title).click()
-            expect(box).to_have_value(draft)
+            expect(box).to_have_value(drafted)

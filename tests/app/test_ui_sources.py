@@ -1,12 +1,15 @@
 """A citation opens its source, and the sources are in sight, in real Chromium."""
 
 import io
+import threading
 
 import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
-from tests.chromium import asked_before, report_in
+from tests import every_file
+from tests.chromium import ask, asked_before, report_in
+from tests.every_file import plan_table, stated
 from tests.lab import lookup, plan
 from tests.services.samples import drawn, pdf, xlsx
 
@@ -66,10 +69,19 @@ def test_one_click_opens_the_page_the_row_or_the_section(visit, lab, folder):
             assert page.request.get(f"api/threads/towns/citations/{asked}/view").status == 400
 
 
+def test_a_querys_citation_shows_its_statement_and_opens_the_table(visit, lab, folder):
+    query = "SELECT count(*) AS towns FROM towns WHERE people > 50"
+    asked_before(lab, query, "query", docs=[str(folder / "towns.xlsx")])
+    with visit("#threads/query") as page:
+        report_in(page).locator("main :is(.figure, .mark)").first.click()
+        expect(report_in(page).locator(":popover-open")).to_contain_text(query)
+        expect(page.locator("#cited .quoted")).to_have_text("TownPeople")
+
+
 def test_the_folder_its_files_and_their_reading_are_in_sight(visit, lab, folder):
     asked_of_each_file(lab, folder)
     with visit("#threads/towns") as page:
-        page.get_by_role("button", name="4 files: 3 read whole, 1 skipped").click()
+        page.get_by_role("button", name="4 files: 3 read whole; 1 skipped").click()
         sources = page.locator("#sources")
         expect(sources.locator("li")).to_have_text([str(folder)])
         for name in (
@@ -78,3 +90,31 @@ def test_the_folder_its_files_and_their_reading_are_in_sight(visit, lab, folder)
             "unread.txt 1 section no",
         ):
             expect(sources.get_by_role("row", name=name)).to_be_visible()
+
+
+def test_rows_fill_in_and_the_table_sorts_with_a_quote_behind_each_cell(visit, lab):
+    plan_table(lab, "tenant", "rent")
+    docs = every_file.folder(
+        a="The tenant is Alder. The rent is 900.",
+        b="The tenant is Brill. No more.",
+        c="The tenant is Cole. The rent is 85.",
+    )
+    released = threading.Event()
+    lab.says("Rows", lambda call: ("Alder" in call.prompt or released.wait(60)) and stated(call))
+    with visit(view={"docs": docs}) as page:
+        ask(page, "Who pays what?")
+        page.locator("#speed").select_option("16")
+        expect(page.locator("#rows tbody tr")).to_have_text(["a.mdAlder900", "b.md……", "c.md……"])
+        released.set()
+        expect(page.locator("#rows").get_by_role("button", name="Brill")).to_be_visible()
+        expect(page.locator("[data-shelf=findings] .card")).to_have_count(0)
+        table = report_in(page).locator("table.grid")
+        for order in (["c.md", "a.md", "b.md"], ["a.md", "c.md", "b.md"]):
+            table.get_by_role("button", name="Rent").click()
+            expect(table.locator("tbody th")).to_have_text(order)
+        table.get_by_text("Cole").click(position={"x": 2, "y": 8})
+        expect(page.locator("#cited mark")).to_have_text("The tenant is Cole.")
+        page.locator("#cited").get_by_role("button", name="Reject").click()
+        page.keyboard.press("Enter")
+        expect(page.locator("#rows tbody tr").last).to_have_text("c.md…85")
+        expect(page.get_by_role("link", name="Excel")).to_be_visible()

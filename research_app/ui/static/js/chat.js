@@ -26,6 +26,7 @@ export function wireChat(player, { commands, review }) {
   byId("notebook").addEventListener("click", ({ target }) => {
     if (target.dataset.command) draft(target.dataset.command, target.closest(".card").dataset.id);
   });
+  byId("cited-reject").onclick = () => draft("/reject", byId("cited-place").value.replaceAll(",", " "));
   for (const [command, usage] of Object.entries(commands)) {
     byId("commands").append(html("option", { value: `${command} ` }, usage));
   }
@@ -40,6 +41,7 @@ export function showChat({ show, atEnd }) {
   byId("resume").hidden = !(idle && resumable && !review);
   byId("chat").hidden = !show.isThread;
   byId("notebook").classList.toggle("steerable", idle && atEnd);
+  byId("cited-reject").hidden = !(idle && atEnd);
   byId("chat-review").parentNode.hidden = Boolean(review);
   message.placeholder = review ? "Say what to change in the plan" : "Ask a follow-up, or / to edit";
   byId("review").hidden = !(idle && review && atEnd);

@@ -4,7 +4,7 @@ import { Refusal, get, showProblem } from "./api.js";
 import { byId, html, svg } from "./dom.js";
 import { isOpen, openPane, revealPane } from "./side.js";
 
-const BOX_MARGIN = 4; // pixels of the picture
+const [BOX_MARGIN, PAGE_MARGIN] = [4, 40]; // pixels of the picture
 const view = byId("cited-view");
 let asking = new AbortController();
 let openedIn;
@@ -60,13 +60,13 @@ function showPaging({ number, count, locator }, turnTo) {
   Object.assign(byId("cited-on"), { disabled: number >= count, onclick: () => turnTo(number + 1) });
 }
 
-function picture({ png, size: [width, height], boxes, locator }) {
-  const marks = boxes.map(([left, top, right, bottom]) => {
-    const size = { width: right - left + 2 * BOX_MARGIN, height: bottom - top + 2 * BOX_MARGIN };
-    return svg("rect", { class: "quoted", x: left - BOX_MARGIN, y: top - BOX_MARGIN, ...size });
-  });
+function picture({ png, size: [width, height], printed, boxes, locator }) {
+  const marks = boxes.map((box) => svg("rect", { class: "quoted", ...widened(box, BOX_MARGIN) }));
+  // The margins are left off, so that the print is larger; but a few words do not fill the screen.
+  const shown = widened(printed, PAGE_MARGIN);
+  const viewBox = `${shown.x} ${shown.y} ${Math.max(shown.width, width / 2)} ${shown.height}`;
   const image = svg("image", { href: `data:image/png;base64,${png}`, width, height });
-  const about = { class: "picture", viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": locator };
+  const about = { class: "picture", viewBox, role: "img", "aria-label": locator };
   const page = svg("svg", about, image, svg("g", {}, ...marks));
   page.onclick = ({ offsetX, offsetY }) => {
     const grown = page.classList.toggle("large") ? 1 : -0.5;
@@ -75,17 +75,21 @@ function picture({ png, size: [width, height], boxes, locator }) {
   return page;
 }
 
+function widened([left, top, right, bottom], margin) {
+  return { x: left - margin, y: top - margin, width: right - left + 2 * margin, height: bottom - top + 2 * margin };
+}
+
 function block({ is_heading, pieces, rows, ...table }) {
   if (rows) return sheet(rows, table);
   const parts = pieces?.map(([text, quoted]) => (quoted ? html("mark", {}, text) : text)) ?? ["…"];
   return html(is_heading ? "h3" : "p", { dir: "auto" }, ...parts);
 }
 
-function sheet(rows, { caption, header }) {
+function sheet(rows, { caption, header, is_header_quoted }) {
   const cells = (tag, texts) => texts.map((text) => html(tag, { dir: "auto" }, text));
   const line = ([number, texts, quoted]) =>
     html("tr", quoted ? { class: "quoted" } : {}, html("th", {}, `${number}`), ...cells("td", texts));
-  const head = html("thead", {}, ...header.map((texts) => html("tr", {}, ...cells("th", ["", ...texts]))));
+  const head = html("thead", is_header_quoted ? { class: "quoted" } : {}, ...header.map((texts) => html("tr", {}, ...cells("th", ["", ...texts]))));
   const body = html("tbody", {}, ...rows.map((row) => line(row ?? ["…", [], false])));
   return html("table", {}, caption && html("caption", { dir: "auto" }, caption), head, body);
 }

@@ -2,20 +2,22 @@
 
 import { cardElement } from "./cards.js";
 import { byId, reducedMotion } from "./dom.js";
+import { showRows } from "./rows.js";
 
 const notebook = byId("notebook");
 const shown = new Map(); // by key: { card, element }
 let fresh = [];
 
 /** The cards that changed in the frame `newsAt` stand out. */
-export function showNotebook(frames, position, newsAt) {
-  const cards = new Map();
+export function showNotebook(frames, position, newsAt, arriving = {}) {
+  const [cards, rows] = [new Map(), new Map()];
   for (const frame of frames.slice(0, position + 1)) {
     for (const [key, card] of Object.entries(frame.cards)) {
-      if (card) cards.set(key, card);
-      else cards.delete(key);
+      if (card) (card.shelf === "rows" ? rows : cards).set(key, card);
+      else if (!cards.delete(key)) rows.delete(key);
     }
   }
+  showRows([...rows].map(([key, card]) => arriving[key] ?? card));
   const changed = [...cards].filter(([key, card]) => shown.get(key)?.card !== card);
   const gone = [...shown.keys()].filter((key) => !cards.has(key));
   for (const key of gone) {

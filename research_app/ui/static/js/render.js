@@ -34,7 +34,7 @@ export function render(player, graphs) {
   showQuestion(show.latest("question", position) ?? show.state.question);
   showTurns(player);
   showChat(player);
-  showNotebook(show.frames, position, captioned);
+  showNotebook(show.frames, position, captioned, player.atEnd ? show.state.arriving : {});
   showSources(player);
   showCited(player);
   showAnswer(player);
