@@ -16,6 +16,7 @@ from research_core.text.sentences import cut
 
 LONGEST_ROW = 1200  # characters
 _LONGEST_FORM = 50  # rows
+_VAGUE_NAMES = ("", "total", "subtotal", "other", "net")
 _SHORT_PARAGRAPH = 100  # characters; anything shorter is read with what follows it
 
 
@@ -44,11 +45,21 @@ class Block:
         """In a table with no column headers, a label on a row of its own starts a new part."""
         header = self.header.splitlines()
         if any(is_row(line) and not _is_label(line) for line in header):
-            return self.header
+            return "\n".join([self.header, *self._subheading(index)])
         nearby = self.lines[max(0, index - _LONGEST_FORM) : index + 1]
         if not (label := next(filter(_is_label, reversed(nearby)), "")):
             return self.header
         return "\n".join([*filter(stated_scale, header), *[label] * (label != self.lines[index])])
+
+    def _subheading(self, index: int) -> list[str]:
+        """The label above a row that says little alone. Nothing shows how far a label reaches."""
+        start = max(0, index - _LONGEST_FORM)
+        above = [line for line in self.lines[start:index] if _is_label(line)][-1:]
+        if not above or not is_row(self.lines[index]) or _is_label(self.lines[index]):
+            return []
+        name = read_row(self.lines[index])[0]
+        names = [read_row(line)[:1] for line in self.lines[start : index + _LONGEST_FORM]]
+        return above if name.lower() in _VAGUE_NAMES or names.count((name,)) > 1 else []
 
 
 def _is_label(line: str) -> bool:
@@ -111,7 +122,9 @@ def _section_blocks(page: Page, section: Section) -> list[Block]:
 
 def _with_table(block: Block, table: Table, above: str) -> Block:
     header = [next(_pieces(write_row(row))) for row in table.header]
-    lead = dict.fromkeys(filter(None, [*_pieces(table.unit_note), above]))
+    lead = dict.fromkeys(
+        filter(None, [*_pieces(table.unit_note), above * (above != block.heading)])
+    )
     block.kind, block.header = "table", "\n".join([*lead, *header])
     rows = list(zip(table.rows, table.numbers or count(1), strict=False))
     if _may_be_a_form(table):

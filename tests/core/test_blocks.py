@@ -125,6 +125,11 @@ def test_a_table_takes_its_scale_from_another_part_of_the_same_section():
     assert "in thousands" not in blocks([table, elsewhere])[0].header
 
 
+def test_a_row_that_says_little_alone_keeps_the_subheading_above_it():
+    text = "| | 2024 |\n| Stock | |\n| Oil | 5 |\n| Total | 5 |\n| Cranes | 9 |"
+    assert ["Stock" in line["context"] for line in lines(text)] == [False, False, True, False]
+
+
 def test_a_row_of_units_belongs_to_the_header():
     rows = ["| | 2019 | 2018 |", "| Share capital | $M | $M |", "| Balance | 5,828 | 6,055 |"]
     assert split_table(rows) == (rows[:2], rows[2:])

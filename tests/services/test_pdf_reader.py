@@ -115,6 +115,38 @@ def test_a_second_part_of_a_table_stands_under_the_same_years():
     assert lower.header == (("", "Life", "2024", "2023"),)
 
 
+def test_a_sentence_between_rows_starts_another_table():
+    votes = [
+        ["For", "", "", "", "901"],
+        ["Against", "", "", "", "110"],
+        ["Abstain", "", "", "", "8"],
+    ]
+    captions = [f"\\({at}\\) The members voted as follows on the plan:" for at in (1, 2)]
+    (page,) = pages(drawn(captions[0], *votes, captions[1], *votes))
+    assert [(table.caption[:3], len(table.rows)) for table in page.tables] == [
+        ("(1)", 3),
+        ("(2)", 3),
+    ]
+
+
+def test_rows_with_much_room_between_them_are_one_table():
+    rows = [LEDGER[0], LEDGER[1], LEDGER[3]]
+    spaced = [line for row in rows for line in (row, "", "", "", "")]
+    assert table_on(drawn(*spaced)) == table_on(drawn(*rows))
+
+
+@pytest.mark.parametrize("read", [formats.read, formats.skim])
+def test_a_running_head_neither_opens_nor_heads_a_page(read):
+    page = placed((50, 770, "Annual report", "B 14")) + drawn(FILLER, FILLER)
+    first, second, _ = read(pdf(page, page, page), "a.pdf").sections
+    assert first.text.lstrip("# ").startswith("Annual report")
+    assert (second.text[:11], second.text[-13:], second.headings) == (
+        "The harbour",
+        "Annual report",
+        (),
+    )
+
+
 def test_a_footnote_mark_is_no_figure_and_does_not_part_a_table():
     marks = placed((72, 741, "\\(1\\)", "F 6"), (302, 728, "\\(2\\)", "F 6"))
     assert table_on(drawn(*LEDGER) + marks).rows[:2] == (("Rent(1)", "12", ""), ("Sale", "", "30"))

@@ -12,6 +12,8 @@ _TALLEST_CELL = 12
 _MOST_OVERLAP = -0.6
 _GAP_IN_TEXT_TABLE = 1.6
 _GAP_IN_ACCOUNTS = 3.2
+_GAP_IN_PADDED_TABLE = 6
+_FEWEST_WORDS_IN_A_SENTENCE = 8
 _MOST_LINES_BETWEEN_ROWS = 6  # subheadings, and labels that wrap
 
 
@@ -95,7 +97,10 @@ def _continues(run: list[PrintedRow], lines_between: int, figures_follow: bool) 
     if lines_between > _MOST_LINES_BETWEEN_ROWS:
         return False
     above, *between, row = tail = run[-lines_between - 2 :]
+    if any(map(_introduces_table, tail, between, tail[2:])):
+        return False
     gap = _GAP_IN_ACCOUNTS if row.has_figures else _GAP_IN_TEXT_TABLE
+    gap = _GAP_IN_PADDED_TABLE if not between and _line_up(above, row) else gap
     after_figures = any(earlier.has_figures for earlier in run[-lines_between - 4 : -1])
     # The cells of a tall header reach down beside one another.
     in_header = not after_figures and (figures_follow or row.has_figures)
@@ -109,6 +114,22 @@ def _continues(run: list[PrintedRow], lines_between: int, figures_follow: bool) 
     return all(
         line.left > start or (line.right < edge and (row.has_figures or _wraps(above, line)))
         for line in between
+    )
+
+
+def _introduces_table(above: PrintedRow, line: PrintedRow, below: PrintedRow) -> bool:
+    """Whether a line is a sentence that stands apart, rather than a subheading."""
+    words = line.lines[0].text.split()
+    stands_apart = line.gap_to(above) > 1.4 and below.gap_to(line) > 0.5
+    is_sentence = len(words) >= _FEWEST_WORDS_IN_A_SENTENCE and words[-1].endswith((":", "."))
+    return is_sentence and (stands_apart or bool(LIST_MARK.fullmatch(words[0])))
+
+
+def _line_up(one: PrintedRow, other: PrintedRow) -> bool:
+    """Whether two rows have three columns, and each cell of the shorter is flush with one."""
+    fewer, more = sorted((one.cells, other.cells), key=len)
+    return len(more) > 2 and all(
+        any(min(abs(a.left - b.left), abs(a.right - b.right)) < 1 for b in more) for a in fewer
     )
 
 

@@ -1,8 +1,10 @@
 """A PDF is skimmed for the index, and a page is laid out when it is read."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import replace
+from functools import cached_property
 
 import pypdfium2 as pdfium  # type: ignore[import-untyped]
 
@@ -16,6 +18,7 @@ from research_services.readers.pdf.marks import answers_on, strikes_on, with_ans
 from research_services.readers.pdf.words import words_of
 
 MAX_PAGES = 2000
+_PAGES_SAMPLED, _FEWEST_REPEATS = 8, 3
 _LONGEST_STAMP = 100  # characters that a scanner or a court may print on a scanned page
 
 
@@ -78,20 +81,27 @@ class _Pages:
             is_plain = len(text) > _LONGEST_STAMP and not any(answers_on(page))
         if not is_plain:
             return self.laid_out(number)
+        first, _, rest = text.partition("\n")
+        text = f"{rest}\n{first}" if self._is_running_head(first, number) else text
         return Section((mended(text),), f"page {number}", self._headings(number), rough=True)
 
     def laid_out(self, number: int) -> Section:
         """A table's header may stand many pages back."""
         pages = {number: self._printed(number)}
-        first = number
-        while pages[first].looks_back and first - 1 not in self._last_tables:
-            first -= 1
-            pages[first] = self._printed(first)
+        start = number
+        while pages[start].looks_back and start - 1 not in self._last_tables:
+            start -= 1
+            pages[start] = self._printed(start)
         for at in sorted(pages):
             section, self._last_tables[at] = pages[at].section(self._last_tables.get(at - 1))
-        own = tuple(label(item.words) for item in section.content if isinstance(item, Heading))
+        content = section.content
+        first = getattr(content[0], "words", content[0]) if content else None
+        if isinstance(first, str) and self._is_running_head(first, number):
+            content = (*content[1:], first)
+        own = tuple(label(item.words) for item in content if isinstance(item, Heading))
         return replace(
             section,
+            content=content,
             locator=f"page {number}",
             headings=self._headings(number) or own[:3],
             recognised=number in self._recognised,
@@ -108,6 +118,19 @@ class _Pages:
                     return PrintedPage(ocr.words_in(image))
             words = list(words_of(text, strikes_on(page, text)))
             return PrintedPage(with_answers(words, answers_on(page)))
+
+    def _is_running_head(self, line: str, number: int) -> bool:
+        """Such a line goes to the foot of its page, lest it be taken for the subject."""
+        return number > 1 and self._first_lines[line.strip()] >= _FEWEST_REPEATS
+
+    @cached_property
+    def _first_lines(self) -> Counter[str]:
+        """Of a few pages from all over the file."""
+        lines = Counter[str]()
+        for index in range(0, len(self._pdf), len(self._pdf) // _PAGES_SAMPLED + 1):
+            with closing(self._pdf[index]) as page:
+                lines[page.get_textpage().get_text_range().strip().partition("\r")[0].strip()] += 1
+        return lines
 
     def _headings(self, number: int) -> tuple[str, ...]:
         """The bookmarks that start on a page and those above them, or else the one it is under."""
