@@ -147,6 +147,11 @@ def test_a_running_head_neither_opens_nor_heads_a_page(read):
     )
 
 
+def test_a_running_head_is_no_caption():
+    tables = [page.tables[0] for page in pages(*[drawn("Contents", *LEDGER)] * 3)]
+    assert [table.caption for table in tables[1:]] == ["", ""]
+
+
 def test_a_footnote_mark_is_no_figure_and_does_not_part_a_table():
     marks = placed((72, 741, "\\(1\\)", "F 6"), (302, 728, "\\(2\\)", "F 6"))
     assert table_on(drawn(*LEDGER) + marks).rows[:2] == (("Rent(1)", "12", ""), ("Sale", "", "30"))

@@ -8,7 +8,7 @@ from functools import cached_property
 
 import pypdfium2 as pdfium  # type: ignore[import-untyped]
 
-from research_core.pages import Heading, Section
+from research_core.pages import Content, Heading, Section, Table
 from research_services.readers import ocr
 from research_services.readers.layout.grid import Grid
 from research_services.readers.layout.hyphens import mended
@@ -94,10 +94,7 @@ class _Pages:
             pages[start] = self._printed(start)
         for at in sorted(pages):
             section, self._last_tables[at] = pages[at].section(self._last_tables.get(at - 1))
-        content = section.content
-        first = getattr(content[0], "words", content[0]) if content else None
-        if isinstance(first, str) and self._is_running_head(first, number):
-            content = (*content[1:], first)
+        content = self._with_running_head_last(section.content, number)
         own = tuple(label(item.words) for item in content if isinstance(item, Heading))
         return replace(
             section,
@@ -119,9 +116,21 @@ class _Pages:
             words = list(words_of(text, strikes_on(page, text)))
             return PrintedPage(with_answers(words, answers_on(page)))
 
+    def _with_running_head_last(
+        self, content: tuple[Content, ...], number: int
+    ) -> tuple[Content, ...]:
+        match content:
+            case (Table(caption=line) as table, *rest) if self._is_running_head(line, number):
+                return (replace(table, caption=""), *rest, line)
+            case (Heading(words=line) | (str() as line), *rest) if self._is_running_head(
+                line, number
+            ):
+                return (*rest, line)
+        return content
+
     def _is_running_head(self, line: str, number: int) -> bool:
         """Such a line goes to the foot of its page, lest it be taken for the subject."""
-        return number > 1 and self._first_lines[line.strip()] >= _FEWEST_REPEATS
+        return number > 1 and bool(line) and self._first_lines[line.strip()] >= _FEWEST_REPEATS
 
     @cached_property
     def _first_lines(self) -> Counter[str]:
