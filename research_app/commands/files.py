@@ -56,9 +56,18 @@ async def _list(source: "FileSource", name: str | None) -> list[Listed]:
         if not listed[path]["handle"]:
             return [listed[path]]
         listed[path] |= await _tables(source, path)
-        return [listed[path] | {"outline": [each._asdict() for each in await source.outline(path)]}]
+        return [listed[path] | {"outline": await _outline(source, path)}]
     finally:
         await source.aclose()
+
+
+async def _outline(source: "FileSource", path: str) -> list[Listed]:
+    """A page's own headings are known only once it is laid out."""
+    pages = await source.read(path)
+    return [
+        entry._asdict() | {"heading": " > ".join(page.sections[0].headings) or entry.heading}
+        for entry, page in zip(await source.outline(path), pages, strict=False)
+    ]
 
 
 def _only_path(name: str, catalogue: "Catalogue") -> str:

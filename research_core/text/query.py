@@ -14,7 +14,10 @@ _WHOLE_PHRASE = 1.5
 _IN_THE_LABEL = 1.5
 _IN_A_HEADING = 0.7
 _IN_THE_BEST_LINE = 0.7
-_AS_A_LINE = 1.0  # a phrase that is a title or a row's label, rather than a mention
+_AS_A_LINE = 2.0  # a phrase that is a title or a row's label, rather than a mention
+_AS_A_ROW = 1.0
+_AS_THE_TITLE = 1.5  # more, if it is among the first lines
+_TITLE_LINES = 6
 _FIGURES = re.compile(r" \d[\d.]*(?= |$)")
 _AS_A_CLAUSE = 3.0  # "6.2" where it opens a line, rather than where it is referred to
 _TERM_CHARACTERS_A_TOKEN = 3
@@ -40,7 +43,7 @@ def section_score(
     label, heading, running = (f" {' '.join(text.split())} " for text in (label, heading, body))
     length = len(running) / max(_TERM_CHARACTERS_A_TOKEN * mean_tokens, 1)
     lines = {line: _FIGURES.sub("", line) for line in body.splitlines()}
-    own_lines = set(lines.values())
+    own_lines, top = set(lines.values()), [*lines.values()][:_TITLE_LINES]
     clauses = {first for line in lines if "." in (first := line.partition(" ")[0])}
     score = math.fsum(
         weight
@@ -48,7 +51,8 @@ def section_score(
             saturated(running.count(f" {phrase} "), length)
             + _IN_THE_LABEL * (f" {phrase} " in label)
             + _IN_A_HEADING * (f" {phrase} " in heading)
-            + _AS_A_LINE * (phrase in own_lines)
+            + (_AS_A_LINE if " " in phrase else _AS_A_ROW) * (phrase in own_lines)
+            + _AS_THE_TITLE * (" " in phrase and phrase in top)
             + _AS_A_CLAUSE * (phrase in clauses)
         )
         for phrase, weight in weights.items()
@@ -60,4 +64,4 @@ def _line_score(weights: Mapping[str, float], line: str, without_figures: str) -
     """A line with figures and no words but the query's is what was asked for."""
     found = weights.keys() & line.split()
     is_asked = line != without_figures and found.issuperset(without_figures.split())
-    return (_IN_THE_BEST_LINE + _AS_A_LINE * is_asked) * math.fsum(weights[t] for t in found)
+    return (_IN_THE_BEST_LINE + _AS_A_ROW * is_asked) * math.fsum(weights[t] for t in found)

@@ -85,6 +85,23 @@ async def test_phrases_outweigh_the_question_and_a_page_comes_whole():
     assert "Sheds cost 7." in page.text
 
 
+async def test_a_page_with_the_phrase_as_its_title_beats_notes_that_mention_it():
+    note = "Stock is shown in the Yearly Harbour Accounts at cost. Stock fell, as old stock went. "
+    write(
+        {"notes.txt": note * 3, "z.txt": "Yearly Harbour Accounts\n\nCash 4\n\nStock 7\n\nDebts 9"}
+    )
+    page = await best("How much stock is shown?", ["Yearly Harbour Accounts", "Stock"])
+    assert page.title == "z.txt"
+
+
+async def test_an_outline_passes_over_a_running_head():
+    topics = ["Boats", "Sheds", "Tolls", "Staff"]
+    write({"a.pdf": pdf(*(drawn("Back to contents", f"{topic} matter.") for topic in topics))})
+    assert [entry.heading for entry in await source().outline("a.pdf")] == [
+        f"{topic} matter." for topic in topics
+    ]
+
+
 async def test_one_row_of_a_long_unsorted_table_is_found():
     rows = [f"Town{n * 7 % 41},{1990 + n % 53},{n}" for n in range(41 * 53)]
     write({"output.csv": "\n".join(["Town,Year,Output", *rows])})

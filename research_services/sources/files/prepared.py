@@ -1,5 +1,6 @@
 """From a file's bytes to all that the index stores about them. None of it depends on the path."""
 
+from collections import Counter
 from dataclasses import dataclass
 from pathlib import PurePath
 
@@ -55,7 +56,8 @@ def prepared_from(
     texts = [section.text for section in sections]
     whole = "\n".join(texts)
     language = language_of(whole)
-    parts = [_part(*pair, language) for pair in zip(sections, texts, strict=True)]
+    heads = _running_heads(texts) if parsed.pages else set()
+    parts = [_part(*pair, language, heads) for pair in zip(sections, texts, strict=True)]
     entry = FileEntry(
         kind=PurePath(name).suffix.lower().lstrip("."),
         pages=parsed.pages,
@@ -80,12 +82,18 @@ def _whole_or_split(section: Section) -> list[Section]:
     return [section] if section.rough or tokens_in(section.text) <= WHOLE_TOKENS else split(section)
 
 
-def _part(section: Section, text: str, language: str) -> Part:
+def _running_heads(pages: list[str]) -> set[str]:
+    """The lines that open many pages, and so say nothing about any."""
+    counts = Counter(line for text in pages for line in set(text[:400].splitlines()[:3]))
+    return {line for line, count in counts.items() if count > max(len(pages) // 4, 2)}
+
+
+def _part(section: Section, text: str, language: str, heads: set[str]) -> Part:
     return Part(
         section=to_json([section]),
         locator=section.locator,
         headings=section.headings,
-        opening=_opening(text),
+        opening=_opening(" ".join(line for line in text[:600].splitlines() if line not in heads)),
         tokens=tokens_in(text),
         terms="\n".join([" ".join(terms(line, language)) for line in text.splitlines()]),
     )
