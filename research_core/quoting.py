@@ -86,7 +86,7 @@ class _Question:
         self.language = language
         asked = terms(_YEAR_APART.sub(" ", text), language)
         self.terms = set(asked)
-        stop_terms = {term for term in asked if is_stop_term(term, language)}
+        self.stop_terms = stop_terms = {term for term in asked if is_stop_term(term, language)}
         self.common = self.terms & _EVERYDAY_TERMS if language == ENGLISH else stop_terms
         self.names = names(text, language) & self.terms - stop_terms
         self.pairs = _pairs(asked)
@@ -187,7 +187,7 @@ def best_lines(question: str, batch: list[Passage]) -> list[int]:
         # A table's row for another year is no near answer, but a wrong one.
         other_year = is_row(match.text) and not asked.years <= match.found
         if (
-            match.found
+            match.found - asked.stop_terms
             and not other_year
             and not any(matches[better].replaces(match) for better in chosen)
         ):

@@ -8,7 +8,8 @@ from research_core.limits import estimate_tokens
 from research_core.pages import Page, Passage
 from research_core.pages.blocks import Block, blocks
 from research_core.passages.hits import Hit, best_hits
-from research_core.text.terms import is_foreign, names, terms
+from research_core.text.languages import language_of
+from research_core.text.terms import is_foreign, is_stop_term, names, terms
 
 _NUMBERING_TOKENS = 3  # what a prompt adds to each line and title
 _STRONG = 0.5  # the share of the best score that the first batch asks for
@@ -51,10 +52,12 @@ def names_subject(query: str, batch: list[Passage]) -> bool:
 
     It is if one passage has half of the query's names or, lacking names, half of its terms.
     """
-    subject = names(query) or set(terms(query))
     for passage in batch:
         text = "\n".join(f"{line['text']}\n{line['context']}" for line in passage["lines"])
-        found = subject.intersection(terms(text))
+        language = language_of(text)
+        asked = names(query, language) or set(terms(query, language))
+        subject = {term for term in asked if not is_stop_term(term, language)}
+        found = subject.intersection(terms(text, language))
         if (found and 2 * len(found) >= len(subject)) or is_foreign(text, query):
             return True
     return False

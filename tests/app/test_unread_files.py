@@ -89,3 +89,10 @@ def test_a_copy_of_a_report_from_another_home_is_no_source(lab, monkeypatch, sav
     assert "earlier answer" in reasons()[renamed]
     assert renamed not in lab.prompts("Reading")[-1]
     assert renamed not in reasons("--docs", f"flat/{renamed}")
+
+
+def test_an_answer_redirected_to_a_file_is_no_source_but_a_memo_that_quotes_one_is():
+    answer = run(*ASK).out
+    Path("flat/saved.md").write_text(answer, encoding="utf-8")
+    Path("flat/memo.md").write_text(f"{answer}\n\nI think it is too high.", encoding="utf-8")
+    assert {"saved.md", "memo.md"} & set(reasons()) == {"saved.md"}

@@ -51,7 +51,8 @@ def test_the_answer_is_quoted_first_and_another_subject_gets_no_quote(lab, langu
     Path("docs").mkdir()
     for name, (other, *_) in CASES.items():
         Path(f"docs/{name}.txt").write_text(other, encoding="utf-8")
-    assert answer in lab.ask(question, docs=["docs"], model="quotes").result["short_answer"]
+    quotes = lab.ask(question, docs=["docs"], model="quotes").result["claims"]
+    assert answer in quotes[0]["text"]
     assert lab.ask(off_topic, docs=["docs"], model="quotes").result["claims"] == []
 
 

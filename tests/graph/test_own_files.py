@@ -57,8 +57,8 @@ def test_without_a_model_another_years_row_is_not_quoted(lab):
 
 def test_without_a_model_a_follow_up_changes_the_year_or_the_name(lab):
     lab.ask("What was the output of Ely in 2001?", "t", docs=table(yearly()), model="quotes")
-    assert "| Ely | 2002 |" in lab.ask("And in 2002?", "t").result["short_answer"]
-    assert "| Tarn | 2002 |" in lab.ask("What about Tarn?", "t").result["short_answer"]
+    assert "| Ely | 2002 |" in lab.ask("And in 2002?", "t").result["claims"][0]["text"]
+    assert "| Tarn | 2002 |" in lab.ask("What about Tarn?", "t").result["claims"][0]["text"]
 
 
 def test_a_changed_file_is_read_again_and_its_old_value_is_not_cited(lab):

@@ -11,11 +11,14 @@ from research_services.sources.files.walk import file_version
 _SIGNED = re.compile(rf"{re.escape(SIGNATURE)} *(?:\||$)", re.MULTILINE)  # ends a line or a cell
 # The field names of a result or an exported thread, and the columns of a batch's table.
 _DATA = re.compile(rb'\s*\{.*?"research_document":|[^\n]*short_answer.answer.sources.', re.DOTALL)
+# An answer that was redirected to a file is not signed, but ends with a reference and its quotes.
+_REFERENCE = re.compile(rb"\n\[\d+\] [^\n]* \xc2\xb7 [`<][^\n]*(?:\n>[^\n]*)*\s*\Z")
+_ENDING = 20_000  # bytes
 
 
 def is_report(data: bytes, text: str) -> bool:
     """By its content, so under any name and from any home."""
-    return bool(_DATA.match(data) or _SIGNED.search(text))
+    return bool(_DATA.match(data) or _SIGNED.search(text) or _REFERENCE.search(data[-_ENDING:]))
 
 
 def remember(home: Path, report: Path) -> None:
