@@ -2,9 +2,9 @@
 
 python -m benchmarks.refusals FOLDER...
 
-Reads the folders that `benchmarks.relay` leaves. A statement is a reader's answer or limitation,
-a claim, a short answer or a formula, in a first reply. Whether one that was sent back is sound
-takes reading: each is printed with the id of the request that holds its evidence.
+Reads the folders that `benchmarks.relay` leaves. A statement is an answer, note, limitation,
+claim or formula in a first reply. Whether one that was sent back is sound takes reading: each is
+printed with the id of the request that holds its evidence.
 """
 
 import argparse
@@ -15,6 +15,9 @@ from pathlib import Path
 
 KINDS = {
     "answer": "answers",
+    "value": "answers",
+    "note": "notes",
+    "says": "notes",
     "why": "limitations",
     "text": "claims",
     "short_answer": "short answers",

@@ -1,5 +1,6 @@
 """Cut pages into blocks of lines that can be quoted: paragraphs, lists and tables."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import count
@@ -15,6 +16,8 @@ from research_core.quantities.scales import stated_scale
 from research_core.text.sentences import cut
 
 LONGEST_ROW = 1200  # characters
+_LONGEST_TURN = 60  # sentences
+_TURN = re.compile(r"(?:[A-Z][^\s:]{0,30} ){0,5}[A-Z][^\s:]{0,30}(?: \([^:()]{1,90}\))?: ")
 _LONGEST_FORM = 50  # rows
 _VAGUE_NAMES = ("", "total", "subtotal", "other", "net")
 _SHORT_PARAGRAPH = 100  # characters; anything shorter is read with what follows it
@@ -36,10 +39,19 @@ class Block:
 
     def line(self, index: int) -> Line:
         before = self.lines[index - 1] if index else self.before
-        lead = self._header_over(index) if self.kind == "table" else before
+        lead = self._header_over(index) if self.kind == "table" else self._speaker(index) + before
         context = dict.fromkeys(part for part in (self.title, self.heading, lead) if part)
         line = Line(text=self.lines[index], context="\n".join(context))
         return line | {"row": self.numbers[index]} if self.numbers else line
+
+    def _speaker(self, index: int) -> str:
+        """Who is still speaking, where the line and the one before it no longer say."""
+        for back, line in enumerate(
+            reversed(self.lines[max(0, index - _LONGEST_TURN) : index + 1])
+        ):
+            if turn := _TURN.match(line):
+                return f"{turn[0]}… " if back > 1 else ""
+        return ""
 
     def _header_over(self, index: int) -> str:
         """In a table with no column headers, a label on a row of its own starts a new part."""

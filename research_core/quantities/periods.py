@@ -42,14 +42,20 @@ class Date(NamedTuple):
 def dates_in(text: str) -> Iterator[Date]:
     for match in _CANDIDATE.finditer(text):
         missing = "1 " if match["no_day"] else ""
-        order = "YMD" if match[0][:4].isdecimal() else "DMY"
         whole = missing + match[0].replace(" day ", " ") + (" 2000" if match["no_year"] else "")
-        if found := _parsed(whole, order) or _parsed(whole, "MDY"):
+        if found := _parsed(whole, _order(match)):
             year, month, day = found
             ambiguous = bool(match["either_order"]) and month != day <= 12
             yield Date(
                 *match.span(), year * (not match["no_year"]), month, day * (not missing), ambiguous
             )
+
+
+def _order(match: re.Match[str]) -> str:
+    """Told the wrong one, dateparser would make 04/18/01 a day in 2018."""
+    if match["either_order"] and int(re.split("[-/]", match[0])[1]) > 12:
+        return "MDY"
+    return "YMD" if match[0][:4].isdecimal() else "DMY"
 
 
 @lru_cache(maxsize=4096)

@@ -95,7 +95,8 @@ class _Check:
         """As in "one of" or "the three towns", unless the source counts that thing otherwise."""
         counted = word_after(self.text, figure)
         most = max(3, self.grounds.cited, self.text.count(",") + 2)
-        if not (figure.spelled and figure.bare and counted and 0 < figure.value <= most):
+        in_a_phrase = counted or (figure.value == 1 and self.text.count(" ") > 2)  # "a new one."
+        if not (figure.spelled and figure.bare and in_a_phrase and 0 < figure.value <= most):
             return False
         return not any(
             ground.kind == figure.kind

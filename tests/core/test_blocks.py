@@ -164,3 +164,11 @@ def test_a_row_of_a_table_without_columns_stands_under_its_nearest_label(first):
     found = lines(f"{first}\n| For | 10 |\n| Next motion: | |\n| For | 7 |")
     assert "First motion" in found[-3]["context"]
     assert found[-1]["context"] == "Title\n| Next motion: | |"
+
+
+def test_a_sentence_deep_in_a_turn_keeps_its_speaker():
+    found = lines("Ann Lee: Thanks. We met. It failed.\nBo Roy: Why? Tell me. Now.")
+    assert [line["context"].split("\n")[-1] for line in found[2::3]] == [
+        "Ann Lee: … We met.",
+        "Bo Roy: … Tell me.",
+    ]

@@ -71,7 +71,11 @@ PROSE = [
         ["Feb. 15th, 1763", "1763-02-15", "15.02.1763", "1763年2月15日", "ngày 15 tháng 2"],
         ["16 February 1763", "15 March 1763", "1763-03-15", "2 treaties", "February 5763"],
     ),
-    ("It has seven moons.", ["7", "One of the first moons", "both"], ["eight", "two percent"]),
+    (
+        "It has seven moons.",
+        ["7", "One of the first moons", "It has a big one.", "both"],
+        ["eight", "two percent", "One", "It has one moon."],
+    ),
     ("It came fifth in the third quarter.", ["5th", "Q3"], ["sixth", "Q4"]),
     (
         "COVID-19 hit the A380.",
@@ -92,6 +96,7 @@ PROSE = [
     ("The X5m costs N1,500.", ["X5m", "N1,500"], ["X6m", "N1,600"]),
     ("Python 3.11.4 is out.", ["3.11.4"], ["3.12.4"]),
     ("Dated this 5th day of MARCH, 2010.", ["March 5, 2010", "5 Mar 2010"], ["5 May 2010"]),
+    ("Signed 04/18/01.", ["2001-04-18"], ["2001-04-19", "2002-04-18"]),
     ("Due June 30, or 3 May.", ["on 30 June"], ["30 staff", "June 3"]),
     ("It runs at 5 miles per hour.", ["5 mph"], ["5 km/h", "5 miles"]),
     ("It is 25 °C.", ["25 degrees Celsius", "25°C"], ["25 °F"]),
