@@ -30,11 +30,11 @@ reply: the ids whose answers are the whole reply; empty if a writer must judge o
 
 # Shown only with files, since every token of a plan is paid for.
 THROUGH_FILES = """\
-how can also be each, which reads all of every file: use it for a list, count, timeline, summary \
-or themes. Its words are a table's fields, each "name: what to take", or none for a summary or \
-themes. Its part is null for one row a file, or what a row is ("event"). To count, filter or rank \
-it, a formula can SELECT FROM Q1, whose columns are file and each name; match text with ILIKE. \
-how compare: what changed from where[0] to where[1]."""
+how can also be each, which reads all of the files cheaply: use it for any list, count, timeline, \
+summary, themes, or what was said on a subject. Its words are a table's fields, each "name: what \
+to take", or none for an answer in prose. Its part is null for one row a file, or what a row is \
+("event"). To count, filter or rank the table, a formula can SELECT FROM Q1, whose columns are \
+file and each name; match text with ILIKE. how compare: what changed from where[0] to where[1]."""
 
 MOST_CATALOGUE_TOKENS = 1_500
 

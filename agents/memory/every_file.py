@@ -21,18 +21,18 @@ from nodes.state import Search, Update
 from nodes.turn import Turn, failed, faulted, update_turn
 from research_core.document.conclusion import DroppedClaim
 from research_core.document.edits import Edits
-from research_core.document.field_tables import FieldTable
+from research_core.document.field_tables import FieldTable, FileRows
 from research_core.document.operations import SetTable
 from research_core.document.queries import open_by_id, rejected_quotes
 from research_core.document.questions import goes_through_files
 from research_core.document.records import Document
 from research_core.each.closing import close_table
-from research_core.each.cost import Estimate, shares
+from research_core.each.cost import Estimate, room_for, shares
 from research_core.each.filing import FileRead, rows_of
 from research_core.each.scope import Subject, subjects_of
 from research_core.each.tables import lacking, laid_out, unread
-from research_core.errors import ResearchError, WrongCall
-from research_core.limits import Usage
+from research_core.errors import Limit, ResearchError, WrongCall
+from research_core.limits import Allowance, Usage
 from research_core.tracing.verdicts import Verdicts
 from research_services.notices import Values, notify
 from research_services.protocols import reading_price
@@ -120,22 +120,17 @@ class _Round:
         # The smallest first, so that one huge file cannot use up what would pay for all the others.
         waiting = sorted(unread(self.table), key=lambda file: self.subjects[file["path"]].tokens)
         self.done = len(self.subjects) - len(waiting)
-        left = run.model.allowance.share()
-        if run.settings.max_model_calls is None:  # the default is for searches; dollars govern
-            left.model_calls = math.inf
-        price = reading_price(await run.context.services.model(run.settings))
-        sizes = [self.subjects[file["path"]].tokens for file in waiting[:FILES_A_ROUND]]
-        parts, limit = shares([Estimate.of([size], run.model.room) for size in sizes], left, price)
+        parts, limit = await self._shares(waiting[:FILES_A_ROUND])
         rejected, most_notes = rejected_quotes(run.document), self._most_notes()
         readers = [
             FileReader(
-                replace(run.model, allowance=part, verdicts=Verdicts()),
-                self.table,
-                lacking(self.table, file["rows"]),
-                run.turn["language"],
-                rejected,
-                most_notes,
-                run.today if run.turn["about_now"] else None,
+                model=replace(run.model, allowance=part, verdicts=Verdicts(), own_room=self._room),
+                table=self.table,
+                fields=lacking(self.table, file["rows"]),
+                language=run.turn["language"],
+                rejected=rejected,
+                most_notes=most_notes,
+                today=run.today if run.turn["about_now"] else None,
             )
             for file, part in zip(waiting, parts, strict=False)
         ]
@@ -150,6 +145,18 @@ class _Round:
             return failed(*(f for f in failures if f["stop_reason"] in ("", "fault")))
         return failed(*failures) if failures else Turn(stop_reason=limit or "")
 
+    @property
+    def _room(self) -> int:
+        return room_for(self.table, self.run.settings)
+
+    async def _shares(self, files: Sequence[FileRows]) -> tuple[list[Allowance], Limit | None]:
+        run, left = self.run, self.run.model.allowance.share()
+        if run.settings.max_model_calls is None:  # the default is for searches; dollars govern
+            left.model_calls = math.inf
+        price = reading_price(await run.context.services.model(run.settings))
+        estimates = [Estimate.of([self.subjects[f["path"]].tokens], self._room) for f in files]
+        return shares(estimates, left, price)
+
     def _current(self, saved: Sequence[_Saved]) -> list[FileRead]:
         """The files may have changed between a kill and its resume."""
         reads = {read["path"]: read for each in saved if (read := each["read"])}
@@ -158,7 +165,7 @@ class _Round:
 
     def _most_notes(self) -> int:
         sizes = [subject.tokens for subject in self.subjects.values()]
-        share = NOTES_IN_ALL // max(Estimate.of(sizes, self.run.model.room).calls, 1)
+        share = NOTES_IN_ALL // max(Estimate.of(sizes, self._room).calls, 1)
         return min(max(share, NOTES_A_WINDOW[0]), NOTES_A_WINDOW[-1])
 
     async def _saved(self, reader: FileReader, subject: Subject) -> _Saved:

@@ -98,7 +98,7 @@ class FileReader:
         for part, outcome in zip(parts, outcomes, strict=True):
             self.failures += filter(None, [outcome.failure])
             if outcome.reply and outcome.room < room:  # the server's window cut the lines short
-                self.model.smaller_room = min(self.model.room, outcome.room)
+                self.model.own_room = min(self.model.room, outcome.room)
                 rows += await self._in_windows(request, part, take)
             elif outcome.reply:
                 pointing = self._pointing(part)

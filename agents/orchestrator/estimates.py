@@ -3,7 +3,7 @@
 from nodes.run import Run
 from research_core.catalogue import Catalogue
 from research_core.document.records import Document, Question
-from research_core.each.cost import Estimate
+from research_core.each.cost import Estimate, room_for
 from research_core.each.scope import subjects_of
 from research_core.each.tables import laid_out, unread
 from research_services.protocols import reading_price
@@ -14,7 +14,7 @@ async def estimate_of(run: Run, document: Document, question: Question, files: C
     versions = {path: subject.version for path, subject in subjects.items()}
     table = laid_out(document, question, versions, fresh=run.settings.fresh)
     left = [subjects[file["path"]] for file in unread(table) if subjects[file["path"]].files]
-    estimate = Estimate.of([subject.tokens for subject in left], run.model.room)
+    estimate = Estimate.of([subject.tokens for subject in left], room_for(table, run.settings))
     count = sum(len(subject.files) for subject in left)
     about = "at most" if table["kind"] == "changes" else "about"
     said = f"Files to read: {count:,}, in {about} {estimate.calls:,} model calls"

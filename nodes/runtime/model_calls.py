@@ -65,7 +65,7 @@ class Asker:
     settings: Settings
     allowance: Allowance
     verdicts: Verdicts = field(default_factory=Verdicts)
-    smaller_room: int | None = None  # once a server has shown that its window is smaller
+    own_room: int | None = None  # in place of what the settings give
 
     async def ask(
         self, request: Request[R], objections: Callable[[R], Sequence[str]] = lambda _: ()
@@ -124,7 +124,7 @@ class Asker:
     @property
     def room(self) -> int:
         """The tokens that the body of a prompt may take."""
-        return self.smaller_room or prompt_room(self.settings)
+        return self.own_room or prompt_room(self.settings)
 
     async def _call_all(self, requests: Sequence[Request[R]]) -> list[Outcome[R]]:
         shares = [self.allowance.share(len(requests)) for _ in requests]

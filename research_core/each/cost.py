@@ -4,13 +4,24 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from research_core.document.field_tables import FieldTable
 from research_core.errors import Limit
-from research_core.limits import Allowance, Price
+from research_core.limits import Allowance, Price, prompt_room
+from research_core.settings import Settings
 
 AROUND_THE_TEXT = 500  # tokens of instructions, schema and fields in each read
 NUMBERING = 1.2  # what line numbers and labels add to a text
 USUAL_REPLY = 300  # tokens
 LONG_REPLY = 2_000  # with a model's reasoning
+WHOLE_FILE = 14_000  # tokens; an ordinary document of 15 pages
+
+
+def room_for(table: FieldTable, settings: Settings) -> int:
+    """What one read may hold. A file's fields are best judged with all of it in sight, while
+    notes and items are found more fully in smaller windows."""
+    is_one_row = table["kind"] == "fields" and not table["item"]
+    is_free = "context_tokens" not in settings.model_fields_set
+    return WHOLE_FILE if is_one_row and is_free else prompt_room(settings)
 
 
 @dataclass(frozen=True)

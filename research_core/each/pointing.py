@@ -16,7 +16,7 @@ from research_core.tracing.copying import YES_OR_NO
 from research_core.tracing.evidence import Evidence
 from research_core.tracing.verdicts import Assertion, Verdicts
 
-MOST_QUOTES = 8
+MOST_QUOTES = 16
 NEARBY = 2  # lines by which a reader may miscount
 
 

@@ -69,6 +69,12 @@ def test_the_text_of_a_file_is_not_kept_in_the_thread(lab):
     assert not any(b"heron" in value for value in stored("t"))
 
 
+def test_an_ordinary_file_is_one_read_unless_the_window_is_set(lab):
+    plan_table(lab, *FIELDS)
+    lab.ask(ASK, docs=folder(a=FILLER))
+    assert lab.schemas == ["Plan", "Rows"]
+
+
 def test_a_long_file_is_read_to_its_end_and_windows_that_differ_are_settled(lab):
     def last_if_settling(call):
         (row,) = stated(call)["rows"]
@@ -77,7 +83,9 @@ def test_a_long_file_is_read_to_its_end_and_windows_that_differ_are_settled(lab)
     plan_table(lab, *FIELDS)
     lab.says("Rows", last_if_settling)
     text = f"The rent is $40. {FILLER} The tenant is Alder. The rent is $45."
-    assert rows(lab.ask(ASK, docs=folder(a=text))) == [["a.md", "Alder", "$45"]]
+    assert rows(lab.ask(ASK, docs=folder(a=text), context_tokens=9_000)) == [
+        ["a.md", "Alder", "$45"]
+    ]
     assert all(f"Clause {n} is" in "".join(lab.prompts("Rows")) for n in range(500))
 
 
