@@ -9,7 +9,7 @@ from typing import Any
 from agents.orchestrator.approval import CANCEL, UNCHANGED, ask_user
 from agents.orchestrator.conversation import earlier_messages, summarise_old_messages
 from agents.orchestrator.estimates import estimate_of
-from agents.orchestrator.proposals import known_places, proposals_in
+from agents.orchestrator.proposals import OUT_OF_TIME, known_places, proposals_in
 from agents.orchestrator.typed_query import is_typed_query, plan_query
 from nodes.run import Run
 from nodes.state import Update
@@ -60,6 +60,8 @@ async def plan(run: Run) -> Update:
     summaries = await summarise_old_messages(run)
     try:
         request = await _first_request(run, summaries)
+    except TimeoutError:
+        return run.step(OUT_OF_TIME, Turn(stop_reason="max_seconds"), summaries=summaries)
     except ResearchError as error:
         notes = faulted([str(error)], lasting=True), Turn(stop_reason="fault")
         return run.step("Could not read the sources.", *notes, summaries=summaries)

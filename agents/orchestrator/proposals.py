@@ -1,5 +1,6 @@
 """What every planner is told of the sources, and its questions with those names resolved."""
 
+import asyncio
 import math
 from collections.abc import Sequence
 from dataclasses import replace
@@ -19,13 +20,15 @@ from research_core.text.addresses import addresses_in
 
 MOST_PHRASES = 40
 MOST_ADDRESSES = 100
+OUT_OF_TIME = "Time ran out while the files were being indexed."
 
 
 async def known_places(run: Run) -> dict[str, Any]:
-    """The fields of a planning request that say where it can look."""
+    """The fields of a planning request that say where it can look. Raises `TimeoutError`."""
     sources = await run.context.services.sources(run.settings)
     typed = addresses_in("\n".join(run.document["requests"]))
-    places = replace(await sources.places(), addresses=typed[-MOST_ADDRESSES:])
+    async with asyncio.timeout(run.model.allowance.seconds_left()):  # indexing may take long
+        places = replace(await sources.places(), addresses=typed[-MOST_ADDRESSES:])
     best_files = await sources.best_files(run.document["requests"][-1], places.catalogue)
     pages = await open_pages_with_tables(run)
     offered = await sources.tables.for_planning(run.document["requests"][-1], pages)

@@ -1,6 +1,6 @@
 """A new plan, after news."""
 
-from agents.orchestrator.proposals import known_places, proposals_in
+from agents.orchestrator.proposals import OUT_OF_TIME, known_places, proposals_in
 from nodes.run import Run
 from nodes.state import Update
 from nodes.turn import Turn, failed, faulted
@@ -19,6 +19,8 @@ async def replan(run: Run, heard: dict[str, str]) -> Update:
     turn, news = run.turn, list(heard.values()) or ["There is no news."]
     try:
         places = await known_places(run)
+    except TimeoutError:
+        return run.step(OUT_OF_TIME, Turn(stop_reason="max_seconds", news=heard))
     except ResearchError as error:
         notes = faulted([str(error)], lasting=True), Turn(stop_reason="fault")
         return run.step("Could not read the sources.", *notes)
