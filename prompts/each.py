@@ -15,6 +15,8 @@ from research_core.pages import Passage
 from research_core.passages import passage_tokens
 from research_core.passages.excerpts import windows
 
+_PART_LINE = 20  # tokens
+
 
 class Value(Reply):
     field: str
@@ -67,17 +69,25 @@ class FileRequest(Request[R]):
 @dataclass(frozen=True, kw_only=True)
 class WindowRequest(FileRequest[R]):
     passages: Sequence[Passage] = ()
+    part: tuple[int, int] = (1, 1)
 
     def text_shown(self) -> str:
         return numbered(self.passages)
 
+    def task(self) -> list[str]:
+        part = [f"This is part {self.part[0]} of {self.part[1]} of the file."]
+        return [*super().task(), *part * (self.part[1] > 1)]
+
     def windows(self, passages: Sequence[Passage]) -> list[list[Passage]]:
         """As few as hold every line, of about equal size."""
-        count = math.ceil(estimate_tokens(numbered(passages)) / max(self.room_for_text(), 1))
+        count = math.ceil(
+            estimate_tokens(numbered(passages)) / max(self.room_for_text() - _PART_LINE, 1)
+        )
         if count < 2 or sum(len(passage["lines"]) for passage in passages) < 2:
             return [list(passages)] if passages else []
-        size = sum(map(passage_tokens, passages))
-        parts = windows(passages, size // count + size // (20 * count))
+        size = sum(map(passage_tokens, passages)) // count
+        while len(parts := windows(passages, size)) > count:  # or the last would be a few lines
+            size += size // 50 + 1
         if len(parts) < 2:
             return parts
         return [window for part in parts for window in self.windows(part)]

@@ -91,9 +91,11 @@ class FileReader:
             take(pointing, reply)
             return pointing.objections()
 
-        outcomes = await self.model.ask_all(
-            [replace(request, passages=p) for p in parts], objections
-        )
+        requests = [
+            replace(request, passages=part, part=(number, len(parts)))
+            for number, part in enumerate(parts, 1)
+        ]
+        outcomes = await self.model.ask_all(requests, objections)
         rows = []
         for part, outcome in zip(parts, outcomes, strict=True):
             self.failures += filter(None, [outcome.failure])
@@ -169,7 +171,7 @@ class FileReader:
 
 
 def _notes(pointing: Pointing, reply: Notes) -> StatedRows:
-    notes = (pointing.stated(NOTE, n.note, n.lines) for n in reply.notes if plain_text(n.note))
+    notes = (pointing.noted(NOTE, n.note, n.lines) for n in reply.notes if plain_text(n.note))
     return [[note] for note in notes if note]
 
 

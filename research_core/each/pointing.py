@@ -34,8 +34,15 @@ class Pointing:
 
     def stated(self, name: str, value: str, numbers: Sequence[int]) -> Stated | None:
         """The value with its quotes, if its figures are in them."""
-        shown = sorted({n for n in numbers[:MOST_QUOTES] if 1 <= n <= len(self.lines)})
-        return self.traced(name, value, [self.lines[n - 1] for n in self._corrected(value, shown)])
+        return self.traced(name, value, self._quotes(value, numbers))
+
+    def noted(self, name: str, note: str, numbers: Sequence[int]) -> Stated | None:
+        """A note that fails tracing gives way to its lines, which serve a writer as well."""
+        quotes = self._quotes(note, numbers)
+        if quotes and untraced(plain_text(note), [*map(_evidence, quotes)]):
+            lines = " ".join(quoted["line"]["text"] for quoted in quotes)
+            return Stated(field=name, value=lines, quotes=quotes)
+        return self.traced(name, note, quotes)
 
     def traced(self, name: str, value: str, quotes: list[Quoted]) -> Stated | None:
         value = plain_text(value)
@@ -54,6 +61,10 @@ class Pointing:
 
     def objections(self) -> list[str]:
         return [f'"{claim["text"]}": {claim["reason"]}' for claim in self.refused]
+
+    def _quotes(self, value: str, numbers: Sequence[int]) -> list[Quoted]:
+        shown = sorted({n for n in numbers[:MOST_QUOTES] if 1 <= n <= len(self.lines)})
+        return [self.lines[number - 1] for number in self._corrected(value, shown)]
 
     def _corrected(self, value: str, numbers: list[int]) -> list[int]:
         """Weak models find the value and miscount the lines, so code looks for its very words."""
@@ -82,7 +93,7 @@ def _has_parts_of_date(value: str, evidence: Sequence[Evidence]) -> bool:
     text = "\n".join(f"{each['context']}\n{each['quote']}" for each in evidence)
     numbers = {*map(int, re.findall(r"\d{1,4}", text)), *(f.value for f in figures_in(text))}
     year, *rest = map(int, value.split("-"))
-    return numbers.issuperset([year, *rest[1:]])
+    return bool(numbers & {year, year % 100}) and numbers.issuperset(rest[1:])
 
 
 def _spaced(text: str) -> str:

@@ -242,7 +242,8 @@ def test_a_summary_is_written_from_notes_on_all_of_a_long_file(lab):
     lab.says("Notes", note_on_each_line)
     lab.says("Draft", lambda call: draft(call, ""))
     ran = lab.ask("Sum it up.", docs=folder(a=f"We keep the name! {FILLER} We sell the boat!"))
-    assert lab.schemas.count("Notes") > 1
+    sizes = [len(prompt) for prompt in lab.prompts("Notes")]
+    assert len(sizes) > 1 and min(sizes) > max(sizes) / 2
     assert ran.result["answer"].startswith(
         "Noted: We keep the name! [1] Noted: We sell the boat! [1]"
     )
@@ -330,3 +331,20 @@ def test_an_exported_thread_keeps_its_table(lab):
     plan_table(lab, *FIELDS)
     assert rows(lab.ask("Once more.", "copy", docs=[str(Path("files").resolve())])) == rows(first)
     assert lab.schemas == ["Plan"]
+
+
+def test_a_note_with_an_invented_figure_gives_way_to_its_lines(lab):
+    lab.says("Plan", plan(each(ask="What was decided?")))
+    lab.says("Notes", {"notes": [{"note": "They sell 777 boats.", "lines": [1]}]})
+    result = lab.ask("Sum it up.", docs=folder(a="We sell the boats.")).result
+    assert lab.schemas.count("Notes") == 1
+    assert "F1 We sell the boats." in lab.prompts("Draft")[0]
+    assert "777" not in str(result)
+
+
+@pytest.mark.parametrize(("value", "kept"), [("2001-04-18", True), ("2001-04-19", False)])
+def test_a_date_in_unusual_words_needs_its_day_and_year_in_the_line(lab, value, kept):
+    plan_table(lab, "date")
+    lab.says("Rows", {"rows": [[{"field": "date", "value": value, "lines": [1]}]]})
+    ran = lab.ask(ASK, docs=folder(a="Made this eighteenth day of April 2001."))
+    assert (value in ran.result["answer"]) == kept
