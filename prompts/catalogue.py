@@ -8,12 +8,13 @@ from statistics import mode
 
 from research_core.catalogue import Catalogue, FileEntry
 from research_core.limits import estimate_tokens
-from research_core.named_files import named_files, path_words
+from research_core.named_files import by_series, named_files, path_words
 from research_core.text.terms import terms, words
 
 ALL_FILES = 60  # more are shown as folders, with the files that best match the request
 BEST_FILES = 20
 MOST_FOLDERS = 20
+MOST_SERIES = 60  # of files whose names start alike, which a request may leave aside
 _FEW_FILES = 8  # so few are described even if their names tell
 _DESCRIBING_WORDS = 10
 _TOKENS_A_PAGE = 700
@@ -27,6 +28,12 @@ def catalogue_view(catalogue: Catalogue, request: str, room: int, best: Sequence
     language = mode(file.language for file in files)
     head = f"Files ({len(files)}{'' if language == 'en' else f', in {language}'}):"
     lines = _Lines(files, language)
+    near, others = by_series(request, catalogue)
+    is_orderly = _FEW_FILES < others.total() >= 2 * len(others) and len(others) <= MOST_SERIES
+    if is_orderly and 0 < len(near) <= BEST_FILES:
+        view = "\n".join([head, *lines.of(near, True), f"Others: {' '.join(others)}"])
+        if estimate_tokens(view) <= room:
+            return view
     if len(files) <= ALL_FILES:
         for described in (True, False):
             view = "\n".join([head, *lines.of(files, described)])

@@ -140,7 +140,8 @@ def _asks(question: Question) -> str:
 
 def _unhelpful_text(search: UnhelpfulSearch) -> str:
     ideas = "".join(f' Could try "{query}".' for query in search["potential_followups"])
-    return f'Unhelpful search "{search["query"]}": {search["reason"]}{ideas}'
+    searched = search.get("searched", search["query"])
+    return f'Unhelpful search "{searched}": {search["reason"]}{ideas}'
 
 
 def _open_now(document: Document) -> list[Question]:

@@ -138,6 +138,9 @@ class Catalogue:
             return []
         if exact := [self._exactly[name]] if name in self._exactly else self.within([name]):
             return exact
+        if name.endswith("*"):
+            start = name.rstrip("*").casefold()
+            return [file for file in self.files if file.path.casefold().startswith(start)]
         part = f"/{name.casefold()}/"
         return [
             file

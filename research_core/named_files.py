@@ -1,6 +1,7 @@
 """Which files a question names, outright or by the words of their paths."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable
 from pathlib import PurePosixPath
 
@@ -26,6 +27,21 @@ def path_words(path: str) -> str:
 def named_files(question: str, catalogue: Catalogue) -> list[str]:
     """The paths that the question keeps to; none if it leaves the choice open."""
     return [f.path for f in _by_name(question, catalogue) or _by_words(question, catalogue)]
+
+
+def by_series(question: str, catalogue: Catalogue) -> tuple[list[FileEntry], Counter[str]]:
+    """The files whose names start with a word of the question, and the others' first words."""
+    asked = _joined(_SEAM.sub(" ", question).split()) | _joined(question.split())
+    named = set(named_files(question, catalogue))
+    near, others = [], Counter[str]()
+    for file in catalogue.files:
+        folder, slash, name = file.path.rpartition("/")
+        first = re.split(r"[\W_]", name)[0]
+        if fold(first) in asked or file.path in named:
+            near.append(file)
+        else:
+            others[f"{folder}{slash}{first}*"] += 1
+    return near, others
 
 
 def without_names(question: str, catalogue: Catalogue) -> str:

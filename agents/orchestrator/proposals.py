@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
+from agents.orchestrator.figures import with_a_lookup_a_figure
 from nodes.page_tables import open_pages_with_tables
 from nodes.run import Run
 from prompts.plan import Lookup, Sum
@@ -45,6 +46,7 @@ def proposals_in(
     section: str = "",
 ) -> list[Proposal]:
     """In the order of their ids. `edits` takes the refusal of a place that does not exist."""
+    lookups, calculations = with_a_lookup_a_figure(lookups, calculations)
     proposals = [
         Proposal(
             each.id,
@@ -61,7 +63,9 @@ def proposals_in(
         method = Method(formula=formula) if formula else Method()
         proposals.append(Proposal(each.id, each.ask.strip(), "calculation", section, method))
     asking = [proposal for proposal in proposals if proposal.text]
-    return sorted(asking, key=lambda proposal: id_number(proposal.label) or math.inf)
+    return sorted(
+        asking, key=lambda proposal: id_number(proposal.label.partition("x")[0]) or math.inf
+    )
 
 
 def _method(edits: Edits, places: Places, lookup: Lookup) -> Method:

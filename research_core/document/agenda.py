@@ -51,7 +51,10 @@ def misses(document: Document, question_id: str) -> list[UnhelpfulSearch]:
 
 def was_searched(document: Document, question: Question) -> bool:
     """The same words in another order, or with other small words, are the same search."""
-    tried = [set(terms(search["query"])) for search in misses(document, question["id"])]
+    tried = [
+        set(terms(search.get("searched", search["query"])))
+        for search in misses(document, question["id"])
+    ]
     return bool(tried) and set(terms(search_of(question))) in tried
 
 

@@ -209,8 +209,10 @@ class Edits:
         followups: Sequence[str] = (),
         coverage: Covered | None = None,
     ) -> None:
+        question = questions_by_id(self.document)[question_id]
         search = UnhelpfulSearch(
-            query=search_of(questions_by_id(self.document)[question_id]),
+            query=query_of(question),
+            searched=search_of(question),
             source=source,
             reason=reason,
             partial_info=partial_info,

@@ -49,7 +49,12 @@ def worth_keeping(document: Document, turn: int, thread: str) -> list[Entry]:
         entries.append(entry)
     for search in document["unhelpful_searches"]:
         if search["turn"] == turn:
-            entry = bare_entry("unhelpful", search["query"], search["timestamp"][:10], thread)
+            entry = bare_entry(
+                "unhelpful",
+                search.get("searched", search["query"]),
+                search["timestamp"][:10],
+                thread,
+            )
             entries.append({**entry, "answer": search["reason"]})
     return entries
 

@@ -7,6 +7,7 @@ from graphlib import CycleError, TopologicalSorter
 from research_core.document.agenda import misses, pending, was_searched
 from research_core.document.edits import Edits
 from research_core.document.queries import (
+    answers,
     current_turn,
     id_number,
     next_question_id,
@@ -15,11 +16,19 @@ from research_core.document.queries import (
     twin_of,
     with_ancestors,
 )
-from research_core.document.questions import goes_through_files, references, relabel, with_method
+from research_core.document.questions import (
+    fill,
+    goes_through_files,
+    references,
+    relabel,
+    same_wording_key,
+    with_method,
+)
 from research_core.document.records import Document, Method, Question, QuestionKind
 from research_core.text.ranking import relevance
 
 MAX_QUESTIONS_A_PLAN = 100
+PHRASES_A_QUERY = 2
 
 
 @dataclass(frozen=True)
@@ -132,7 +141,11 @@ def _has_missed(document: Document, question: Question, draft: Question) -> bool
 
 def _search_again(edits: Edits, missed: Question, draft: Question) -> str | None:
     """Rewording changes the words and the place of a search, and never the question."""
-    again = with_method(missed, draft) | {"query": draft["question"]}
+    query = draft["question"]
+    if same_wording_key(query) == same_wording_key(missed["question"]) and "phrases" in draft:
+        # A search service is sent no phrases, and would return the same pages.
+        query = fill(" ".join(draft["phrases"][:PHRASES_A_QUERY]), answers(edits.document))
+    again = with_method(missed, draft) | {"query": query}
     if not edits.revise(again):
         return None
     if was_searched(edits.document, again):

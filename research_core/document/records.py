@@ -99,6 +99,7 @@ class PartialQuestion(Question):
 
 class UnhelpfulSearch(TypedDict):
     query: str
+    searched: NotRequired[str]  # the query with its phrases and places
     source: str
     reason: str
     partial_info: str

@@ -144,7 +144,7 @@ def passage_of(block: Block, indexes: Iterable[int], *, is_cut: bool = False) ->
     source = block.page.citation()
     source["locator"] = block.locator
     passage = Passage(source=source, header=block.header, lines=[block.line(i) for i in indexes])
-    if block.heading:
+    if block.heading and passage["lines"][0]["text"] != block.heading:
         passage["heading"] = block.heading
     if block.page.number:
         passage["number"] = block.page.number

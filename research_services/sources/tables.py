@@ -55,6 +55,8 @@ class Tables:
         for file in catalogue.files:
             least = LEAST_ROWS if is_few else LEAST_IF_NAMED
             is_near = is_few or file.path in named
+            if file.pages and len(catalogue.files) > 1:  # a reader takes in a short table whole
+                least = LEAST_ANYWHERE
             least = 0 if file.kind in DATA_KINDS else least if is_near else LEAST_ANYWHERE
             lay_out = is_near and (file.pages or 0) <= SHORT_PDF
             offered += [t for t in await self._of_file(file, lay_out) if t.entry.rows >= least]

@@ -8,7 +8,7 @@ import pytest
 from research_services.environment import Environment
 from research_services.factory import settings_in_effect
 from tests.fakes.chat import overflow
-from tests.lab import asked, draft, lines, lookup, page, plan, reading, replan
+from tests.lab import asked, calculation, draft, lines, lookup, page, plan, reading, replan
 
 
 def folder(**files):
@@ -82,6 +82,31 @@ def test_a_file_is_found_by_its_name_or_folder_alone(lab, name):
     lab.says("Reading", lambda call: reading(call, "$1,234"))
     assert lab.ask("The rent in the Willow lease", docs=docs).result["short_answer"] == "$1,234"
     assert "willow" in lab.prompts("Reading")[0].partition("\n")[0]
+
+
+def test_files_that_the_request_leaves_aside_are_named_by_their_first_word(lab):
+    firms = ("Orsk", "Lumen", "TarnMills", "Ely")
+    docs = folder(
+        **{
+            f"{firm}_{year}": f"Staff: {year - 1900}."
+            for firm in firms
+            for year in range(2020, 2025)
+        }
+    )
+    lab.says("Plan", plan(lookup("How many staff had Lumen in 2021?", where=["Lumen*"])))
+    lab.ask("Had Tarn Mills more staff than the lamp maker?", docs=docs)
+    listed = lab.prompts("Plan")[0]
+    assert "TarnMills_2024.md" in listed and "Lumen*" in listed and "Lumen_2021" not in listed
+    assert "Lumen_2021" in lab.prompts("Reading")[0] and "Orsk" not in lab.prompts("Reading")[0]
+
+
+def test_a_formula_names_several_figures_of_one_look_up_and_each_is_asked_apart(lab):
+    docs = folder(accounts="| Item | 2024 |\n|---|---|\n| Sales | 900 |\n| Staff | 12 |")
+    ratio = calculation("Sales a head", "{Q1: sales 2024} / {Q1: staff 2024}")
+    lab.says("Plan", plan("Orsk accounts", ratio, reply="Q2"))
+    lab.says("Reading", lambda call: reading(call, "900" if "sales" in asked(call) else "12"))
+    result = lab.ask("What were Orsk's sales a head?", docs=docs).result
+    assert (result["short_answer"], lab.schemas) == ("75", ["Plan", "Reading", "Reading"])
 
 
 def test_a_file_that_is_not_there_is_sent_back_and_never_sought_on_the_web(lab):
@@ -215,6 +240,14 @@ def test_rewording_changes_the_search_and_not_the_question(lab):
     lab.says("Reading", lambda call: reading(call, "1931"))
     assert lab.ask("When did Vell Bridge open?").result["short_answer"] == "1931"
     assert asked(lab.chat.calls[-1]) == "When did Vell Bridge open?"
+
+
+def test_new_phrases_for_the_same_question_make_a_new_web_query(lab):
+    opened = "When did Vell Bridge open?"
+    lab.says("Plan", plan(lookup(opened, words=["opened"]), reply="Q1"))
+    lab.says("Replan", replan(lookup(opened, words=["Vell Bridge", "inaugurated"]), reply="Q1"))
+    lab.ask(opened)
+    assert lab.search.queries == [opened, "Vell Bridge inaugurated"]
 
 
 def test_a_readers_note_is_not_printed_once_another_finding_fills_the_gap(lab):
