@@ -34,6 +34,7 @@ AGENT_INSTRUCTIONS = (
     f"several tools at once where you can, and read no more than you need. {HOW_TO_ANSWER}"
 )
 AGENT_STEPS = 80
+REACT_RESULTS = 10  # it pays the strong model's price for each
 
 
 async def research_graph(driver, case, choices):
@@ -68,7 +69,7 @@ async def react(driver, case, choices):
 
     async def search(query: str) -> str:
         """Search the documents."""
-        pages = (await sources.search(query)).pages
+        pages = (await sources.search(query)).pages[:REACT_RESULTS]
         return "\n\n".join(f"{page.title}\n{page.text}" for page in pages) or "Nothing found."
 
     return await _loop(driver, case, choices, REACT_INSTRUCTIONS, [search])
