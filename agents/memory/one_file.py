@@ -26,6 +26,7 @@ from research_core.each.pointing import Pointing
 from research_core.each.tables import NOTE, column_of
 from research_core.limits import estimate_tokens
 from research_core.pages import Page, Passage
+from research_core.pages.tables import without_pipes
 from research_core.passages.excerpts import whole_passages
 from research_core.text.plain import plain_text
 
@@ -151,7 +152,7 @@ class FileReader:
             )
             row = [Stated(field="section", value=change.section, quotes=[])] * bool(change.section)
             for name, side in (("before", before), ("after", after)):
-                text = " ".join(quoted["line"]["text"] for quoted in side)
+                text = " ".join(without_pipes(quoted["line"]["text"]) for quoted in side)
                 row += [Stated(field=name, value=text, quotes=side)] if side else []
             if said.get(number, "").strip() and (before or after):
                 row += filter(None, [pointing.traced("change", said[number], [*before, *after])])

@@ -17,9 +17,9 @@ async def estimate_of(run: Run, document: Document, question: Question, files: C
     estimate = Estimate.of([subject.tokens for subject in left], room_for(table, run.settings))
     count = sum(len(subject.files) for subject in left)
     about = "at most" if table["kind"] == "changes" else "about"
-    said = f"Files to read: {count:,}, in {about} {estimate.calls:,} model calls"
+    said = f"Files to read: {count:,}. Model calls: {about} {estimate.calls:,}"
     if not (price := reading_price(await run.context.services.model(run.settings))):
-        return f"{said} and {estimate.tokens():,} tokens."
+        return f"{said}, with {estimate.tokens():,} tokens."
     dollars, limit = estimate.dollars(price), run.limits.cost_usd
-    said += f" for ${max(dollars, 0.01):.2f}"
+    said += f", for ${max(dollars, 0.01):.2f}"
     return f"{said}, which is more than --max-cost ${limit:.2f}." if dollars > limit else f"{said}."

@@ -26,7 +26,6 @@ from research_core.document.records import Document
 from research_core.document.user_edits import is_command, steer
 from research_core.errors import ResearchError
 from research_core.text.terms import is_english, terms
-from research_services.notices import notify
 
 PLAIN_QUESTION = 12  # key words at most
 
@@ -87,8 +86,6 @@ async def plan(run: Run) -> Update:
         else:
             said = f"You planned {outcome.reply.model_dump_json()}\nThe user replied: {feedback}"
             request = replace(request, feedback=[*request.feedback[-2:], said])
-    for estimate in drafted.estimates.values():
-        notify(estimate)
     drafted.edits.operations[:0] = by_user.operations
     count = len(drafted.asked)
     return run.step(

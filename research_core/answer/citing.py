@@ -11,7 +11,7 @@ from research_core.document.names import name_of, value_of, working_of
 from research_core.document.queries import findings_by_id, lineage
 from research_core.document.records import Document, Finding
 from research_core.pages import Citation, Table
-from research_core.pages.tables import is_row, read_row
+from research_core.pages.tables import without_pipes
 from research_core.text.plain import plain_text
 from research_core.tracing.evidence import DataPoint
 
@@ -27,9 +27,7 @@ class Citer:
         self._calculation_labels: dict[str, str] = {}
 
     def statement(self, text: str, finding_ids: Iterable[str]) -> Statement:
-        if is_row(text):  # a finding may be a table's row as it was quoted
-            text = " · ".join(filter(None, read_row(text)))
-        return Statement(plain_text(text), self.marks(finding_ids))
+        return Statement(plain_text(without_pipes(text)), self.marks(finding_ids))
 
     def marks(self, finding_ids: Iterable[str]) -> tuple[Mark, ...]:
         """Where they would be many, a calculation's sources are cited beside its inputs only."""

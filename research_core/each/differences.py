@@ -1,22 +1,24 @@
 """What differs between two versions of a file. Code finds every change; a model only explains."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 from itertools import zip_longest
 
 from research_core.each.filing import Quoted
-from research_core.pages.blocks import blocks
+from research_core.pages.blocks import Block, blocks
 from research_core.pages.page import Line, Page
 from research_core.pages.tables import is_row
 from research_core.text.terms import terms
 
 MOST_LINES = 6  # on one side of a change; a longer one goes on in the next
+RUNNING = 3  # pages on which a line must recur to be their header or footer
 ALIKE = 0.5  # of their terms, for sections with different headings to be the same one
 # Adding a clause renumbers those after it, and that is no change to them.
 _NUMBERING = re.compile(r"^(?:\d{1,3}(?:\.\d{1,3})*[.)]|\(\w{1,4}\)|[-*•]) ")
-_HEADING_NUMBER = re.compile(r"^\d{1,3}(?:\.\d{1,3})*[.)]? ")
+_HEADING_NUMBER = re.compile(r"^(?:[^\W\d]+ (?=[\d.]+[.:] ))?\d{1,3}(?:\.\d{1,3})*[.:)]? ")
 
 
 @dataclass(frozen=True)
@@ -30,12 +32,14 @@ class Change:
 class _Section:
     heading: str
     lines: list[Quoted]
+    is_told_by_number: bool = False  # as "Tier 1: Fees" is from "Tier 2: Fees"
 
     def whole(self) -> str:
         return "\n".join([self.name(), *map(_wording, self.lines)])
 
     def name(self) -> str:
-        return _HEADING_NUMBER.sub("", self.heading).casefold()
+        name = self.heading if self.is_told_by_number else _HEADING_NUMBER.sub("", self.heading)
+        return name.casefold()
 
 
 def changes(old: Sequence[Page], new: Sequence[Page]) -> list[Change]:
@@ -49,19 +53,42 @@ def changes(old: Sequence[Page], new: Sequence[Page]) -> list[Change]:
 
 def _sections(pages: Sequence[Page]) -> list[_Section]:
     """By heading and not by page, since an edit moves every later page break."""
-    sections: list[_Section] = []
-    header = ""
-    for block in blocks(pages):
+    layout = blocks(pages)
+    running, sections, header = _running_lines(layout), list[_Section](), ""
+    for block in layout:
         source = block.page.citation() | {"locator": block.locator}
-        if not sections or block.heading not in ("", sections[-1].heading):
-            sections.append(_Section(block.heading, []))
-        lines = [block.line(at) for at in range(len(block.lines))]
+        heading = "" if (block.locator, block.heading) in running else block.heading
+        if not sections or heading not in ("", sections[-1].heading):
+            sections.append(_Section(heading, []))
+        lines = [
+            block.line(at)
+            for at, text in enumerate(block.lines)
+            if (block.locator, text) not in running and text != heading
+        ]
         if block.header != header:  # a column's name or year can change too
             header = block.header
             rows = filter(is_row, header.split("\n"))
             lines = [*(Line(text=row, context=block.title) for row in rows), *lines]
         sections[-1].lines += [Quoted(line=line, source=source) for line in lines]
-    return sections
+    names = Counter(name for name, _ in {(s.name(), s.heading) for s in sections})
+    return [replace(s, is_told_by_number=names[s.name()] > 1) for s in sections if s.lines]
+
+
+def _running_lines(layout: Sequence[Block]) -> set[tuple[str, str]]:
+    """Page numbers, headers and footers, each with its page."""
+    pages: dict[str, list[str]] = {}
+    for block in layout:
+        if block.kind != "table" and re.fullmatch(r"page \d+", block.locator):
+            pages.setdefault(block.locator, []).extend(block.lines)
+    edges = {(page, text) for page, lines in pages.items() for text in [*lines[:3], *lines[-2:]]}
+    shapes = {edge: re.sub(r"\d+", "0", edge[1]) for edge in edges}
+    uses = Counter(shape for _, shape in {(page, shape) for (page, _), shape in shapes.items()})
+    # A sentence that recurs with other figures in it is content.
+    return {
+        edge
+        for edge, shape in shapes.items()
+        if uses[shape] >= max(RUNNING, len(pages) // 5) and not shape.endswith(".")
+    }
 
 
 def _aligned(old: list[_Section], new: list[_Section]) -> Iterator[tuple[_Section, _Section]]:
@@ -105,7 +132,7 @@ def _partners(old: list[_Section], new: list[_Section]) -> dict[int, int]:
 
 
 def _changes_in(old: _Section, new: _Section) -> Iterator[Change]:
-    if old.name() != new.name() and old.heading and new.heading:
+    if old.name() != new.name() and all(side.heading and side.lines for side in (old, new)):
         yield Change(new.heading, [_heading_of(old)], [_heading_of(new)])
     was, now = ([_wording(line) for line in section.lines] for section in (old, new))
     for kind, a, b, c, d in SequenceMatcher(None, was, now).get_opcodes():

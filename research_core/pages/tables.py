@@ -112,3 +112,8 @@ def placed_cells(text: str) -> list[tuple[int, str]]:
 
 def _is_wide(row: Cells) -> bool:
     return sum(map(bool, row)) > 1
+
+
+def without_pipes(text: str) -> str:
+    """For a line, perhaps a table's row, that has to stand in running text."""
+    return " · ".join(filter(None, read_row(text))) if is_row(text) else text

@@ -49,6 +49,22 @@ def test_moving_a_section_or_a_page_break_changes_nothing():
     assert between([FEES], ["# 1. Fees\nThe fee is $40", "a month. It is paid in advance."]) == []
 
 
+def test_page_numbers_and_running_headers_are_no_changes():
+    def paged(*texts):
+        return [f"Tarn Works handbook\n\n{t}\n\nPage {n}" for n, t in enumerate(texts, 1)]
+
+    a, b, c, d = (
+        f"Rule {name} holds for all who work here, by day or by night." for name in "ABCD"
+    )
+    assert between(paged(f"{a} {b}", c, d), paged(a, b, c, d)) == []
+
+
+def test_sections_that_only_their_numbers_tell_apart_cannot_swap_unseen():
+    tiers = "# Tier 1: Fees\nIt costs ${}.\n# Tier 2: Fees\nIt costs ${}."
+    assert len(between([tiers.format(4, 9)], [tiers.format(9, 4)])) == 2
+    assert [after for _, _, after in between([tiers.format(4, 9)], [LAW])].count("") == 2
+
+
 def test_a_renamed_section_is_one_change():
     assert between([FEES], [FEES.replace("Fees", "Charges")]) == [
         ("1. Charges", "1. Fees", "1. Charges")

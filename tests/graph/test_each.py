@@ -58,7 +58,7 @@ def test_default_limits_let_200_files_through_in_few_steps_with_progress(lab):
 def test_the_plan_states_the_files_and_the_estimate_before_any_is_read(lab):
     plan_table(lab, *FIELDS)
     review = lab.ask(ASK, docs=units(12), review=True).result["review"]
-    assert re.search(r"Files to read: 12, in about 12 model calls for \$0\.01", review["plan"][0])
+    assert re.search(r"Files to read: 12. Model calls: about 12, for \$0\.01", review["plan"][0])
     assert lab.schemas == ["Plan"]
 
 
