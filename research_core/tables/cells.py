@@ -23,10 +23,10 @@ MISSING = frozenset(
 # These patterns mean the same to Python and to the database.
 NUMERAL = "[.]?[0-9](?:[0-9.,'’ \xa0\u202f]*[0-9])?"
 LATE_SECOND_FIELD = "^[0-9]{1,2}[./-](?:1[3-9]|[23][0-9])[./-]"
+PLAIN = "[-+]?(?:[0-9]+[.]?[0-9]*|[.][0-9]+)(?:[eE][-+]?[0-9]{1,3})?"
 WIDE_SIGNS, NARROW_SIGNS = "０１２３４５６７８９．，－％", f"{DIGITS}.,-%"
 WIDE_NUMBER = f"[{WIDE_SIGNS}0-9.,%$¥-]+"
 
-_PLAIN = re.compile(r"[-+]?(?:9+\.?9*|\.9+)(?:[eE][-+]?9{1,3})?")
 _FOOTNOTE = re.compile(r"(?<=[^\s(])(?: ?(?:[*†‡]+|\[\w{1,3}\]|\([a-z]\)))+\Z")
 _UNIT = re.compile(r"(?:[^\W\d_]|[°²³/.]){0,8}")
 _MONTH = "|".join(f"{month[:3]}(?:{month[3:]})?" for month in MONTHS)
@@ -89,7 +89,7 @@ def number_form(shape: str, notation: Notation) -> NumberForm | None:
     """None unless the cell is one figure, with at most a unit and a footnote's mark."""
     if len(shape) > LONGEST_VALUE:
         return None
-    if _PLAIN.fullmatch(shape) and (notation != "comma" or "." not in shape):
+    if re.fullmatch(PLAIN, shape) and (notation != "comma" or "." not in shape):
         return NumberForm(is_whole=shape.lstrip("+-").isdecimal(), is_plain=True)
     text = _FOOTNOTE.sub("", shape).lstrip("+'")
     text = re.sub(r"\A(.*9)-\Z", r"-\1", text)  # ledgers put the minus last

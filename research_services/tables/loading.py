@@ -16,7 +16,7 @@ from duckdb import DuckDBPyConnection as Database
 from research_core.catalogue import TableEntry
 from research_core.errors import WrongCall
 from research_core.pages import Section, Table
-from research_core.tables.cells import DIGITS, LATE_SECOND_FIELD, NINES, NUMERAL, NumberForm
+from research_core.tables.cells import DIGITS, LATE_SECOND_FIELD, NINES, NUMERAL, PLAIN, NumberForm
 from research_core.tables.columns import (
     MOST_CATEGORIES,
     MOST_SHAPES,
@@ -40,10 +40,12 @@ from research_core.tables.totals import (
 from research_services.readers.parsed import ParsedFile, Unreadable, not_read
 from research_services.tables import staging
 from research_services.tables.opened import without
-from research_services.tables.process import DATABASE_SETTINGS
+from research_services.tables.process import DATABASE_SETTINGS, MAX_MEMORY_MB
 from research_services.tables.streams import Rows, sheets_of
 
 SAMPLE_ROWS = 20_000
+LOADING_MEMORY = f"{MAX_MEMORY_MB * 3 // 8}MiB"  # what does not fit goes to disk
+_BLOCK = 128  # rows
 
 
 def load_tables(tables: dict[Path, Table]) -> None:
@@ -91,7 +93,7 @@ def _load_sheet(path: Path, rows: Rows | None, target: Path) -> tuple[TableEntry
 @contextmanager
 def _workshop(folder: Path) -> Iterator[tuple[Database, Path]]:
     with TemporaryDirectory(dir=folder, prefix="loading-") as scratch:
-        settings = DATABASE_SETTINGS | {"temp_directory": scratch}
+        settings = DATABASE_SETTINGS | {"temp_directory": scratch, "memory_limit": LOADING_MEMORY}
         with closing(duckdb.connect(config=settings)) as database:
             yield database, Path(scratch)
 
@@ -102,7 +104,7 @@ def _write(database: Database, staged: staging.Staged, scratch: Path, target: Pa
     typed = [at for at, column in enumerate(columns) if column.type != "text"]
     values = "".join(f", {_value(f'c{at}', columns[at])} AS v{at}" for at in typed)
     draft = scratch / "table.duckdb"
-    database.execute(f"ATTACH {quoted_text(str(draft))} AS draft (BLOCK_SIZE 16384)")
+    database.execute(f"ATTACH {quoted_text(str(draft))} AS draft")
     database.execute(f"CREATE TABLE draft.typed AS SELECT *{values} FROM cells; DROP TABLE cells")
     [(count,)] = database.execute("SELECT count(*) FROM draft.typed").fetchall()
     odd = odd_rows(_suspects(database, columns), columns)
@@ -198,6 +200,9 @@ def _value(cell: str, column: Column) -> str:
         text = local if "%z" in formats else cell
         return f"try_strptime({text}, [{formats.replace('%z', '')}])::{column.type}"
     kind = "BIGINT" if column.type == "integer" else "DOUBLE"
+    if all(form.is_plain for form in column.numbers.values()):  # no need for each cell's shape
+        plain = PLAIN if column.type == "number" else "[-+]?[0-9]+"
+        return f"CASE WHEN regexp_full_match({cell}, '{plain}') THEN TRY_CAST({cell} AS {kind}) END"
     shapes: dict[str, list[str]] = {}
     for shape, form in column.numbers.items():
         shapes.setdefault(f"TRY_CAST({_digits(cell, form)} AS {kind})", []).append(shape)
@@ -224,15 +229,28 @@ def _suspects(database: Database, columns: Sequence[Column]) -> list[Suspect]:
     ]
     tests += ["ends_with($header, ' ' || c0)", "rowid = 0"]
     tests += [f"rowid >= (SELECT count(*) - {LAST_ROWS} FROM draft.typed)"]
-    sums = ", ".join(
-        f"sum(coalesce(v{at}, 0)::DOUBLE) OVER (ROWS UNBOUNDED PRECEDING)"
-        for at, column in enumerate(columns)
-        if is_numeric(column)
-    )
     found = database.execute(
-        f"SELECT n, [{', '.join(cells)}], place, sums FROM ("
-        f"SELECT *, rowid + 1 AS place, [{sums}] AS sums, {' OR '.join(tests)} AS suspect "
-        f"FROM draft.typed) WHERE suspect ORDER BY n DESC LIMIT {MOST_SUSPECTS}",
+        f"SELECT n, [{', '.join(cells)}], rowid + 1 FROM draft.typed "
+        f"WHERE {' OR '.join(tests)} ORDER BY n DESC LIMIT {MOST_SUSPECTS}",
         {"label": TOTAL_LABEL, "header": f" {columns[0].header}"},
     ).fetchall()
-    return [Suspect(n, [c or "" for c in row], at, sums) for n, row, at, sums in reversed(found)]
+    sums = _running_sums(database, columns, [number for number, _, _ in found])
+    return [Suspect(n, [c or "" for c in row], at, sums[n]) for n, row, at in reversed(found)]
+
+
+def _running_sums(
+    database: Database, columns: Sequence[Column], numbers: Sequence[int]
+) -> dict[int, list[float]]:
+    """Down to each of these rows. Rows far from any are added up in blocks, to save memory."""
+    numeric = [f"v{at}" for at, column in enumerate(columns) if is_numeric(column)]
+    if not numeric:
+        return {number: [] for number in numbers}
+    sums = (f"sum(coalesce(sum({value}::DOUBLE), 0)) OVER (ORDER BY upto)" for value in numeric)
+    found = database.execute(
+        f"WITH wanted AS (SELECT unnest($numbers::BIGINT[]) AS n) "
+        f"SELECT upto, [{', '.join(sums)}] FROM (SELECT *, CASE WHEN n // {_BLOCK} IN "
+        f"(SELECT n // {_BLOCK} FROM wanted) THEN n ELSE n - n % {_BLOCK} END AS upto "
+        "FROM draft.typed) GROUP BY upto QUALIFY upto IN (FROM wanted)",
+        {"numbers": list(numbers)},
+    ).fetchall()
+    return dict(found)
