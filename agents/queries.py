@@ -8,7 +8,8 @@ from prompts.tables import Attempt, QueryRequest
 from research_core.analysis.pad import QueryWork, ScratchPad
 from research_core.document.queries import open_by_id
 from research_core.tables.binding import with_placeholders
-from research_core.tables.statement import tidied
+from research_core.tables.filing import FIRST_ROWS
+from research_core.tables.statement import TOO_MANY_ROWS, names_in, tidied
 
 
 async def direct_queries(run: Run, pad: ScratchPad) -> Update:
@@ -51,4 +52,5 @@ def _repaired(work: QueryWork, select: str | None) -> QueryWork:
         return work | {"repairs": 0, "query": None}
     if statement == work["statement"]:
         return work | {"repairs": 0}
-    return new_work(statement, work["repairs"] - 1)
+    is_cut = TOO_MANY_ROWS in work["faults"] and "limit" in names_in(statement)
+    return new_work(statement, work["repairs"] - 1) | {"limitations": [FIRST_ROWS] * is_cut}

@@ -167,7 +167,7 @@ async def _answered(run: Run, work: QueryWork, question: Question) -> QueryWork:
         raise BadQuery(reason)
     faults = outcome["doubts"]
     is_guess = outcome["guesses_order"] and not question.get("by_user")
-    limitations = [filing.ORDER_ASSUMED] * is_guess
+    limitations = work["limitations"] + [filing.ORDER_ASSUMED] * is_guess
     if faults and not work["repairs"] and not question.get("by_user"):
         limitations.append(filing.FOUND_NOTHING)
     return work | {"query": query, "sources": sources, "faults": faults, "limitations": limitations}

@@ -14,9 +14,9 @@ from research_core.text.ranking import relevance
 SQL_RULES = f"""\
 Figures and dates are parsed already; x{TEXT} is column x as written, and {ROW} is a row's \
 place. Select just what is asked, ties too, under telling aliases. \
-No figure may be typed into the result."""
+A constant cannot be the result."""
 PLANNING_RULES = f"""\
-Answer from these with no lookup: a calculation whose formula is one DuckDB SELECT, which may \
+These need no lookup: a calculation's formula may be one DuckDB SELECT over them, which may \
 use {{Q1}}. {SQL_RULES}"""
 
 MOST_TOKENS = 1_500

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from research_core.document.cited_tables import CitedTable, TableCell
 from research_core.document.records import Finding, Item
 from research_core.pages.tables import write_row
+from research_core.quantities.scales import stated_scale
 from research_core.tracing.evidence import Query
 
 NO_ROWS = "No rows"
@@ -36,10 +37,12 @@ def items_of(query: Query) -> list[Item]:
 def answer_of(query: Query, most_rows: int = ROWS_IN_AN_ANSWER) -> str:
     """One line. Where whole rows would make it long, the table has them and it names them."""
     whole = _in_words(query, most_rows)
+    if len(query["columns"]) <= 2 and (scale := stated_scale(query["columns"][-1])):
+        whole += f" (in {scale}s)" * (scale not in whole and not is_empty(query))
     if len(whole) <= LONGEST_ANSWER or len(query["rows"]) == 1:
         return whole
-    labels = query | {"rows": [row[:1] for row in query["rows"]]}
-    return whole if is_empty(labels) else _in_words(labels, most_rows)
+    labels = [*dict.fromkeys(row[0] for row in query["rows"] if row[0])]
+    return "; ".join(labels[:most_rows]) + "; …" * (len(labels) > most_rows) or whole
 
 
 def _in_words(query: Query, most_rows: int) -> str:
@@ -75,7 +78,7 @@ def as_quotes(finding: Finding) -> list[Finding]:
     """Each row of a result as if it were quoted, so that it is traced and tagged like one."""
     if not (query := finding.get("query")):
         return [finding]
-    context = "\n".join(filter(None, [query["unit_note"], write_row(query["columns"])]))
+    context = write_row(query["columns"])
     rows = (
         map(_in_one_notation, *pair) for pair in zip(query["rows"], query["numbers"], strict=True)
     )

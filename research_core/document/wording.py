@@ -23,6 +23,5 @@ def in_context(finding: Finding) -> str:
         return f"{finding['content']} (Computed as {working_of(calculation)}.)"
     if query := finding.get("query"):
         counted = sum(use["counted"] for use in query["tables"])
-        how = f"Computed over {counted:,} rows as {query['statement']}"
-        return f"{finding['content']} ({'. '.join(filter(None, [how, query['unit_note']]))})"
+        return f"{finding['content']} (Computed over {counted:,} rows as {query['statement']}.)"
     return f"{setting_of(finding)}\n{finding['quote']}" if finding["quote"] else ""

@@ -12,6 +12,8 @@ from typing import NamedTuple
 
 from research_core.catalogue import ColumnEntry, TableEntry
 from research_core.pages import Section, Table
+from research_core.pages.headers import has_figures
+from research_core.quantities.scales import stated_scale
 from research_core.tables.cells import LATE_SECOND_FIELD, normalised, number_in, shape_of
 from research_core.tables.columns import (
     MOST_SHAPES,
@@ -95,7 +97,12 @@ def _describe(placed: Placed) -> TableEntry:
 
 
 def caption_of(table: Table) -> str:
-    return " — ".join(dict.fromkeys(filter(None, [table.caption, table.unit_note])))
+    """With the scale that the corner above the rows' labels may state for all figures."""
+    said = " — ".join(dict.fromkeys(filter(None, [table.caption, table.unit_note])))
+    has_labels = not has_figures([row[0] for row in table.rows[:5]])
+    if has_labels and table.scale and not stated_scale(said):
+        return f"{said} (in {table.scale}s)".strip()
+    return said
 
 
 def entry_of(

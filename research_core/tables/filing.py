@@ -20,6 +20,7 @@ from research_core.pages.tables import is_row
 from research_core.tracing.evidence import Query
 
 FOUND_NOTHING = "The query did not find all it sought; the table may word it another way."
+FIRST_ROWS = "The whole result has too many rows, so only some are given."
 ORDER_ASSUMED = "The table leaves the order of day and month open, and the query assumes one."
 
 

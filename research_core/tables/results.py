@@ -9,6 +9,7 @@ from decimal import Decimal
 from typing import TypedDict
 
 from research_core.quantities.number_words import CURRENCIES
+from research_core.quantities.scales import stated_scale
 from research_core.tables.columns import ROW, TEXT, Column
 from research_core.tables.statement import Node, arguments, nodes
 from research_core.tables.totals import OddRow, is_numeric
@@ -72,7 +73,23 @@ def _source_of(item: Node, columns: Mapping[str, Column]) -> Column | None:
     return _source_of(inputs[0], columns) if name in _KEEPING_THE_UNIT and inputs else None
 
 
-def heading(name: str, source: Column | None) -> str:
+def scale_of(column: Column, table: Loaded) -> str:
+    """What the caption states for an amount, unless it makes exceptions."""
+    is_amount = (
+        is_numeric(column) and column.unit != "%" and not is_label(column.name, column, True)
+    )
+    is_open = not stated_scale(column.header) and not re.search(
+        "%|except", column.header + table.caption
+    )
+    return stated_scale(table.caption) if is_amount and is_open else ""
+
+
+def heading(name: str, source: Column | None, scales: Mapping[str, str]) -> str:
+    scale = scales.get(source.name) if source else ""
+    return _heading(name, source) + f" (in {scale}s)" * bool(scale)
+
+
+def _heading(name: str, source: Column | None) -> str:
     """A column without a name is called by its expression, whose constants have no source."""
     if source and name.lower() == source.name:
         return source.header or name

@@ -12,7 +12,7 @@ QUOTED = r"'(?:[^']|'')*+'|\"(?:[^\"]|\"\")*+\""
 _COMMENT = re.compile(rf"({QUOTED})|--[^\n]*|/\*.*?\*/|\s", re.DOTALL)
 _WORD = re.compile(rf"{QUOTED}|[^\s'\"!-/:-@\[-^`{{-~]+")
 _SELECT = re.compile(
-    r"[\s(]*(?:select\b|with\s+(?:recursive\s+)?[\w\"]+\s*(?:\([^)]*\)\s*)?as\s*(?:\w+\s+){0,2}\()",
+    r"[\s(]*(?:(?:select|from|(?:un)?pivot)\b|with\s+(?:recursive\s+)?[\w\"]+\s*(?:\([^)]*\)\s*)?as\s*(?:\w+\s+){0,2}\()",
     re.IGNORECASE,
 )
 _SOURCES = ("BASE_TABLE", "SUBQUERY", "JOIN", "EMPTY", "EXPRESSION_LIST", "PIVOT")
@@ -22,6 +22,10 @@ _BARRED = re.compile(
     r"|getenv|getvariable|version|stats|sleep_ms|write_log|set(?:seed|val)|(?:next|curr)val|error"
     r"|txid_current|in_search_path|format_type|get_block_size|\w*hash\w*|md5\w*|sha\d+"
 )
+
+
+MAX_ROWS = 1000
+TOO_MANY_ROWS = f"The result has more than {MAX_ROWS:,} rows: group them, or add a LIMIT."
 
 
 class BadQuery(ResearchError):

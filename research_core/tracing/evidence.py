@@ -49,7 +49,6 @@ class Query(TypedDict):
     columns: list[str]
     rows: list[list[str]]  # as shown
     numbers: list[list[float | None]]  # the same cells unrounded, where they are amounts
-    unit_note: str  # such as "in millions", where a table says so
     tables: list[TableUse]
     notes: list[str]  # what was left out, and what could be read in two ways
 

@@ -16,6 +16,8 @@ from research_core.tables.columns import ROW, Column
 from research_core.tables.constants import check_constants
 from research_core.tables.results import Outcome
 from research_core.tables.statement import (
+    MAX_ROWS,
+    TOO_MANY_ROWS,
     BadQuery,
     Node,
     arguments,
@@ -29,7 +31,6 @@ from research_services.tables.opened import Opened, parse, written
 from research_services.tables.process import DATABASE_SETTINGS
 from research_services.tables.provenance import not_found, table_use, values_in
 
-MAX_ROWS = 1000
 MAX_CHARACTERS = 200_000
 MOST_COLUMNS = 8  # whose values go back with an empty result
 
@@ -56,10 +57,11 @@ def _outcome(database: Database, statement: str, tree: Node, tables: Sequence[Op
         {c.name for t in tables for c in t.about.columns} if shows_all(tree) else set()
     )
     used = {table.name: table.about.named(shown) for table in tables}
+    scales = {c.name: results.scale_of(c, t.about) for t in tables for c in used[t.name]}
     columns = {n: c for named in used.values() for c in named for n in (c.header.lower(), c.name)}
     for table in tables:
         table.show(database, names)
-    query = _worded(statement, tree, *_fetch(database, statement, tree, columns), columns)
+    query = _worded(statement, tree, *_fetch(database, statement, tree, columns), columns, scales)
     for table in tables:
         table.show(database, names | {ROW})
     for table in tables:
@@ -67,9 +69,8 @@ def _outcome(database: Database, statement: str, tree: Node, tables: Sequence[Op
         query["tables"].append(use)
         notes = results.notes_on(table.about, used[table.name], odd)
         query["notes"] += [f"{table.name}: " * (len(tables) > 1) + note for note in notes]
-    if captions := [t.about.caption for t in tables if stated_scale(t.about.caption)]:
-        query["unit_note"] = captions[0] if len(tables) == 1 else ""
-        query["notes"] += [f"Amounts are as the table gives them: {each}" for each in captions]
+    scaled = (table.about.caption for table in tables if stated_scale(table.about.caption))
+    query["notes"] += [f"Amounts are as the table gives them: {caption}" for caption in scaled]
     missed = list(not_found(database, tree, tables, used))
     query["notes"] += [note for note, _ in missed]
     doubts = [" ".join(each) for each in missed]
@@ -96,7 +97,7 @@ def _fetch(
         relation = database.sql(statement)
     rows = relation.limit(MAX_ROWS + 1).fetchall()
     if len(rows) > MAX_ROWS:
-        raise BadQuery(f"The result has more than {MAX_ROWS:,} rows: group them, or add a LIMIT.")
+        raise BadQuery(TOO_MANY_ROWS)
     return titles, rows
 
 
@@ -111,6 +112,7 @@ def _worded(
     titles: Sequence[str],
     rows: Sequence[Sequence[object]],
     columns: Mapping[str, Column],
+    scales: Mapping[str, str],
 ) -> Query:
     items = tree.get("select_list", [])
     if len(items) != len(titles) or shows_all(tree):
@@ -130,10 +132,9 @@ def _worded(
     shown = map(results.shown_column, zip(*rows, strict=True), units, as_written)
     return Query(
         statement=statement,
-        columns=[*map(results.heading, titles, sources)],
+        columns=[results.heading(*pair, scales) for pair in zip(titles, sources, strict=True)],
         rows=[list(row) for row in zip(*shown, strict=True)],
         numbers=[[*map(results.amount, row, labels)] for row in rows],
-        unit_note="",
         tables=[],
         notes=[],
     )

@@ -56,7 +56,7 @@ def test_a_plan_without_tables_is_told_nothing_of_sql(lab):
     Path("data/note.txt").write_text("The rent is $700.")
     lab.says("Plan", plan("What is the rent?"))
     lab.ask("What is the rent?", **DOCS)
-    assert "SELECT" not in lab.prompts("Plan")[0]
+    assert "DuckDB" not in lab.prompts("Plan")[0]
 
 
 @pytest.mark.parametrize(
@@ -175,6 +175,7 @@ def test_a_typed_select_that_fails_says_why_and_what_there_is(lab):
         ("Select the best supplier from these offers", False),
         ("Select suppliers from Ohio that deliver on Sundays", False),
         ("SELECT Medical's revenue in 2023?", False),
+        ("From sales, which state leads?", False),
         ("With whom did she work?", False),
     ],
 )
@@ -223,3 +224,23 @@ def test_no_cell_or_result_goes_to_the_web(lab):
     lab.says("Plan", plan(calculation("What is the cost?", TOTAL), *lookups))
     lab.ask("Is our price usual?", search=["perplexity"], **DOCS)
     assert sorted(lab.search.queries) == ["Is a usual price?", "Who knows of"]
+
+
+def test_a_result_that_was_cut_to_fit_is_partial(lab):
+    every = f"SELECT a.state FROM {', '.join(f'sales {alias}' for alias in 'abcde')}"
+    lab.says("Plan", queried(every))
+    lab.says("Statements", corrected(f"{every} LIMIT 20"))
+    result = lab.ask("List them all.", **DOCS).result
+    assert result["status"] == "partial"
+    assert "too many rows" in result["answer"]
+
+
+def test_a_result_keeps_the_scale_of_its_table(lab):
+    Path("data/sales.csv").write_text("(in millions),Cost\nRent,$12\nPay,$30\n")
+    claims = [{"text": f"It cost {cost}.", "findings": ["F2"]} for cost in ("$42 million", "$42")]
+    lab.says("Plan", queried(TOTAL, reply=""))
+    lab.says("Draft", lambda call: draft(call, "$42 million", claims=claims))
+    result = lab.ask("What did it cost?", **DOCS).result
+    assert [claim["text"] for claim in result["claims"]] == ["It cost $42 million."]
+    assert lab.ask(TOTAL, **DOCS).result["short_answer"] == "$42 (in millions)"
+    assert lab.ask("SELECT count(cost) FROM sales", **DOCS).result["short_answer"] == "2"
