@@ -21,7 +21,7 @@ from research_core.answer.parts import (
     Statement,
 )
 from research_core.answer.questions import Questions
-from research_core.answer.series import series_tables
+from research_core.answer.series import series_tables, without_repeats
 from research_core.answer.wording import RIGHT_TO_LEFT, language_code, wording
 from research_core.document.conclusion import Claim, Conclusion, labelled
 from research_core.document.records import Document, Finding
@@ -42,7 +42,8 @@ def lay_out(conclusion: Conclusion, document: Document) -> Answer:
     if notice := conclusion.get("notice"):
         blocks.insert(0, Paragraph([Statement(notice)]))
     cited = (id_ for claim in conclusion["claims"] for id_ in claim["findings"])
-    if tables := series_tables(cited, questions, citer):
+    blocks, tables = without_repeats(blocks, series_tables(cited, questions, citer))
+    if tables:
         blocks += [Heading(words["figures"]), *tables] if is_report else tables
     blocks += disagreements(document["conflicts"], questions, citer, words)
     blocks += caveats(conclusion, questions, words)

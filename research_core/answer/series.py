@@ -3,9 +3,10 @@
 import math
 import re
 from collections.abc import Iterable
+from dataclasses import replace
 
 from research_core.answer.citing import Citer
-from research_core.answer.parts import Cell, Figure, Grid, Series, Statement
+from research_core.answer.parts import Cell, Element, Figure, Grid, Series, Statement
 from research_core.answer.questions import Questions
 from research_core.document.records import Finding
 from research_core.text.plain import plain_text
@@ -32,6 +33,23 @@ def series_tables(cited: Iterable[str], questions: Questions, citer: Citer) -> l
         next(cells for cells in tables if place not in cells)[place] = finding
     filled = (cells for tables in by_unit.values() for cells in tables if len(cells) > 1)
     return [_table(cells, questions, citer) for cells in filled]
+
+
+def without_repeats(blocks: list[Element], series: list[Grid]) -> tuple[list[Element], list[Grid]]:
+    """A writer's table that shows all of a series stands for it, and takes over its chart."""
+    blocks, left = list(blocks), []
+    for grid in series:
+        for at, block in enumerate(blocks):
+            if isinstance(block, Grid) and not block.chart and _figures(grid) <= _figures(block):
+                blocks[at] = replace(block, chart=grid.chart)
+                break
+        else:
+            left.append(grid)
+    return blocks, left
+
+
+def _figures(grid: Grid) -> set[str]:
+    return {mark.label for row in grid.rows for cell in row for mark in cell.statement.marks}
 
 
 def _table(cells: Cells, questions: Questions, citer: Citer) -> Grid:

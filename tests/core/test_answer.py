@@ -8,6 +8,7 @@ from research_core.answer.layout import lay_out
 from research_core.answer.wording import WORDING
 from tests.answers import (
     calculated,
+    cell,
     claim,
     complete,
     growth,
@@ -18,6 +19,7 @@ from tests.answers import (
     quoted,
     rents,
     result,
+    table,
 )
 
 DUNE = quoted(
@@ -261,3 +263,11 @@ def test_a_question_in_parts_gets_an_answer_for_each_and_prose_stays_prose():
     assert answer.startswith(
         "**Is it open? No**\n\n**Spans: 13**\n\nA [1] B [1] C [1] D [1]\n\n- E [1]\n- F [1]\n"
     )
+
+
+@pytest.mark.parametrize(("figures", "grids"), [(9, 1), (8, 2)])
+def test_a_series_is_not_printed_again_after_a_writers_table_that_holds_all_of_it(figures, grids):
+    rows = [[cell(f"Rate {n}"), cell("some", f"F{10 + n}")] for n in range(figures)]
+    report = growth(cited_tables=[table(["Name", "Rate"], *rows)])
+    shown = lay_out(report, report["research_document"]).grids
+    assert (len(shown), len(shown[-1].chart.figures)) == (grids, 9)
