@@ -6,19 +6,26 @@ from collections.abc import Sequence
 
 from research_core.analysis.formulas import names_in
 from research_core.analysis.inputs import Mention, inputs_for
-from research_core.analysis.pad import Formula, Proposal, ScratchPad
+from research_core.analysis.pad import Description, Formula, Proposal, ScratchPad
 from research_core.analysis.points import data_point
 from research_core.analysis.record import objections
 from research_core.analysis.results import RESCALING
 from research_core.analysis.steps import finish, with_proposal
 from research_core.analysis.values import Refused
 from research_core.document.names import is_ratio
-from research_core.document.queries import answers, evidence_for, grounds, open_by_id
+from research_core.document.queries import (
+    answers,
+    evidence_for,
+    grounds,
+    open_by_id,
+    questions_by_id,
+)
 from research_core.document.questions import PLACEHOLDER
 from research_core.document.records import Document, Finding, Question
 from research_core.quantities.figures import SCALES, figures_in, stated_scale
 from research_core.quantities.periods import dates_in
 from research_core.quantities.units import SAYS_PERCENT
+from research_core.tracing import untraced
 from research_core.tracing.evidence import DataPoint
 
 _OPENING = re.compile(r"\A(?:what (?:is|was|are|were)|calculate|compute) (?:the )?", re.IGNORECASE)
@@ -27,18 +34,26 @@ _OPENING = re.compile(r"\A(?:what (?:is|was|are|were)|calculate|compute) (?:the 
 def as_planned(pad: ScratchPad, document: Document) -> ScratchPad | None:
     """The pad with its steps queued, or None if any of its questions needs a model's judgement."""
     mentions = [m for each in inputs_for(document, pad["questions"]) for m in each.mentions]
+    points: list[Description] = []
     try:
         results = [
-            _result(f"r{number}", open_by_id(document)[asked], document, mentions)
+            _result(f"r{number}", open_by_id(document)[asked], document, mentions, points)
             for number, asked in enumerate(pad["questions"], 1)
         ]
     except Refused:
         return None
-    pad = with_proposal(pad, Proposal(points=[], results=results, missing=[]))
+    pad = with_proposal(pad, Proposal(points=points, results=results, missing=[]))
     return None if objections(finish(pad, document), document) else pad
 
 
-def _result(name: str, question: Question, document: Document, mentions: list[Mention]) -> Formula:
+def _result(
+    result_id: str,
+    question: Question,
+    document: Document,
+    mentions: list[Mention],
+    points: list[Description],
+) -> Formula:
+    """Adds to `points` a label for each figure that no table header names."""
     cells: list[DataPoint] = []
 
     def tag(placeholder: re.Match[str]) -> str:
@@ -48,6 +63,9 @@ def _result(name: str, question: Question, document: Document, mentions: list[Me
             raise Refused("The plan could not know that a cost would be written as negative.")
         if mention.column and point["unit"] != "%":
             cells.append(point)
+        name = _as_label(questions_by_id(document)[placeholder["id"].upper()]).partition(" (")[0]
+        if not point["label"] and not untraced(name, [mention.finding], document["requests"]):
+            points.append(Description(tag=mention.tag, label=name, period="", unit=""))
         return mention.tag
 
     planned = question.get("formula", "")
@@ -59,16 +77,20 @@ def _result(name: str, question: Question, document: Document, mentions: list[Me
     if len({bool(point["scale"]) for point in cells}) > 1:
         raise Refused("One table states a scale and another does not.")
     says_percent = SAYS_PERCENT.search(question["template"]) or re.search(r"\b100\b", formula)
-    label = _OPENING.sub("", question["question"]).strip(" ?.")
     return Formula(
-        id=name,
+        id=result_id,
         question=question["id"],
-        label=label[:1].upper() + label[1:],
+        label=_as_label(question),
         series="",
         period="",
         formula=formula,
         unit="%" if says_percent and is_ratio(formula) else "",
     )
+
+
+def _as_label(question: Question) -> str:
+    label = _OPENING.sub("", question["question"]).strip(" ?.")
+    return label[:1].upper() + label[1:]
 
 
 def _figure_for(

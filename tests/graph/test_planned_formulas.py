@@ -108,3 +108,9 @@ def test_a_cost_that_only_feeds_a_calculation_gets_its_brackets_back_with_no_che
     answered = ask(lab, "What is left?", "{Q2}-abs({Q3})", Investment="$1,577 million")
     assert answered["short_answer"] == "$3,772 million"
     assert lab.schemas == ["Plan", "Reading", "Reading", "Reading"]
+
+
+def test_a_figure_from_a_sentence_is_labelled_by_its_question(lab):
+    lab.knows("What is the population of Tarn?", "Tarn has 48,210 people.", "48,210")
+    lab.says("Plan", plan(*lab.pages, calculation("Twice that", "{Q1}*2"), reply="Q2"))
+    assert "- `48,210` = Population of Tarn [1]" in lab.ask("Twice Tarn?").result["answer"]
