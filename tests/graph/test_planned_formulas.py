@@ -85,7 +85,10 @@ def test_a_result_keeps_its_unit(lab):
     lab.knows("Time of the drive?", "The drive takes 2 hours.", "2 hours")
     sums = calculation("Speed", "{Q1}/{Q2}"), calculation("There and back", "2*{Q1}")
     lab.says("Plan", plan(*lab.pages, *sums, reply="Q3 Q4"))
-    assert lab.ask("How fast, and how far?").result["short_answer"] == "60 km per hour; 240 km"
+    assert (
+        lab.ask("How fast, and how far?").result["short_answer"]
+        == "Speed: 60 km per hour; There and back: 240 km"
+    )
 
 
 @pytest.mark.parametrize("other", ["2023.md", "2024.md"])
