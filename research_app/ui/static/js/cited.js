@@ -2,18 +2,16 @@
 
 import { Refusal, get, showProblem } from "./api.js";
 import { byId, html, svg } from "./dom.js";
-import { isOpen, openPane, revealPane } from "./side.js";
+import { revealPane } from "./side.js";
 
 const [BOX_MARGIN, PAGE_MARGIN] = [4, 40]; // pixels of the picture
 const view = byId("cited-view");
 let asking = new AbortController();
-let openedIn;
 
 /** `findings` are ids with commas between. Nothing happens unless they rest on a file. */
 export async function openCitation(show, findings) {
   const places = await get(`${show.path}/citations/${findings}`).catch(showProblem);
   if (!places?.length) return;
-  openedIn = show;
   const choice = byId("cited-place");
   const label = ({ name, locator }) => [name, locator].filter(Boolean).join(" · ");
   choice.replaceChildren(...places.map((place) => html("option", { value: place.findings }, label(place))));
@@ -21,10 +19,6 @@ export async function openCitation(show, findings) {
   byId("cited-count").textContent = places.length > 1 ? `${places.length} places` : "";
   revealPane("cited");
   choice.onchange();
-}
-
-export function showCited({ show }) {
-  if (isOpen("cited") && show !== openedIn) openPane("notebook");
 }
 
 async function load(path, number) {

@@ -14,7 +14,7 @@ export function wireKeys(player, kiosk, demos, open) {
     "Play or pause": { " ": press("play") },
     "One step back or on": { ArrowLeft: press("previous"), ArrowRight: press("next") },
     "Through the answer, or to the next news": { PageUp: page(-1), PageDown: page(1) },
-    "To the start or the end": { Home: press("first"), End: press("last") },
+    "To the start or the end": { Home: () => player.seek(0), End: () => player.toEnd() },
     "Slower or faster": { "-": () => changeSpeed(-1), "+": () => changeSpeed(1) },
     "The answer or the graph": { A: press("flip") },
     "New question, demos, threads": { N: press("open-ask"), D: press("open-demos"), T: press("open-threads") },

@@ -3,10 +3,10 @@
 import { showAnswer } from "./answer.js";
 import { showCaption, showSpend } from "./caption.js";
 import { showChat } from "./chat.js";
-import { showCited } from "./cited.js";
 import { byId } from "./dom.js";
 import { drawGraph, lightGraph, nodeNamed } from "./graph.js";
 import { showNotebook } from "./notebook.js";
+import { showSide } from "./side.js";
 import { showSources } from "./sources.js";
 import { showTransport } from "./transport.js";
 import { showTurns } from "./turns.js";
@@ -35,8 +35,8 @@ export function render(player, graphs) {
   showTurns(player);
   showChat(player);
   showNotebook(show.frames, position, captioned, player.atEnd ? show.state.arriving : {});
+  showSide(player);
   showSources(player);
-  showCited(player);
   showAnswer(player);
   showTransport(player);
 }

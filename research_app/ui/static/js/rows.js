@@ -25,6 +25,6 @@ export function showRows(cards) {
 
 function line(path, cells, isNews) {
   const cell = ([text, findings]) =>
-    html("td", { dir: "auto" }, findings ? html("button", { class: "link", "data-findings": findings }, text) : text);
+    html("td", { dir: "auto" }, findings ? html("button", { class: "link", title: text, "data-findings": findings }, text) : text);
   return html("tr", isNews ? { class: "fresh" } : {}, html("th", { dir: "auto" }, path), ...cells.map(cell));
 }

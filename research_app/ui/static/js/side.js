@@ -3,6 +3,7 @@
 import { byId } from "./dom.js";
 
 const side = byId("side");
+let shown;
 
 export const isOpen = (name) => side.dataset.pane === name;
 
@@ -16,8 +17,19 @@ export function openPane(name) {
   byId("open-cited").hidden = name !== "cited";
 }
 
+/** Each show starts with its notebook. */
+export function showSide({ show }) {
+  if (show !== shown) openPane("notebook");
+  shown = show;
+}
+
 /** On a phone the panel lies below the screen. */
 export function revealPane(name) {
   openPane(name);
   side.scrollIntoView({ block: "nearest" });
 }
+
+byId("close-cited").onclick = () => {
+  openPane("notebook");
+  byId("scene").scrollIntoView({ block: "nearest" });
+};

@@ -14,7 +14,7 @@ export function wireSources(player) {
     how("sources");
     showSources(player);
   };
-  byId("open-notebook").onclick = byId("close-cited").onclick = () => openPane("notebook");
+  byId("open-notebook").onclick = () => openPane("notebook");
   byId("open-sources").onclick = open(openPane);
   byId("coverage").onclick = open(revealPane);
 }
