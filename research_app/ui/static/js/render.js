@@ -51,6 +51,13 @@ function showQuestion(question) {
   if (heading.title === question) return;
   heading.title = question;
   heading.textContent = document.title = question || "Research graph";
+  fitQuestion();
+}
+
+function fitQuestion() {
+  const heading = byId("question");
   heading.classList.remove("long");
   heading.classList.toggle("long", heading.scrollHeight > heading.clientHeight * 1.2);
 }
+
+addEventListener("resize", fitQuestion);
