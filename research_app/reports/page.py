@@ -6,7 +6,8 @@ import re
 from importlib.resources import files
 
 from research_app.reports.templates import TEMPLATES
-from research_core.answer.parts import SIGNATURE, Answer, Mark, Statement, bundles
+from research_core.answer.parts import SIGNATURE, Answer, Cell, Grid, Mark, Statement, bundles
+from research_core.quantities.figures import figures_in
 
 
 class Popovers:
@@ -40,6 +41,20 @@ class Popovers:
         return [(piece, marks.get(piece)) for piece in pieces if piece]
 
 
+def sort_keys(grid: Grid) -> list[list[float | None]]:
+    """For each cell of a column of amounts its size, so that $650 comes before $3,200."""
+    columns = range(len(grid.columns))
+    by_size = [grid.is_mostly(at, lambda cell: _size(cell) is not None) for at in columns]
+    return [[_size(row[at]) if by_size[at] else None for at in columns] for row in grid.rows]
+
+
+def _size(cell: Cell) -> float | None:
+    if cell.number is not None:
+        return cell.number
+    whole = (f for f in figures_in(cell.statement.text) if f.written == cell.statement.text)
+    return next((float(f.meanings[0].size.copy_sign(f.value)) for f in whole), None)
+
+
 def render_page(answer: Answer) -> str:
     style = files("research_app.reports").joinpath("page.css").read_text(encoding="utf-8")
     style_hash = base64.b64encode(hashlib.sha256(style.encode()).digest()).decode()
@@ -47,6 +62,7 @@ def render_page(answer: Answer) -> str:
         answer=answer,
         popovers=Popovers(answer),
         bundles=bundles,
+        sort_keys=sort_keys,
         signature=SIGNATURE,
         style=style,
         style_hash=style_hash,

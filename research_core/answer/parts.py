@@ -1,6 +1,6 @@
 """The parts of a laid-out answer. Their text is plain and on one line; each format escapes it."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby
@@ -138,9 +138,16 @@ class Grid:
     def numeric(self) -> list[bool]:
         """For each column, whether it holds numbers. The first names its row."""
         return [
-            at > 0 and any(row[at].number is not None for row in self.rows)
+            at > 0 and self.is_mostly(at, lambda cell: cell.number is not None)
             for at in range(len(self.columns))
         ]
+
+    def is_mostly(self, column: int, test: Callable[[Cell], bool]) -> bool:
+        """Of the cells that say something. One year does not make a column of dates numeric."""
+        stated = [
+            cell for row in self.rows if (cell := row[column]).statement.text and not cell.gap
+        ]
+        return 2 * sum(map(test, stated)) > len(stated)
 
 
 Element = Heading | Lead | Paragraph | Quotation | Bullets | Grid

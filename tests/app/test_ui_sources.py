@@ -95,16 +95,16 @@ def test_the_folder_its_files_and_their_reading_are_in_sight(visit, lab, folder)
 def test_rows_fill_in_and_the_table_sorts_with_a_quote_behind_each_cell(visit, lab):
     plan_table(lab, "tenant", "rent")
     docs = every_file.folder(
-        a="The tenant is Alder. The rent is 900.",
+        a="The tenant is Alder. The rent is $1,900.",
         b="The tenant is Brill. No more.",
-        c="The tenant is Cole. The rent is 85.",
+        c="The tenant is Cole. The rent is $85.",
     )
     released = threading.Event()
     lab.says("Rows", lambda call: ("Alder" in call.prompt or released.wait(60)) and stated(call))
     with visit(view={"docs": docs}) as page:
         ask(page, "Who pays what?")
         page.locator("#speed").select_option("16")
-        expect(page.locator("#rows tbody tr")).to_have_text(["a.mdAlder900", "b.md……", "c.md……"])
+        expect(page.locator("#rows tbody tr")).to_have_text(["a.mdAlder$1,900", "b.md……", "c.md……"])
         released.set()
         expect(page.locator("#rows").get_by_role("button", name="Brill")).to_be_visible()
         expect(page.locator("[data-shelf=findings] .card")).to_have_count(0)
@@ -116,5 +116,5 @@ def test_rows_fill_in_and_the_table_sorts_with_a_quote_behind_each_cell(visit, l
         expect(page.locator("#cited mark")).to_have_text("The tenant is Cole.")
         page.locator("#cited").get_by_role("button", name="Reject").click()
         page.keyboard.press("Enter")
-        expect(page.locator("#rows tbody tr").last).to_have_text("c.md…85")
+        expect(page.locator("#rows tbody tr").last).to_have_text("c.md…$85")
         expect(page.get_by_role("link", name="Excel")).to_be_visible()
