@@ -143,11 +143,11 @@ class Grid:
         ]
 
     def is_mostly(self, column: int, test: Callable[[Cell], bool]) -> bool:
-        """Of the cells that say something. One year does not make a column of dates numeric."""
+        """At least half of the cells that say something. One year does not make dates numeric."""
         stated = [
             cell for row in self.rows if (cell := row[column]).statement.text and not cell.gap
         ]
-        return 2 * sum(map(test, stated)) > len(stated)
+        return 2 * sum(map(test, stated)) >= max(len(stated), 1)
 
 
 Element = Heading | Lead | Paragraph | Quotation | Bullets | Grid
