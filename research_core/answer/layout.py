@@ -77,6 +77,8 @@ def _body(
     for claim in conclusion["claims"]:
         sections.setdefault(plain_text(claim.get("section", "")), []).append(claim)
     tables = conclusion.get("cited_tables", [])
+    for table in tables:
+        sections.setdefault(plain_text(table.get("section", "")), [])
 
     def grids(heading: str) -> Iterator[Element]:
         placed = (table for table in tables if plain_text(table.get("section", "")) == heading)

@@ -6,24 +6,35 @@ from research_core.answer.wording import wording
 from research_core.document.cited_tables import CitedTable
 from research_core.document.queries import evidence_for, findings_by_id, questions_by_id
 from research_core.document.query_results import cited_table, is_table
-from research_core.document.records import Document
+from research_core.document.records import Document, Question
 from research_core.each.showing import cite_rows, shown
 from research_core.each.tables import table_coverage
 
 
 def tables_for(document: Document, asked: Sequence[str], language: str) -> list[CitedTable]:
-    """The results of queries, then the tables that were filled in from the files."""
+    """The results of queries, then the tables that were filled in from the files.
+
+    In a report each stands in its question's section, and what the prose says as well is left out:
+    themes, and a result of one row.
+    """
     questions, findings = questions_by_id(document), findings_by_id(document)
     filled = [*filter(None, map(document.get("field_tables", {}).get, asked))]
     tables = []
     for question in (questions[id_] for id_ in asked if questions[id_]["kind"] == "calculation"):
         for finding in map(findings.__getitem__, evidence_for(document, [question["id"]])):
-            if "query" in finding and is_table(finding["query"]):
-                tables.append(cited_table(finding, question["question"]))
+            query = finding.get("query")
+            if query and is_table(query) and (len(query["rows"]) > 1 or "section" not in question):
+                tables.append(_placed(cited_table(finding, ""), question))
                 for table in filled:
                     cite_rows(document, table, tables[-1])
     for table in filled:
-        read, cited = table_coverage(table), shown(document, table, wording(language))
-        if cited["rows"] and (read["whole"] or read["part"]):
-            tables.append(cited | {"title": questions[table["question"]]["question"]})
+        question, read = questions[table["question"]], table_coverage(table)
+        cited = shown(document, table, wording(language))
+        is_worded = table["kind"] == "notes" and "section" in question
+        if cited["rows"] and (read["whole"] or read["part"]) and not is_worded:
+            tables.append(_placed(cited, question))
     return tables
+
+
+def _placed(table: CitedTable, question: Question) -> CitedTable:
+    return table | {"title": question["question"], "section": question.get("section", "")}

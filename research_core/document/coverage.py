@@ -20,6 +20,7 @@ def joined(coverages: Iterable[Covered]) -> Covered:
         scope = max(scope, coverage["scope"])
         whole.update(coverage["whole"])
         part.update(coverage["part"])
+    scope = max(scope, len(whole | part))  # they may each have had other files
     return Covered(scope=scope, whole=sorted(whole), part=sorted(part - whole))
 
 

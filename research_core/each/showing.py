@@ -9,6 +9,7 @@ from research_core.document.queries import active_findings
 from research_core.document.records import Document
 from research_core.each.tables import CHANGE_FIELDS, ISO_DATE, cells_of, column_of, name_of
 
+MOST_NAMED = 25  # of a theme's files
 LONGEST_SHORT_ANSWER = 400  # characters
 _PLAIN_NUMBER = re.compile(r"-?(?:0|[1-9]\d{0,11})(?:\.\d?[1-9])?")
 
@@ -25,8 +26,7 @@ def shown(document: Document, table: FieldTable, words: Mapping[str, str]) -> Ci
         if rows and all(not row[1]["findings"] for row in rows):  # no model explained them
             columns, rows = [columns[0], *columns[2:]], [[row[0], *row[2:]] for row in rows]
     else:
-        names = [name_of(field).replace("_", " ") for field in table["fields"]]
-        columns = [words["file"], *(name[:1].upper() + name[1:] for name in names)]
+        columns = [words["file"], *map(_heading, table["fields"])]
         rows = _rows(document, table)
         if table["item"]:  # the items matter, and their file comes last
             columns, rows = [*columns[1:], columns[0]], _by_date([[*r[1:], r[0]] for r in rows])
@@ -50,7 +50,13 @@ def queried(document: Document, table: FieldTable) -> tuple[list[str], Rows]:
 
 
 def cite_rows(document: Document, table: FieldTable, result: CitedTable) -> None:
-    """In a query's result, a row that names a file gets the quotes of the cells that it repeats."""
+    """A query's result shows the table's fields as the table does, and with their quotes."""
+    headings = {column_of(field): _heading(field) for field in table["fields"]}
+    for at, column in enumerate(result["columns"]):
+        for cell in (row[at] for row in result["rows"] if column in headings):
+            if not cell["text"]:
+                cell["gap"] = "not_stated"
+    result["columns"] = [headings.get(column, column) for column in result["columns"]]
     quoted: dict[str, dict[str, list[str]]] = {}
     for path, *cells in _rows(document, table):
         quoted.setdefault(path["text"], {}).update({c["text"]: c["findings"] for c in cells})
@@ -98,10 +104,16 @@ def _themes(document: Document, table: FieldTable) -> Rows:
         cited = [note for note in theme["findings"] if note in path_of]
         if first_in := {path_of[note]: note for note in reversed(cited)}:
             count = TableCell(text=str(len(first_in)), findings=[], number=len(first_in))
-            paths = sorted(first_in)
-            files = TableCell(text=", ".join(paths), findings=[first_in[path] for path in paths])
+            paths = sorted(first_in)[:MOST_NAMED]
+            named = ", ".join(paths) + ", …" * (len(first_in) > MOST_NAMED)
+            files = TableCell(text=named, findings=[first_in[path] for path in paths])
             rows.append([_plain(theme["name"]), count, files])
     return sorted(rows, key=lambda row: -row[1]["number"])
+
+
+def _heading(field: str) -> str:
+    name = name_of(field).replace("_", " ")
+    return name[:1].upper() + name[1:]
 
 
 def _dashed(cell: TableCell) -> TableCell:

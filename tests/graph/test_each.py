@@ -11,7 +11,7 @@ import pytest
 from tests.app.threads_lab import hang_model
 from tests.every_file import FIELDS, each, files_read, folder, plan_table, stated, units
 from tests.fakes.chat import error
-from tests.lab import calculation, draft, lines, plan, verdicts
+from tests.lab import calculation, draft, lines, outline, plan, verdicts
 from tests.processes import Command, run, wait_until
 
 ASK = "Give the tenant and the rent of every lease."
@@ -348,3 +348,14 @@ def test_a_date_in_unusual_words_needs_its_day_and_year_in_the_line(lab, value, 
     lab.says("Rows", {"rows": [[{"field": "date", "value": value, "lines": [1]}]]})
     ran = lab.ask(ASK, docs=folder(a="Made this eighteenth day of April 2001."))
     assert (value in ran.result["answer"]) == kept
+
+
+def test_in_a_report_each_table_stands_in_its_section(lab):
+    lab.says("Rows", stated)
+    dearest = calculation("Dearest", "SELECT tenant, pets FROM Q1 ORDER BY rent DESC")
+    lab.says("Outline", outline(Terms=[each(*FIELDS, "pets")], Income=[dearest]))
+    answer = lab.ask("Report on the leases.", docs=units(2), length="report").result["answer"]
+    summary, terms, income = answer.split("\n## ")[1:4]
+    assert "| ---" not in summary
+    assert "| File | Tenant | Rent | Pets |" in terms
+    assert "| Tenant | Pets |\n| --- | --- |\n| Firm 2 | not stated |" in income
