@@ -136,14 +136,25 @@ class _Round:
         ]
         subjects = (self.subjects[file["path"]] for file in waiting)
         saved = await asyncio.gather(*map(self._saved, readers, subjects))
+        return self._file(edits, saved, limit, is_first=len(waiting) == len(self.subjects))
+
+    def _file(
+        self, edits: Edits, saved: Sequence[_Saved], limit: Limit | None, *, is_first: bool
+    ) -> Turn:
         reads = self._current(saved)
-        if reads:
-            edits.add(rows_of(edits.document, self.table, reads))
-        edits.refused += [claim for each in saved for claim in each["dropped"]]
         failures = [failure for each in saved for failure in each["failures"]]
-        if reads:  # a share that ran out is no reason to stop: the next round has larger ones
-            return failed(*(f for f in failures if f["stop_reason"] in ("", "fault")))
-        return failed(*failures) if failures else Turn(stop_reason=limit or "")
+        edits.refused += [claim for each in saved for claim in each["dropped"]]
+        if not reads:
+            return failed(*failures) if failures else Turn(stop_reason=limit or "")
+        # A share that ran out is no reason to stop: the next round has larger ones.
+        ending = failed(*(f for f in failures if f["stop_reason"] in ("", "fault")))
+        has_values = any(row for read in reads for row in read["rows"])
+        if is_first and not has_values and all(each["failures"] for each in saved):
+            return ending | {"stop_reason": "fault"}  # this model cannot do the job at all
+        if not edits.add(rows_of(edits.document, self.table, reads)):
+            # Or the next round would pay for the same files again.
+            return faulted([edits.refused[-1]["reason"]], lasting=False) | {"stop_reason": "fault"}
+        return ending
 
     @property
     def _room(self) -> int:

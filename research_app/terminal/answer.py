@@ -6,9 +6,12 @@ import sys
 import click
 
 from research_app.results import NOTHING_TO_RESUME
+from research_core.answer.wording import language_code, wording
 from research_core.document.conclusion import PlanReview, Result
 from research_core.limits import Usage
 from research_core.text.plain import plain_text
+
+MOST_LINES_OF_REFERENCES = 200
 
 
 def show_result(result: Result, *, as_json: bool) -> None:
@@ -21,8 +24,18 @@ def show_result(result: Result, *, as_json: bool) -> None:
         click.echo(_plan(review), err=as_json)
     else:
         if not as_json:
-            print_markdown(result["answer"])
+            print_markdown(for_a_screen(result) if sys.stdout.isatty() else result["answer"])
         click.echo(f"{result['status'].capitalize()}. {spend_line(result['usage'])}", err=True)
+
+
+def for_a_screen(result: Result) -> str:
+    """Hundreds of references would scroll the answer itself away."""
+    heading = f"\n\n## {wording(language_code(result['language']))['references']}\n\n"
+    answer, _, references = result["answer"].partition(heading)
+    if references.count("\n") <= MOST_LINES_OF_REFERENCES:
+        return result["answer"]
+    saving = f"research show {result['thread']} --out answer.html"
+    return f"{answer}{heading}They are too many to print here; `{saving}` has every quote."
 
 
 def show_way_on(result: Result, resume: str) -> None:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from research_app.terminal.answer import for_a_screen
 from tests.app.threads_lab import hang_model
 from tests.every_file import FIELDS, each, files_read, folder, plan_table, stated, units
 from tests.fakes.chat import error
@@ -359,3 +360,32 @@ def test_in_a_report_each_table_stands_in_its_section(lab):
     assert "| ---" not in summary
     assert "| File | Tenant | Rent | Pets |" in terms
     assert "| Tenant | Pets |\n| --- | --- |\n| Firm 2 | not stated |" in income
+
+
+def test_a_screen_shows_a_long_table_without_its_pages_of_references(lab):
+    plan_table(lab, *FIELDS)
+    short, long = (lab.ask(ASK, docs=units(count)).result for count in (2, 60))
+    assert for_a_screen(short) == short["answer"]
+    assert "| u0060.md | Firm 60 [60] |" in for_a_screen(long)
+    assert "The rent is" not in for_a_screen(long)
+    assert f"research show {long['thread']} --out" in for_a_screen(long)
+
+
+def test_an_outage_midway_keeps_the_rows_that_were_paid_for(lab, monkeypatch):
+    monkeypatch.setenv("RESEARCH_RETRY_SECONDS", "0.1")
+    plan_table(lab, *FIELDS)
+    lab.says("Rows", lambda call: error(503) if "u0002" in call.prompt else stated(call))
+    ran = lab.ask(ASK, "t", docs=units(3))
+    assert (ran.result["status"], ran.result["stop_reason"]) == ("partial", "fault")
+    assert [row[1] for row in rows(ran)] == ["Firm 1", "not read", "Firm 3"]
+    lab.chat.calls.clear()
+    lab.says("Rows", stated)
+    assert (lab.resume("t").result["status"], files_read(lab)) == ("answered", ["u0002.md"])
+
+
+def test_with_no_model_a_table_says_what_it_needs(lab):
+    plan_table(lab, *FIELDS)
+    lab.ask(ASK, "t", docs=units(2), max_model_calls=2)
+    result = lab.resume("t", model="quotes", max_model_calls=9).result
+    assert "needs a model" in result["answer"]
+    assert "No evidence" not in result["answer"]
