@@ -1,4 +1,4 @@
-"""Progress on standard error: a live view in a terminal, and plain lines in a pipe."""
+"""Progress on standard error: a live view in a terminal, and a line of news at a time in a pipe."""
 
 import sys
 from collections.abc import AsyncIterator, Callable
@@ -33,7 +33,7 @@ def _view() -> AbstractContextManager[Callable[[Event], None]]:
 
 def _print_line(event: Event) -> None:
     with suppress(BrokenPipeError):  # research that was paid for goes on when nobody reads along
-        if event["type"] == "step":
+        if event["type"] == "step" and event["kind"] != "routine":
             click.echo(f"{event['node']}: {event['line']}", err=True)
         elif event["type"] == "notice" and event.get("done") == event.get("total"):
             click.echo(plain_text(event["notice"]), err=True)
