@@ -122,6 +122,8 @@ def command_lines(desk):
         "batch": ["batch", "questions.txt", "--docs", "docs", "--out", "a.jsonl", "--restart"],
         "calc": ["calc", "+".join(["2*3"] * 2 * desk.scale)],
         "demo": ["demo", "games", "--json"],
+        "examples": ["examples"],
+        "files": ["files", "--docs", "docs"],
         "doctor": ["doctor"],
         "show": ["show", "t"],
         "log": ["log", "t"],

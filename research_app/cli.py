@@ -16,8 +16,29 @@ from research_app.commands.options import json_by_default
 from research_core.errors import ResearchError, WrongCall
 from research_core.text.plain import plain_text
 
+SECTIONS = {
+    "Research": ["ask", "files", "batch", "ui"],
+    "Get started": ["examples", "demo", "doctor", "calc"],
+    "Threads": ["threads", "show", "log", "resume", "fork", "export", "import", "delete"],
+    "Correct a thread": ["reject", "reopen", "add", "evidence", "merge"],
+}
 
-@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+
+class _Sectioned(click.Group):
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        others = sorted(set(self.commands).difference(*SECTIONS.values()))
+        width = max(map(len, self.commands))
+        for title, names in (SECTIONS | {"More": others}).items():
+            with formatter.section(title):
+                formatter.write_dl(
+                    [(n.ljust(width), self.commands[n].get_short_help_str(200)) for n in names]
+                )
+
+
+@click.group(
+    cls=_Sectioned,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
 @click.version_option(package_name="research-graph")
 def research() -> None:
     """Answer research questions, printing nothing that cannot be traced to a source."""
