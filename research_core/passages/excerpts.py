@@ -10,6 +10,8 @@ from research_core.passages.selection import best_lines_of, passage_of, passage_
 
 Place = tuple[str, str]  # an address and a locator
 _SMALLEST_PART = 300  # tokens; less of a long section is not worth showing
+# Among rival pages, prose that would take a third of a read gets a fifth, for its best lines.
+_CROWDING, _FAIR_SHARE = 3, 5
 
 
 def whole_passages(pages: Sequence[Page]) -> list[Passage]:
@@ -47,8 +49,9 @@ def best_sections(
     waiting = [section for pair in pairs for section in pair if section]
     excerpts: list[list[Passage]] = []
     shown: set[Place] = set()
+    rivals = set(unranked) if len(unranked) > 1 else set()
     while waiting and len(excerpts) < 2:
-        excerpt, waiting = _filled(query, waiting, tokens, in_parts)
+        excerpt, waiting = _filled(query, waiting, tokens, in_parts, rivals)
         parted = {*(_place(section[0]) for section in waiting), *shown}
         shown = {
             (passage["source"]["address"], passage["source"]["locator"]) for passage in excerpt
@@ -58,7 +61,11 @@ def best_sections(
 
 
 def _filled(
-    query: str, sections: list[list[Block]], room: int, in_parts: Collection[Place]
+    query: str,
+    sections: list[list[Block]],
+    room: int,
+    in_parts: Collection[Place],
+    rivals: Collection[Page],
 ) -> tuple[list[Passage], list[list[Block]]]:
     """An excerpt, and the sections that it had no room for."""
     excerpt: list[Passage] = []
@@ -66,12 +73,14 @@ def _filled(
     for section in sections:
         passages = _whole(section)
         is_part = _place(section[0]) in in_parts
-        is_long_table = is_part and any(block.kind == "table" for block in section)
-        if is_long_table or _size(passages) > size:
+        has_table = any(block.kind == "table" for block in section)
+        crowds = section[0].page in rivals and not has_table and _size(passages) > size / _CROWDING
+        if crowds or (is_part and has_table) or _size(passages) > size:
             if room < _SMALLEST_PART:
                 left_over.append(section)
                 continue
-            passages, is_part = best_lines_of(query, section, min(room, size // 2)), True
+            share = size // (_FAIR_SHARE if crowds else 2)
+            passages, is_part = best_lines_of(query, section, min(room, share)), True
         if _size(passages) > room and excerpt:
             left_over.append(section)
         else:

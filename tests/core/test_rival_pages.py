@@ -1,0 +1,27 @@
+"""One long web page must not keep the others out of a read."""
+
+from research_core.pages import Page
+from research_core.passages.excerpts import best_sections
+
+FACT = "After some years in timber, Ida Brenn founded Orsk Works with a loan."
+
+
+def long_page(name, sentence):
+    filler = [f"In week {week} the {name} market sold wool and rope." for week in range(160)]
+    text = " ".join([*filler[:80], sentence, *filler[80:]])
+    return Page(address=f"https://{name}.example", title="Orsk Works", text=text)
+
+
+def first_read(pages):
+    return best_sections("Who founded Orsk Works?", 4000, unranked=pages)[0]
+
+
+def test_the_best_lines_of_every_long_page_are_in_the_first_read():
+    rivals = [long_page(name, f"Orsk Works was founded near {name}.") for name in "abcd"]
+    read = first_read([*rivals, long_page("e", FACT)])
+    assert FACT in [line["text"] for passage in read for line in passage["lines"]]
+    assert all(passage["is_part"] for passage in read)
+
+
+def test_a_long_page_without_rivals_is_read_whole():
+    assert sum(len(passage["lines"]) for passage in first_read([long_page("e", FACT)])) == 161
