@@ -19,9 +19,9 @@ QUESTION_RULES = """\
 Write {Q1} for Q1's answer ("Where was {Q1} born?"), or {each Q1} to repeat for each item of it. \
 Never answer from your own knowledge.
 lookups: one for each page or table needed. ask names its subject in full. how: find (the best \
-sections) or read (all of a file, or its part, as "pages 3-5" or "section 6.2"). where: listed \
-files or sources, if you can tell. words: up to four phrases as the source would print them, in \
-its language.
+sections) or read (all of a file, or its part, as "pages 3-5" or "section 6.2"). where: handles of \
+files, or listed sources, if you can tell. words: up to four phrases as the source would print \
+them, in its language; they may use {Q1}.
 calculations: only these may derive, convert or round a figure. ask names the result. formula: \
 + - * / ** abs() over figures, each named with its look-up, as {Q1: sales 2024}/{Q1: staff 2024} \
 (abs() for a cost; code applies scales and rounding), or null to decide later."""

@@ -132,7 +132,10 @@ Example: {"found":[2],"answer":["1889"],"gathered":false,"gap":null}"""
                 "The user rejected an earlier quote, which is left out; if that is the gap, say so."
             )
         if self.disputed:
-            rows += ["Sources disagreed; complete only if these lines settle it:", *self.disputed]
+            rows += [
+                "Sources disagreed; give no gap only if these lines settle it:",
+                *self.disputed,
+            ]
         if self.request and self.request != self.question["question"]:
             rows.append(f"It is one step towards: {clip(self.request, 150)}")
         rows.append(f"Question {self.question['id']}: {self.question['question']}")

@@ -30,7 +30,8 @@ answer, an explanation of why or how, or a summary. bullets: claims that are a l
 {CLAIM_RULES}
 {TABLE_RULE}
 short_answer: the bare name, value or yes/no that was asked for, without hedges (code adds the \
-limitations and names what is missing); "" if there is none, as for a summary.
+limitations and names what is missing); "" if there is none, as for a summary. If the findings \
+only point to it, copy the likeliest from them, and say partial.
 parts: if the request asks several things, a few words as label and the bare answer for each, in \
 place of short_answer; else empty.
 verdict: answered; partial; unanswered (the findings do not answer it); false_premise (they \

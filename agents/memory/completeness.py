@@ -17,7 +17,8 @@ def shortfalls(look: Look, request: ReadRequest, reading: Reading) -> list[str]:
     sections = {(passage["source"]["address"], passage["source"]["locator"]) for passage in cited}
     is_one_whole = len(sections) == 1 and not any(passage.get("is_part") for passage in cited)
     lines = [line["text"] for passage in cited for line in passage["lines"]]
-    is_pieced = len(reading.answer) > 1 and len(lines) > 1 and not is_one_whole
+    is_scattered = len(sections) > 2 or any(passage.get("is_part") for passage in cited)
+    is_pieced = len(reading.answer) > 1 and len(lines) > 1 and is_scattered
     # "The highest" must be the source's own word, or be seen in one whole table.
     ranks = ASKS_FOR_ALL.intersection(words(request.question["question"]))
     in_table = is_one_whole and any(passage["header"] for passage in cited)

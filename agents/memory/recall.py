@@ -4,6 +4,7 @@ from nodes.run import Run
 from research_core.document.agenda import ready_searches
 from research_core.document.edits import Edits
 from research_core.document.library_entries import Entry
+from research_core.document.queries import active_findings
 from research_core.document.records import Question
 
 
@@ -21,8 +22,10 @@ async def adopt_from_library(run: Run) -> Edits:
 
 
 def _adopted(edits: Edits, question: Question, entry: Entry) -> Edits:
+    known = {(f["quote"], str(f["source"])): f["id"] for f in active_findings(edits.document)}
     filed = [
-        edits.file(finding | {"related_questions": [question["id"]], "remembered": entry["day"]})
+        known.get((finding["quote"], str(finding["source"])))
+        or edits.file(finding | {"related_questions": [question["id"]], "remembered": entry["day"]})
         for finding in entry["findings"]
     ]
     edits.close(question["id"], entry["items"], [finding for finding in filed if finding])

@@ -15,6 +15,7 @@ from research_core.document.queries import (
 )
 from research_core.document.records import Confidence, Method
 from research_core.quantities.figures import figures_in
+from research_core.text.ranking import relevance
 from research_core.text.terms import terms, words
 from research_core.tracing.copying import YES_OR_NO, copied
 
@@ -67,7 +68,9 @@ def _unchecked(edits: Edits, answer: list[str], found: list[str]) -> list[str]:
     cited = grounds(edits.document, found)
     if all(value.lower() in YES_OR_NO or copied(value, cited) for value in answer):
         return answer
-    return [finding["quote"] for finding in cited[:1]]
+    quotes = [finding["quote"] for finding in cited]
+    scores = relevance(" ".join(answer), quotes)
+    return [quotes[scores.index(max(scores))]] if quotes else []
 
 
 def _pointed_at(request: ReadRequest, reading: Reading) -> list[int]:

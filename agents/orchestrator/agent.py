@@ -17,7 +17,7 @@ from research_core.document.agenda import (
 )
 from research_core.document.privacy import for_the_web, has_read_files
 from research_core.document.queries import answers, open_by_id
-from research_core.document.questions import fill, method_of, query_of, references
+from research_core.document.questions import method_of, phrases_of, query_of
 from research_core.document.records import Question
 from research_core.errors import Limit, ResearchError, StopReason
 from research_core.limits import WRITERS_SHARE
@@ -124,8 +124,7 @@ def _searches_left(run: Run, price: float) -> dict[Limit, float]:
 def _order(run: Run, question: Question, beside_the_web: Catalogue | None) -> SearchOrder:
     query, method = query_of(question), method_of(question)
     if "phrases" in method:
-        filled = (fill(phrase, answers(run.document)) for phrase in method["phrases"])
-        method["phrases"] = [phrase for phrase in filled if not references(phrase)]
+        method["phrases"] = phrases_of(question, answers(run.document))
     order = SearchOrder(
         question=question["id"],
         query=query,

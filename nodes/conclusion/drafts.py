@@ -10,8 +10,9 @@ from research_core.document.cited_tables import CitedTable, TableCell
 from research_core.document.conclusion import Claim, DroppedClaim, PartAnswer, labelled
 from research_core.document.coverage import UNREAD
 from research_core.document.edits import Edits
-from research_core.document.queries import active_findings, conflict_on, findings_about
+from research_core.document.queries import active_findings, conflict_on, findings_about, grounds
 from research_core.document.records import Document
+from research_core.tracing.copying import copied
 
 EMPTY = "–"
 
@@ -49,6 +50,9 @@ def checked_draft(run: Run, draft: Draft) -> Written:
     cited = _unique(f for claim in draft.statements() for f in claim.findings if f in active)
 
     def answer(text: str, question: str) -> str:
+        # A partial answer's best lead need not follow from the quotes, but is copied from them.
+        if draft.verdict == "partial" and (lead := copied(text, grounds(run.document, kept))):
+            return lead
         text = edits.claim(text, cited, question) if kept and text.strip() else ""
         return edits.traced(text, kept) if text and has_lost else text  # not on what was left out
 

@@ -33,6 +33,8 @@ def standing(
         yield words["read"].format(whole=len(read["whole"]), files=read["scope"])
         if read["part"]:
             yield words["read_in_part"].format(count=len(read["part"]))
+    elif status == "partial" and conclusion["short_answer"]:
+        yield words["partial"]
 
 
 def is_only_nearest(conclusion: Conclusion, questions: Questions) -> bool:

@@ -55,7 +55,7 @@ def was_searched(document: Document, question: Question) -> bool:
         set(terms(search.get("searched", search["query"])))
         for search in misses(document, question["id"])
     ]
-    return bool(tried) and set(terms(search_of(question))) in tried
+    return bool(tried) and set(terms(search_of(question, answers(document)))) in tried
 
 
 def ready_searches(document: Document) -> list[Question]:

@@ -212,7 +212,7 @@ class Edits:
         question = questions_by_id(self.document)[question_id]
         search = UnhelpfulSearch(
             query=query_of(question),
-            searched=search_of(question),
+            searched=search_of(question, answers(self.document)),
             source=source,
             reason=reason,
             partial_info=partial_info,

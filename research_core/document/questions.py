@@ -88,9 +88,14 @@ def with_scope(wording: str, method: Method) -> str:
     return f"{wording} (in {scope})" if scope else wording
 
 
-def search_of(question: Question) -> str:
+def phrases_of(question: Question, answers: Answers) -> list[str]:
+    filled = (fill(phrase, answers) for phrase in question.get("phrases", []))
+    return [phrase for phrase in filled if not references(phrase)]
+
+
+def search_of(question: Question, answers: Answers) -> str:
     """All that makes one search differ from another."""
-    return with_scope("; ".join([query_of(question), *question.get("phrases", [])]), question)
+    return with_scope("; ".join([query_of(question), *phrases_of(question, answers)]), question)
 
 
 def listed(items: Iterable[Item]) -> str:

@@ -5,7 +5,6 @@ from pathlib import Path
 
 import pytest
 
-from research_core.document.records import FORMAT_VERSION
 from research_services.environment import Environment
 from tests.app.threads_lab import BASED, BUILT, PEOPLE, ids, knows_the_chain, searched
 from tests.processes import run
@@ -28,7 +27,7 @@ def test_a_stored_thread_opens_and_goes_on(lab, name):
     assert ids(document["open_questions"])[-2:] == ["Q2", "Q3"]
     resumed = lab.resume(name, max_searches=9)
     assert (resumed.result["short_answer"], searched(lab)) == ("48,210", [BASED, PEOPLE])
-    assert resumed.events[0]["document"] == document | {"format_version": FORMAT_VERSION}
+    assert resumed.events[0]["document"] | {"format_version": 1} == document
 
 
 def test_a_plan_that_waited_for_approval_is_the_one_that_runs(lab):

@@ -8,7 +8,18 @@ import pytest
 from research_services.environment import Environment
 from research_services.factory import settings_in_effect
 from tests.fakes.chat import overflow
-from tests.lab import asked, calculation, draft, lines, lookup, page, plan, reading, replan
+from tests.lab import (
+    asked,
+    calculation,
+    draft,
+    lines,
+    lookup,
+    page,
+    plan,
+    reading,
+    replan,
+    verdicts,
+)
 
 
 def folder(**files):
@@ -273,6 +284,20 @@ def test_a_readers_own_words_cost_no_call_when_only_the_writer_needs_its_quotes(
     ran = lab.ask("Why did Vell close?")
     assert lab.schemas == ["Plan", "Reading", "Draft", "ClaimCheck"]
     assert ran.result["status"] == "answered" and "Corrosion" not in str(ran.events)
+
+
+@pytest.mark.parametrize(("lead", "given"), [("Tarn", "Tarn"), ("Ely", "")])
+def test_a_best_lead_is_given_if_it_is_copied_and_is_marked_as_such(lab, lead, given):
+    lab.knows("Where was Ida born?", "Ida went to school in Tarn.")
+    lab.says("Plan", plan("Where was Ida born?", reply="Q1"))
+    lab.says(
+        "Reading", lambda call: reading(call, "Tarn", verdict="partial", why="Only her school.")
+    )
+    lab.says("Draft", lambda call: draft(call, lead, "partial"))
+    lab.says("ClaimCheck", lambda call: verdicts(call, lead))
+    result = lab.ask("Where was Ida born?").result
+    assert (result["status"], result["short_answer"]) == ("partial", given)
+    assert ("incomplete or inferred" in result["answer"].split("\n\n")[1]) == bool(given)
 
 
 def test_no_evidence_says_where_it_looked_and_is_not_said_of_a_limit(lab):

@@ -63,7 +63,8 @@ class ReviseQuestionKind(Kind[ReviseQuestion]):
         if "parts" in question:
             parts = ", ".join(part["id"] for part in question["parts"])
             return f"{question['id']} now waits for {parts}."
-        return f"{question['id']} now asks: {query_of(question)}"
+        verb = "is now searched as" if "query" in question else "now asks"
+        return f"{question['id']} {verb}: {query_of(question)}"
 
 
 class Reopen(TypedDict):
