@@ -48,8 +48,10 @@ class Pointing:
         value = plain_text(value)
         evidence = [*map(_evidence, quotes)]
         fault = " ".join(untraced(value, evidence)) if quotes else "Give its lines."
-        is_odd_date = bool(fault) and _has_parts_of_date(value, evidence)
-        if self.verdicts and (is_odd_date or not (fault or _is_copied(value, evidence))):
+        is_reworded = bool(fault) and (
+            _has_parts_of_date(value, evidence) or _counts_an_ordinal(value, evidence)
+        )
+        if self.verdicts and (is_reworded or not (fault or _is_copied(value, evidence))):
             fault = self.verdicts.fault(Assertion(value, tuple(map(_in_context, quotes)), name))
         if fault:
             self.refuse([name], value, fault)
@@ -94,6 +96,14 @@ def _has_parts_of_date(value: str, evidence: Sequence[Evidence]) -> bool:
     numbers = {*map(int, re.findall(r"\d{1,4}", text)), *(f.value for f in figures_in(text))}
     year, *rest = map(int, value.split("-"))
     return bool(numbers & {year, year % 100}) and numbers.issuperset(rest[1:])
+
+
+def _counts_an_ordinal(value: str, evidence: Sequence[Evidence]) -> bool:
+    """As "2 years" does "the second anniversary". The claim check decides."""
+    number, _, unit = value.partition(" ")
+    stated = (figure for each in evidence for figure in figures_in(each["quote"]))
+    ordinals = {str(figure.value) for figure in stated if figure.kind == "ordinal"}
+    return number in ordinals and unit.isalpha() and not figures_in(value)[0].scale
 
 
 def _spaced(text: str) -> str:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 
 from research_core.document.cited_tables import CitedTable, TableCell
-from research_core.document.field_tables import FieldTable
+from research_core.document.field_tables import FieldRow, FieldTable
 from research_core.document.queries import active_findings
 from research_core.document.records import Document
 from research_core.each.tables import CHANGE_FIELDS, ISO_DATE, cells_of, column_of, name_of
@@ -72,14 +72,21 @@ def cite_rows(document: Document, table: FieldTable, result: CitedTable) -> None
 def _rows(document: Document, table: FieldTable) -> Rows:
     citable = {finding["id"] for finding in active_findings(document)}
 
-    def current(cell: TableCell | None) -> TableCell:
+    rows = [row for file in table["files"] for row in file["rows"]]
+    # A bare year among dates is no number.
+    worded = {
+        f for r in rows for f in r if r[f]["text"] and not _PLAIN_NUMBER.fullmatch(r[f]["text"])
+    }
+
+    def current(row: FieldRow, field: str) -> TableCell:
+        cell = row.get(field)
         if not cell or not citable.issuperset(cell["findings"]):
             return TableCell(text="", findings=[], gap="not_read")
-        is_number = _PLAIN_NUMBER.fullmatch(cell["text"]) and table["kind"] == "fields"
+        is_number = cell["text"] and field not in worded and table["kind"] == "fields"
         return cell | {"number": float(cell["text"])} if is_number else cell
 
     return [
-        [_plain(file["path"]), *(current(row.get(field)) for field in table["fields"])]
+        [_plain(file["path"]), *(current(row, field) for field in table["fields"])]
         for file in table["files"]
         for row in file["rows"]
     ]
