@@ -23,6 +23,10 @@ TABLE_RULE = """\
 table: null, unless one is asked for or several things are compared on the same points. A row has \
 a label, then a cell for each further column: a bare value with its findings, or "" for none."""
 
+FROM_NOTES = """\
+These are notes on all of the text, which the user has not read. Unless a length is asked for, \
+give every point that bears on the request, with its reasons, a paragraph to a subject."""
+
 DRAFT_RULES = f"""\
 Write in the request's language, in the shape that it asks for, and say each thing once.
 paragraphs: claims that read as connected prose, the main point first: the facts that lead to the \
@@ -115,6 +119,9 @@ class WritingRequest(Request[R]):
         rows = [f"Today: {self.today}"]
         rows += [f"Earlier request: {clip(request, 100)}" for request in earlier]
         rows += [f"The user always wants: {clip(note, 100)}" for note in self.notes]
+        tables = self.document.get("field_tables", {})
+        if any(tables[q["id"]]["kind"] == "notes" for q in self.questions if q["id"] in tables):
+            rows.append(FROM_NOTES)
         rows += [f"Code prints this table in full; do not repeat it: {t}" for t in self.printed]
         return "\n".join([*rows, self.task(), f"Write in the request's language: {self.language}"])
 
