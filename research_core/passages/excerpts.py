@@ -50,8 +50,9 @@ def best_sections(
     excerpts: list[list[Passage]] = []
     shown: set[Place] = set()
     rivals = set(unranked) if len(unranked) > 1 else set()
-    while waiting and len(excerpts) < 2:
-        excerpt, waiting = _filled(query, waiting, tokens, in_parts, rivals)
+    for _ in range(2):
+        seen = {line["text"] for read in excerpts for passage in read for line in passage["lines"]}
+        excerpt, waiting = _filled(query, waiting, tokens, in_parts, rivals, seen)
         parted = {*(_place(section[0]) for section in waiting), *shown}
         shown = {
             (passage["source"]["address"], passage["source"]["locator"]) for passage in excerpt
@@ -66,6 +67,7 @@ def _filled(
     room: int,
     in_parts: Collection[Place],
     rivals: Collection[Page],
+    seen: Collection[str],
 ) -> tuple[list[Passage], list[list[Block]]]:
     """An excerpt, and the sections that it had no room for."""
     excerpt: list[Passage] = []
@@ -80,7 +82,9 @@ def _filled(
                 left_over.append(section)
                 continue
             share = size // (_FAIR_SHARE if crowds else 2)
-            passages, is_part = best_lines_of(query, section, min(room, share)), True
+            passages = best_lines_of(query, section, min(room, share), seen if crowds else ())
+            is_part = True
+            left_over += [section] * crowds  # for its next best lines
         if _size(passages) > room and excerpt:
             left_over.append(section)
         else:

@@ -1,6 +1,6 @@
 """Choose the few passages of some pages that are worth a model's attention."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import accumulate, groupby
 
@@ -36,13 +36,15 @@ def best_passages(
     return [batch.passages(strong) for batch in (first, second) if batch.chosen]
 
 
-def best_lines_of(query: str, section: list[Block], tokens: int) -> list[Passage]:
+def best_lines_of(
+    query: str, section: list[Block], tokens: int, seen: Collection[str] = ()
+) -> list[Passage]:
     """Of a section too long to show: its opening, and the best lines with their neighbours."""
     hits, batch = best_hits(query, section), _Batch(tokens)
     strong = _strong(hits)
     opening = [Hit(block, 0, 0.0) for block in section[:1] if block.kind != "table"]
     for hit in (*opening, *strong, *hits):
-        if not batch.shows(hit):
+        if not batch.shows(hit) and hit.block.lines[hit.position] not in seen:
             batch.take(hit)
     return batch.passages(strong)
 

@@ -25,3 +25,18 @@ def test_the_best_lines_of_every_long_page_are_in_the_first_read():
 
 def test_a_long_page_without_rivals_is_read_whole():
     assert sum(len(passage["lines"]) for passage in first_read([long_page("e", FACT)])) == 161
+
+
+def test_the_second_read_has_lines_that_the_first_had_no_room_for():
+    text = " ".join(f"In week {week} Orsk Works sold wool and rope." for week in range(160))
+    pages = [Page(address=f"https://{name}.example", title=name, text=text) for name in "ab"]
+    first, second = (
+        {line["text"] for passage in read for line in passage["lines"]}
+        for read in best_sections("What did Orsk Works sell?", 4000, unranked=pages)
+    )
+    assert len(second - first) > len(first) / 2
+
+
+def test_there_is_no_second_read_once_every_matching_line_was_shown():
+    pages = [long_page(name, FACT) for name in "ab"]
+    assert len(best_sections("Ida Brenn", 4000, unranked=pages)) == 1
