@@ -289,7 +289,9 @@ def main():
     parser.add_argument("--only", action="append", choices=parts)
     parser.add_argument("--repeats", type=int, default=3, metavar="N", help="the best one counts")
     parser.add_argument("--json", action="store_true")
-    parser.add_argument("--publish", action="store_true", help="rewrite the table in docs/cost.md")
+    parser.add_argument(
+        "--publish", action="store_true", help="rewrite the table in docs/quality.md"
+    )
     options = parser.parse_args()
     if options.publish and options.only:
         parser.error("--publish rewrites the whole table, so it takes no --only")

@@ -1,4 +1,4 @@
-"""Tokens, calls and seconds of this graph and its peers. docs/cost.md gives the method."""
+"""Dollars, tokens and calls of this graph and its peers. docs/quality.md gives the method."""
 
 import argparse
 import json
@@ -9,7 +9,7 @@ from benchmarks.cost.jobs import TOKENS_A_RESULT
 from benchmarks.cost.measuring import measure
 from benchmarks.cost.musique import MUSIQUE, musique_jobs
 from benchmarks.cost.prose import Prose
-from benchmarks.cost.publishing import load_note, publish
+from benchmarks.cost.publishing import publish
 from benchmarks.cost.systems import OURS, SCRIPTS, row_of
 from benchmarks.cost.tables import WORKLOADS, blocks, requests_table
 from benchmarks.cost.workloads import SHAPES, invented_job
@@ -27,11 +27,11 @@ def arguments():
     add("--questions", type=int, default=20, metavar="N", help=f"how many of {MUSIQUE}")
     add("--seed", type=int, default=0, metavar="N", help="other names and pages for W1 to W6")
     add("--workers", type=int, default=4, metavar="N", help="runs at once for each system")
-    add("--publish", action="store_true", help="rewrite the tables and chart of docs/cost.md")
+    add("--publish", action="store_true", help="rewrite the tables in docs/quality.md")
     add("--rows", type=Path, metavar="FILE", help="take saved JSON rows instead of measuring")
     options = parser.parse_args()
     has_musique = (options.data / MUSIQUE).is_dir()
-    sizes = ("latency", "questions", "seed")
+    sizes = ("questions", "seed")
     as_published = all(getattr(options, name) == parser.get_default(name) for name in sizes)
     if options.latency < 0 or min(options.questions, options.workers) < 1:
         parser.error("--latency takes 0 or more, and --questions and --workers 1 or more")
@@ -40,7 +40,7 @@ def arguments():
     if options.rows and not options.rows.is_file():
         parser.error(f"there is no file {options.rows}")
     if options.publish and not options.rows and not (has_musique and as_published):
-        parser.error("--publish needs the data folder, and no --latency, --questions or --seed")
+        parser.error("--publish needs the data folder, and no --questions or --seed")
     return options
 
 
@@ -80,17 +80,15 @@ def main():
     for cell, fault in faults.items():
         print(f"Not measured: {' '.join(cell)}: {fault}", file=sys.stderr)
     if options.publish and not faults:
-        of_all_workloads = {} if set(WORKLOADS) & set(options.only) else requests
-        publish(rows, of_all_workloads | ({"load": load_note()} if cells else {}))
+        publish(rows)
     return 1 if faults else 0
 
 
 HEADINGS = {
-    "tokens": "Model calls in a row / prompt tokens",
+    "dollars": "Cents / prompt tokens / model calls in a row",
+    "goals": "Goals",
     "seconds": "Seconds / output tokens",
     "facts": "Facts found",
-    "goals": "Goals (those for seconds hold only at --latency 1)",
-    "wins": "Where a peer wins",
     "requests": "Mean tokens of each of the graph's requests",
 }
 

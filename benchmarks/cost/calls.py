@@ -63,7 +63,9 @@ class Reply:
 class Call:
     kind: str
     instructions: str
-    tokens: dict  # of instructions, schema, body and reply
+    tokens: (
+        dict  # of instructions, schema, body and reply; and of the start, "seen" in an earlier call
+    )
     reply: Reply
     arrived: float
     answered: float

@@ -1,25 +1,22 @@
-"""Rewrite the marked blocks of docs/cost.md, its chart, and the rows that both are made from."""
+"""Rewrite the marked blocks of docs/quality.md, and the saved rows that they are made from."""
 
 import json
 import os
 import re
+from pathlib import Path
 
-from benchmarks.cost.chart import chart
 from benchmarks.cost.systems import ROOT
 from benchmarks.cost.tables import blocks, by_cell
 
-PAGE = ROOT / "docs/cost.md"
+PAGE = ROOT / "docs/quality.md"
+SAVED = Path(__file__).with_name("rows.json")
 
 
-def publish(rows, more_blocks):
+def publish(rows):
     """New rows replace the saved ones of the same cells, so one system can be measured again."""
-    saved = PAGE.with_suffix(".json")
-    rows = list(
-        by_cell([*(json.loads(saved.read_text()) if saved.exists() else []), *rows]).values()
-    )
-    saved.write_text("[\n" + ",\n".join(map(json.dumps, rows)) + "\n]\n")
-    PAGE.with_suffix(".svg").write_text(chart(rows))
-    rewrite_blocks(blocks(rows) | more_blocks)
+    rows = list(by_cell([*json.loads(SAVED.read_text()), *rows]).values())
+    SAVED.write_text("[\n" + ",\n".join(map(json.dumps, rows)) + "\n]\n")
+    rewrite_blocks(blocks(rows))
 
 
 def load_note():

@@ -2,22 +2,27 @@
 
 import time
 import uuid
+from dataclasses import replace
+from os.path import commonprefix
 
 from benchmarks.cost.calls import TOKENS_A_MESSAGE, Call, Prompt, compact
+from research_core.pages import Page
+from research_core.passages import best_passages
 from tests.fakes.loopback import Loopback, Response
 
 SECONDS_A_REPLY = 0.4
 SECONDS_A_TOKEN = 0.01
 SECONDS_A_SEARCH = 0.5
+SHORTEST_CACHED = 1_024  # tokens
 
 
 class Server(Loopback):
     """`script(job, prompt)` gives each reply, and remembers nothing between calls."""
 
-    def __init__(self, job, script, count_tokens, latency):
+    def __init__(self, job, script, count_tokens, latency, filters=False):
         super().__init__()
         self.job, self.script, self.count, self.latency = job, script, count_tokens, latency
-        self.calls, self.faults = [], []
+        self.filters, self.calls, self.faults, self._prompts = filters, [], [], []
 
     def respond(self, request):
         arrived = time.monotonic()
@@ -34,11 +39,20 @@ class Server(Loopback):
     def _results(self, query):
         # Tavily's fields for whole pages; for snippets Tavily's and Perplexity's.
         fields = ("raw_content",) if self.job.results == "pages" else ("content", "snippet")
+        results = self.job.searched_by(query).results
         return [
             {"title": result.title, "url": result.url, "content": ""}
             | dict.fromkeys(fields, result.text)
-            for result in self.job.searched_by(query).results
+            for result in (_filtered(query, results) if self.filters else results)
         ]
+
+    def _seen(self, prompt):
+        """The tokens that an ideal prompt cache would hold: the longest start sent before."""
+        text = prompt.schemas + prompt.text()
+        starts = [commonprefix([text, earlier]) for earlier in self._prompts]  # noqa: RUF071
+        self._prompts.append(text)
+        seen = self.count(max(starts, key=len, default=""))
+        return seen if seen >= SHORTEST_CACHED else 0
 
     def _complete(self, prompt, arrived):
         reply = self.script(self.job, prompt)
@@ -49,6 +63,7 @@ class Server(Loopback):
             "schema": self.count(prompt.schemas),
             "body": self.count(prompt.text()) - instructions + framing,
             "reply": self.count(reply.text),
+            "seen": self._seen(prompt),
         }
         self._wait(arrived, SECONDS_A_REPLY + SECONDS_A_TOKEN * tokens["reply"])
         kind = prompt.format.get("name", "")
@@ -59,6 +74,16 @@ class Server(Loopback):
     def _wait(self, arrived, seconds):
         """The server's own work counts towards the wait."""
         self.closing.wait(arrived + seconds * self.latency - time.monotonic())
+
+
+def _filtered(query, results):
+    """Each result cut to its lines in the first batch of our own passage filter."""
+    pages = [Page(address=one.url, title=one.title, text=one.text) for one in results]
+    kept = {}
+    for passage in next(iter(best_passages(query, pages)), []):
+        lines = kept.setdefault(passage["source"]["address"], [])
+        lines += [line["text"] for line in passage["lines"]]
+    return [replace(one, text=" ".join(kept[one.url])) for one in results if one.url in kept]
 
 
 def _completion(call, model):

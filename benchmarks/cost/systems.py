@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from benchmarks.cost.calls import Call, serial_calls
+from benchmarks.cost.dollars import dollars
 from benchmarks.cost.graph_script import graph_reply
 from benchmarks.cost.jobs import Job
 from benchmarks.cost.peer_scripts import deep_research_reply, deepagents_reply, react_reply
@@ -19,7 +20,9 @@ PINS = Path(__file__).with_name("peers.txt")
 PEERS_HOME = ROOT / ".venv-peers"
 
 OURS = "research-graph"
+FILTERED = "react-filtered"
 PEERS = {
+    FILTERED: react_reply,
     "react": react_reply,
     "deepagents": deepagents_reply,
     "open-deep-research": deep_research_reply,
@@ -68,6 +71,8 @@ def row_of(runs):
         "serial_calls": sum(serial_calls(run.calls) for run in runs),
         "prompt_tokens": sum(call.prompt_tokens for call in calls),
         "completion_tokens": sum(call.tokens["reply"] for call in calls),
+        "dollars": round(dollars(calls), 5),
+        "cached_dollars": round(dollars(calls, cached=True), 5),
         "largest_prompt": max(call.prompt_tokens for call in calls),
         "seconds": round(sum(run.seconds for run in runs), 2),
         "facts_found": sum(run.facts_found for run in runs),
@@ -97,7 +102,8 @@ class Worker:
         self._process.communicate()
 
     def run(self, job, latency):
-        with Server(job, SCRIPTS[self.system], self._count, latency) as server:
+        filters = self.system == FILTERED
+        with Server(job, SCRIPTS[self.system], self._count, latency, filters) as server:
             order = {"request": job.request, "results": job.results}
             outcome = self._exchange(order | {"environment": pointing_at(server.url)})
         if fault := next(iter(server.faults), outcome.get("fault")):

@@ -83,6 +83,7 @@ RUNNERS = {
     "research-graph": research_graph,
     "stepwise": partial(research_graph, stepwise=True),
     "react": react,
+    "react-filtered": react,  # the search engine does the filtering
     "deepagents": deepagents,
     "open-deep-research": open_deep_research,
 }

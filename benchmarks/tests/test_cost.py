@@ -1,5 +1,6 @@
 """The cost benchmark on the real graph, with generated prose and a rough token count."""
 
+import json
 from dataclasses import replace
 
 import pytest
@@ -7,8 +8,9 @@ import pytest
 from benchmarks.cost.calls import Call, Prompt, Reply, serial_calls
 from benchmarks.cost.peer_scripts import react_reply
 from benchmarks.cost.prose import Prose
-from benchmarks.cost.systems import OURS, Worker, row_of
-from benchmarks.cost.tables import GOAL_TOKENS, starts_the_same
+from benchmarks.cost.publishing import PAGE, SAVED
+from benchmarks.cost.systems import FILTERED, OURS, Worker, row_of
+from benchmarks.cost.tables import blocks, by_cell, meets_goal, starts_the_same
 from benchmarks.cost.workloads import invented_job
 
 
@@ -31,8 +33,16 @@ def test_a_chain_of_four_on_pages_meets_its_goal(worker, prose):
     run = worker.run(invented_job("W3", "pages", prose), latency=0)
     row = row_of([run])
     assert (row["model_calls"], row["serial_calls"], row["facts_found"]) == (5, 5, 4)
-    assert 0 < row["largest_prompt"] < row["prompt_tokens"] <= GOAL_TOKENS["pages"]["W3"]
+    assert meets_goal(row)
+    assert not meets_goal(row | {"facts_found": 3})
+    saved = by_cell(json.loads(SAVED.read_text()))
+    assert 0 < row["dollars"] <= saved[FILTERED, "W3", "pages"]["dollars"] / 2
     assert starts_the_same(run.calls[1:])
+
+
+def test_the_docs_show_the_saved_rows():
+    tables = blocks(json.loads(SAVED.read_text()))
+    assert all(tables[name] in PAGE.read_text("utf-8") for name in ("dollars", "goals"))
 
 
 def test_reads_side_by_side_are_one_call_in_a_row(worker, prose):
