@@ -38,7 +38,7 @@ def refuse_misspelt(names: Iterable[str], place: str) -> None:
     known |= {PREFIX + field.upper() for field in Settings.model_fields}
     for name in sorted(set(ours) - known):
         near = get_close_matches(name.upper(), known, n=1, cutoff=0.8)
-        advice = f"did you mean {near[0]}?" if near else "remove it, or see docs/settings.md."
+        advice = f"did you mean {near[0]}?" if near else "remove it, or see docs/reference.md."
         raise WrongCall(f"{name!r} in {place} is not a setting; {advice}")
 
 

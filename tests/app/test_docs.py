@@ -20,13 +20,20 @@ SERVERS = {"ui", "studio", "mcp", "--server"}  # these never end, and have tests
 
 
 def code_of(path):
-    blocks = re.findall(r"(?ms)^```(?:sh)?\n(.*?)^```$|^```\w+\n.*?^```$", path.read_text("utf-8"))
+    blocks = re.findall(
+        r"(?ms)^```(?:sh|console)?\n(.*?)^```$|^```\w+\n.*?^```$", path.read_text("utf-8")
+    )
     return "".join(blocks)
 
 
 def commands_in(path):
     lines = re.findall(r"(?m)^[ $]*(?:uv run (?:-\S+ \S+ )*)?research (.*?)&?$", code_of(path))
     return [shlex.split(line, comments=True) for line in lines]
+
+
+def anchors_of(path):
+    headings = re.findall(r"(?m)^#+ (.*)$", path.read_text("utf-8"))
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
 
 
 @pytest.fixture
@@ -62,8 +69,10 @@ def test_the_commands_on_a_page_run_in_order(path, desk, monkeypatch):
 def test_links_and_make_targets_exist(path):
     text = path.read_text("utf-8")
     prose = re.sub(r"(?s)```.*?```|`[^`]*`", "", text)
-    for target in re.findall(r"\]\((?!https?:)([^)#]+)", prose):
-        assert (path.parent / target).exists(), target
+    for target, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)", prose):
+        linked = path.parent / (target or path.name)
+        assert linked.exists(), target
+        assert not anchor or anchor in anchors_of(linked), (target, anchor)
     for target in re.findall(r"(?m)(?:^|`)make ([a-z-]+)", text):
         assert f"\n{target}:" in (ROOT / "Makefile").read_text(), target
 
