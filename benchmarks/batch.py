@@ -2,6 +2,7 @@
 
 The real command runs in a process of its own, with an empty home folder, against a scripted model
 and search service on loopback. Every question is different, and takes a plan and `--hops` reads.
+With --files it reads a folder into a table and queries that instead.
 Times include start-up and writing the output.
 """
 
@@ -15,6 +16,7 @@ import tempfile
 import time
 from pathlib import Path
 
+from benchmarks import rents
 from tests.fakes.chat import FakeChat
 from tests.fakes.search import FakeSearch
 from tests.lab import Lab, plan
@@ -40,8 +42,8 @@ def scripted_lab(questions, hops):
     return lab
 
 
-def measure(questions, concurrency, hops, delay):
-    lab = scripted_lab(questions, hops)
+def measure(questions, concurrency, hops, delay, files=False):
+    lab = Lab() if files else scripted_lab(questions, hops)
     firsts = range(1000, 1000 + 10 * questions, 10)
 
     def slow_reply(call):
@@ -54,14 +56,20 @@ def measure(questions, concurrency, hops, delay):
         FakeSearch(lab.results) as search,
     ):
         asked = (f"Which bridge stood {hops} before Bridge {first}?" for first in firsts)
-        Path(folder, "questions.txt").write_text("\n".join(asked))
         variables = {"OPENAI_BASE_URL": chat.base_url, "RESEARCH_HOME": f"{folder}/home"}
+        if files:
+            asked = (f"{rents.REQUEST} It is for report {first}." for first in firsts)
+            variables["RESEARCH_DOCS"] = rents.teach(lab, Path(folder, "leases"))
+        Path(folder, "questions.txt").write_text("\n".join(asked))
         seconds, used = run_command(folder, concurrency, variables | search.environment)
         lines = Path(folder, "out.jsonl").read_text().splitlines()
-    answers = (json.loads(line)["short_answer"] for line in lines)
+    right = [
+        rents.is_whole(result) if files else result["short_answer"] == f"Bridge {first + hops}"
+        for result, first in zip(map(json.loads, lines), firsts, strict=True)
+    ]
     return {
         "concurrency": concurrency,
-        "right": sum(a == f"Bridge {n + hops}" for a, n in zip(answers, firsts, strict=True)),
+        "right": sum(right),
         "model_calls": len(chat.calls),
         "seconds": round(seconds, 1),
         "cpu_ms_a_question": round(1000 * (used.ru_utime + used.ru_stime) / questions),
@@ -88,9 +96,13 @@ def main():
     parser.add_argument("--concurrency", type=int, nargs="+", default=[1, 20])
     parser.add_argument("--hops", type=int, default=1, choices=range(1, 9))
     parser.add_argument("--delay", type=float, default=1, help="seconds that a reply takes")
+    parser.add_argument("--files", action="store_true")
     parser.add_argument("--json", action="store_true")
     options = parser.parse_args()
-    runs = [measure(options.questions, n, options.hops, options.delay) for n in options.concurrency]
+    runs = [
+        measure(options.questions, n, options.hops, options.delay, options.files)
+        for n in options.concurrency
+    ]
     for run in runs:
         run["speed_up"] = round(runs[0]["seconds"] / run["seconds"], 1)
     if options.json:

@@ -3,6 +3,7 @@
 python -m benchmarks.outages [--runs N] [--json]
 
 Every other run has retries turned off, so that its first failure stops it and it must be resumed.
+Half of the runs search the web, and half go through a folder and query the rows.
 """
 
 import argparse
@@ -11,7 +12,9 @@ import json
 import random
 import tempfile
 from collections import Counter
+from pathlib import Path
 
+from benchmarks import rents
 from research_app.driver import Driver
 from research_app.results import NOTHING_TO_RESUME
 from research_services.environment import Environment
@@ -48,23 +51,34 @@ def flaky(serve, seed, closing, tally):
     return respond
 
 
-async def one_run(seed, tally):
-    lab = Lab()
+def on_the_web(lab, _):
+    """The request, its choices, and the test of a whole answer."""
     for question, fact in FACTS.items():
         lab.knows(question, *fact)
     lab.says("Plan", plan(*(question.replace("Orsk Works", "{Q1}") for question in FACTS)))
+    facts = {fact for fact, _ in FACTS.values()}
+    return "Tell me about Vell Bridge", {}, lambda got: {c["text"] for c in got["claims"]} == facts
+
+
+def in_files(lab, home):
+    return rents.REQUEST, {"docs": [rents.teach(lab, Path(home, "leases"))]}, rents.is_whole
+
+
+async def one_run(seed, tally):
+    lab = Lab()
     with FakeChat(None) as chat, FakeSearch(None) as search, tempfile.TemporaryDirectory() as home:
+        request, choices, is_whole = (on_the_web, in_files)[seed // 2 % 2](lab, home)
         chat.reply = flaky(lab.reply, seed, chat.closing, tally)
         search.results = flaky(lab.results, seed, search.closing, tally)
         variables = {
             "OPENAI_BASE_URL": chat.base_url,
-            "RESEARCH_HOME": home,
+            "RESEARCH_HOME": f"{home}/home",
             "RESEARCH_RETRY_SECONDS": "0" if seed % 2 else "10",
             "RESEARCH_MODEL_TIMEOUT": str(TIMEOUT),
             "RESEARCH_SEARCH_TIMEOUT": str(TIMEOUT),
         }
         async with Driver.open(Environment(search.environment | variables)) as driver:
-            run, findings = driver.ask("run", "Tell me about Vell Bridge", {}), []
+            run, findings = driver.ask("run", request, choices), []
             for _ in range(MOST_RESUMES):
                 result = [event async for event in run][-1]["result"]
                 now = result["research_document"]["findings"]
@@ -73,8 +87,7 @@ async def one_run(seed, tally):
                     break
                 run, findings = driver.resume("run", {}), now
                 tally["resumes"] += 1
-    whole = {claim["text"] for claim in result["claims"]} == {fact for fact, _ in FACTS.values()}
-    tally.update(runs=1, whole_answers=whole and result["status"] == "answered")
+    tally.update(runs=1, whole_answers=is_whole(result) and result["status"] == "answered")
 
 
 async def measure(seeds):

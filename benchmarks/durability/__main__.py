@@ -6,7 +6,8 @@ import json
 from benchmarks.durability import folders, kills, reuse, scale
 
 PARTS = {
-    "kills": lambda options: kills.measure(options.kills),
+    "kills": lambda options: kills.measure(kills.on_the_web, options.kills),
+    "kills-in-files": lambda options: kills.measure(kills.in_files, options.kills),
     "reuse": lambda _: reuse.measure(),
     "searches": lambda options: scale.searches(options.searches),
     "follow-ups": lambda options: scale.follow_ups(options.follow_ups),

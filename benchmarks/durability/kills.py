@@ -3,7 +3,9 @@
 import random
 import time
 from collections import Counter
+from pathlib import Path
 
+from benchmarks import rents
 from benchmarks.durability.world import town
 from research_app.threads import Thread
 from research_services.environment import Environment
@@ -35,24 +37,37 @@ class Calls:
 
 
 def _name_of(call):
+    if call.schema == "Rows":
+        return call.prompt
     return f"read {asked(call)}" if call.schema.endswith("Reading") else call.schema
 
 
-def measure(count):
+def on_the_web(lab):
+    lab.knows("Who built Vell Bridge?", "Vell Bridge was built by Orsk Works.", "Orsk Works")
+    lab.knows("Where is Orsk Works based?", "Orsk Works is based in Tarn.", "Tarn")
+    towns = [town(lab, number) for number in range(3)]
+    lab.says("Plan", plan("Who built Vell Bridge?", "Where is {Q1} based?", *towns))
+    return "Vell Bridge and three towns?", "--search", "perplexity"
+
+
+def in_files(lab):
+    return rents.REQUEST, "--docs", rents.teach(lab, Path("leases"))
+
+
+def measure(case, count):
     rng = random.Random(11)
     with laboratory() as lab:
-        lab.knows("Who built Vell Bridge?", "Vell Bridge was built by Orsk Works.", "Orsk Works")
-        lab.knows("Where is Orsk Works based?", "Orsk Works is based in Tarn.", "Tarn")
-        towns = [town(lab, number) for number in range(3)]
-        lab.says("Plan", plan("Who built Vell Bridge?", "Where is {Q1} based?", *towns))
+        asking = case(lab)
         calls = Calls(lab)
-        command = _start("unbroken")
+        command = _start("unbroken", asking)
         started = time.monotonic()
         expected = undated(command.wait().json["research_document"])
         seconds, needed = time.monotonic() - started, calls.made
         trials, too_late = [], 0
         while len(trials) < count:
-            trial = _trial(f"t{len(trials) + too_late}", rng.uniform(0, seconds * 1.2), calls)
+            trial = _trial(
+                f"t{len(trials) + too_late}", asking, rng.uniform(0, seconds * 1.2), calls
+            )
             trials += [trial] if trial else []
             too_late += not trial
     ages = [age for trial in trials for age in trial["ages"]]
@@ -67,25 +82,16 @@ def measure(count):
     }
 
 
-def _start(name):
+def _start(name, asking):
     """Returns once the thread exists. --fresh keeps the library and the page cache out of it."""
-    command = Command(
-        "ask",
-        "Vell Bridge and three towns?",
-        "--thread",
-        name,
-        "--search",
-        "perplexity",
-        "--fresh",
-        "--json",
-    )
+    command = Command("ask", *asking, "--thread", name, "--fresh", "--json")
     wait_until(Thread(Environment.load().home, name).exists)
     return command
 
 
-def _trial(name, delay, calls):
+def _trial(name, asking, delay, calls):
     calls.made, calls.replied = Counter(), {}
-    command = _start(name)
+    command = _start(name, asking)
     time.sleep(delay)
     killed = time.monotonic()
     if command.send().wait().status == 0:
