@@ -29,6 +29,8 @@ from research_core.tracing import untraced
 from research_core.tracing.evidence import DataPoint
 
 _OPENING = re.compile(r"\A(?:what (?:is|was|are|were)|calculate|compute) (?:the )?", re.IGNORECASE)
+# new / old - 1, with or without a root, and (new - old) / old
+_RELATIVE_CHANGE = re.compile(r".*/.*-1\)*|\(\w+-(\w+)\)/(?:\1|abs\(\1\))")
 
 
 def as_planned(pad: ScratchPad, document: Document) -> ScratchPad | None:
@@ -76,7 +78,11 @@ def _result(
     formula = PLACEHOLDER.sub(tag, planned)
     if len({bool(point["scale"]) for point in cells}) > 1:
         raise Refused("One table states a scale and another does not.")
-    says_percent = SAYS_PERCENT.search(question["template"]) or re.search(r"\b100\b", formula)
+    says_percent = (
+        SAYS_PERCENT.search(question["template"])
+        or re.search(r"\b100\b", formula)
+        or _RELATIVE_CHANGE.fullmatch(formula.replace(" ", ""))
+    )
     return Formula(
         id=result_id,
         question=question["id"],

@@ -40,6 +40,8 @@ def read(lab, call):
         ("Sales over profit, to one decimal place?", "{Q1}/{Q2}", "6.1"),
         ("The margin, to 3 decimals?", "{Q2}/{Q1}*100", "16.325%"),
         ("The margin, to the nearest whole number?", "100 * {Q2} / {Q1}", "16%"),
+        ("How far are sales above profit?", "({Q1} - {Q2}) / {Q2}", "512.54%"),
+        ("The yearly rate from profit to sales?", "({Q1}/{Q2})**(1/3)-1", "82.97%"),
         ("Costs?", "{Q1}-{Q2}", "$27,416 million"),
         ("Costs, in USD billions?", "{Q1}-{Q2}", "$27.42 billion"),
         ("Investment in USD billions, to one decimal place?", "abs({Q3})", "$1.6 billion"),
