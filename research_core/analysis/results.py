@@ -85,7 +85,7 @@ class Evaluation:
         value = self._evaluate(self._values())
         yield from value.faults
         yield from self._unit_faults(value, calculation)
-        yield from self._scale_faults()
+        yield from self._scale_faults(is_percent(calculation["unit"]))
         if stated_scale(self._asking) and RESCALING.search(self.asked["formula"]):
             yield "Code converts scales: leave that factor out."
         yield from self._period_faults(value, calculation)
@@ -179,15 +179,17 @@ class Evaluation:
             if abs(size - abs(float(calculation["value"]))) > max(last_digit, size / 100):
                 yield "Its unit changes how its value reads."
 
-    def _scale_faults(self) -> Iterator[str]:
+    def _scale_faults(self, is_share: bool) -> Iterator[str]:
         """As when one table says "in millions" and another, of like figures, says nothing."""
         sizes = [(p, abs(p["value"])) for p in self.points if not isinstance(p["value"], str)]
-        if not re.search(r"[-+]|(?:growth|cagr|sum|mean)\(", self.asked["formula"]):
+        if not (is_share or re.search(r"[-+]|(?:growth|cagr|sum|mean)\(", self.asked["formula"])):
             return
         for scaled, size in ((p, size) for p, size in sizes if p["scale"]):
             for bare, other in ((p, other) for p, other in sizes if other and not p["scale"]):
                 same_thing = (bare["label"], bare["unit"]) == (scaled["label"], scaled["unit"])
-                if same_thing and bare["label"] and size * SCALES[scaled["scale"]] > 300 * other:
+                of_money = is_share and is_currency(scaled["unit"]) and not bare["unit"]
+                alike = (same_thing and bare["label"]) or (of_money and len(sizes) == 2)
+                if alike and size * SCALES[scaled["scale"]] > 300 * other:
                     yield (
                         f"It mixes scales: {scaled['name']} is in {scaled['scale']}s, "
                         f"and the source of {bare['name']} states no scale."

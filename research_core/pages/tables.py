@@ -6,11 +6,13 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from research_core.pages.headers import YEAR, count_header_rows, has_figures
+from research_core.quantities.number_words import MONTHS
 from research_core.quantities.scales import stated_scale
 
 Cells = tuple[str, ...]
 
 _CELL = re.compile(r"(?<=\|) *+((?:\\\||[^|])*)")
+_BRACKETED = re.compile(r"\([^()]*\)")
 _LONGEST_STATEMENT = 200  # rows; longer tables are data, which does not start again
 _PERIOD = re.compile(r"(?:.{0,30}\d,? |(?:\w+ ){1,3}(?<!due ))?(?:19|20)\d\d:?")  # "June 30, 2019"
 
@@ -63,7 +65,19 @@ class Table:
     def about(self) -> str:
         """What speaks of the whole table rather than of one column."""
         corners = (row[:1] if _is_wide(row) else row for row in self.header)
-        return "\n".join(filter(None, [self.unit_note, self.caption, *map(write_row, corners)]))
+        said = [self.unit_note, self.caption, *map(write_row, corners), self._scale_of_periods()]
+        return "\n".join(filter(None, said))
+
+    def _scale_of_periods(self) -> str:
+        """Columns that differ only in period share a scale, as one centred over the middle year."""
+        cells = [cell for row in self.header if _is_wide(row) for cell in row[1:]]
+        notes = [note for cell in cells for note in _BRACKETED.findall(cell) if stated_scale(note)]
+        if len(notes) != 1:
+            return ""
+        names = (" ".join(self.over(column)) for column in range(1, len(self.header[0])))
+        dated = [name for name in names if YEAR.search(name)]
+        is_shared = len(set(map(_measure, dated))) == 1 and notes[0] in " ".join(dated)
+        return notes[0] if is_shared and len(dated) > 1 else ""
 
     @property
     def scale(self) -> str:
@@ -108,6 +122,11 @@ def placed_cells(text: str) -> list[tuple[int, str]]:
     """Each cell of a row as it is written there, with its offset."""
     cells = _CELL.finditer(re.sub(r"(?<=[^\\])\|$", "", text))
     return [(cell.start(1), cell[1].rstrip()) for cell in cells]
+
+
+def _measure(heading: str) -> frozenset[str]:
+    """A column's name without its date and its notes."""
+    return frozenset(re.findall(r"[^\W\d]+", _BRACKETED.sub("", heading))).difference(MONTHS)
 
 
 def _is_wide(row: Cells) -> bool:

@@ -182,6 +182,20 @@ def test_currencies_and_unstated_scales_do_not_mix():
     assert "mixes units" in refusal(analysed(costs, "x1 + x2"))
     tables = researched("| | 2020 | 2019 |\n| Sales | $900 | $800 |", SALES)
     assert "mixes scales" in refusal(analysed(tables, "growth(x1, x3)"))
+    tables = researched("| | 2020 | 2019 |\n| Wear | 90 | 80 |", SALES)
+    assert "mixes scales" in refusal(analysed(tables, "x1 / x3 * 100", unit="%"))
+
+
+@pytest.mark.parametrize(
+    ("columns", "shown"),
+    [
+        ("Year to June 30, 2020 | Year to July 1, 2019 (In millions)", "180 million"),
+        ("Staff 2020 | Costs 2019 (In millions)", "180"),
+    ],
+)
+def test_a_scale_over_one_period_holds_for_the_others(columns, shown):
+    table = researched(f"| | {columns} |\n|---|---|---|\n| North | 90 | 80 |")
+    assert answer(analysed(table, "x1 * 2")) == shown
 
 
 @pytest.mark.parametrize(

@@ -95,7 +95,7 @@ class ClosePartialKind(Kind[ClosePartial]):
 
     def describe(self) -> str:
         closure = self.operation
-        answer = f"{closure['answer']}. " if closure["answer"] else ""
+        answer = f"{closure['answer'].removesuffix('.')}. " if closure["answer"] else ""
         return f"Answered {closure['id']} in part: {answer}{' '.join(closure['limitations'])}"
 
 
