@@ -1,6 +1,7 @@
 """Split prose into sentences short enough to quote."""
 
 import re
+from collections.abc import Iterator, Sequence
 
 from sentencex import segment  # type: ignore[import-untyped]
 
@@ -9,16 +10,7 @@ LONGEST_SENTENCE = 600  # characters
 # The full stop of a list item's "1." or of "15. März 2021" ends no sentence.
 _NUMBERED = re.compile(r"\A[\d.]+ \n|\b\d\d?\. \n\w{3,} \d{4}")
 # Places to cut, best first. A space between digits may be a thousands separator.
-_CUTS = [
-    re.compile(f".*{place}", re.DOTALL)
-    for place in (
-        r"(?: \|(?= )|; |；)",
-        r"(?:\D[,:] |\D[，、])",
-        r"[^\d$€£¥−-] ",
-        r" (?=\D)",
-        r"[^\d .,$€£¥−-]",
-    )
-]
+_PLACES = (r" \|(?= )|; |；", r"\D[,:] |\D[，、]", r"[^\d$€£¥−-] ", r" (?=\D)", r"[^\d .,$€£¥−-]")
 
 
 def sentences(text: str) -> list[str]:
@@ -34,11 +26,16 @@ def cut(text: str, longest: int) -> list[str]:
     """Pieces of stripped `text`, at most `longest` long, cut between cells, clauses or words."""
     if len(text) <= longest:
         return [text] if text else []
-    pieces = []
+    return [piece for piece in pieces(text, longest // 3, longest, _PLACES) if piece]
+
+
+def pieces(text: str, shortest: int, longest: int, places: Sequence[str]) -> Iterator[str]:
+    """Each ends at the last match of the first of the patterns in `places` that has one."""
+    patterns = [re.compile(f".*(?:{place})", re.DOTALL) for place in places]
     start = 0
     while len(text) - start > longest:
-        places = (place.match(text, start + longest // 3, start + longest) for place in _CUTS)
-        end = next((place.end() for place in places if place), start + longest)
-        pieces.append(text[start:end].strip())
+        matches = (pattern.match(text, start + shortest, start + longest) for pattern in patterns)
+        end = next((match.end() for match in matches if match), start + longest)
+        yield text[start:end].strip()
         start = end
-    return [piece for piece in (*pieces, text[start:].strip()) if piece]
+    yield text[start:].strip()

@@ -55,9 +55,8 @@ def entries_of(file: Stored, cache: Cache, job: Job) -> tuple[TableEntry, ...]:
 
 def load(file: Stored, keys: Collection[str], cache: Cache, store: TableStore, job: Job) -> None:
     entry = file.entry
-    is_long_csv = entry.kind in ("csv", "tsv") and [t.rows > MANY_ROWS for t in entry.tables] == [
-        True
-    ]
+    is_csv = entry.kind in ("csv", "tsv") and len(entry.tables) == 1
+    is_long_csv = is_csv and entry.tables[0].rows > MANY_ROWS
     if is_long_csv or any(table.is_streamed for table in entry.tables):
         load_large(File(entry.address, entry.path, entry.version), file.key, store, job)
         return
