@@ -14,10 +14,12 @@ from research_services.notices import notify_once
 from research_services.retries import retry_after
 from research_services.sources.web import network
 from research_services.sources.web.caller import Caller
+from research_services.sources.web.words import shortened
 
 T = TypeVar("T")
 
 MAX_RESPONSE_BYTES = 20_000_000
+MAX_QUERY_CHARACTERS = 399  # for a search of the open web
 _NO_CREDIT = (402, 432, 433)
 _WORTH_RETRYING = (408, 409)
 
@@ -126,6 +128,27 @@ class Endpoint:
         except (httpx2.InvalidURL, ValueError):
             pass
         raise WrongCall(f"Set {self._base_variable} to an address that starts with http(s)://.")
+
+
+class PostedSearch:
+    """A search of the open web that takes its query, and the options that are set, as JSON."""
+
+    purpose = "the open web"
+
+    def __init__(self, endpoint: Endpoint, options: dict[str, Any], **fields: str) -> None:
+        """`fields` are a result's names for its text and date, as `pages_in` takes them."""
+        self._endpoint, self._fields = endpoint, fields
+        self._options = {name: value for name, value in options.items() if value}
+
+    async def search(self, query: str) -> list[Page]:
+        request = {"query": shortened(query, MAX_QUERY_CHARACTERS)} | self._options
+        return await self._endpoint.ask("POST", self._pages, json=request)
+
+    async def aclose(self) -> None:
+        await self._endpoint.aclose()
+
+    def _pages(self, reply: Any) -> list[Page]:
+        return pages_in(reply["results"], **self._fields)
 
 
 def rows_in(rows: Any) -> list[dict[str, Any]]:

@@ -6,11 +6,10 @@ from research_core.errors import Outage, WrongCall
 from research_core.pages import Page
 from research_core.settings import Settings
 from research_services.environment import Environment
-from research_services.sources.web.endpoint import Endpoint, pages_in, rows_in
+from research_services.sources.web.endpoint import MAX_QUERY_CHARACTERS, Endpoint, pages_in, rows_in
 from research_services.sources.web.filters import WebFilter
 from research_services.sources.web.words import shortened
 
-MAX_QUERY_CHARACTERS = 399
 _MARKS = "!:<"  # a word that starts with one picks an engine, a language or a time limit
 
 
