@@ -88,13 +88,12 @@ def _edit(edit: Operation, document: Document, line: str) -> Caption:
     if edit["op"] == "set_table":
         return Caption("A table to fill", _asked(document, edit["table"]["question"]), line)
     if edit["op"] == "add_rows":
-        return Caption(
-            "Rows filled in",
-            progress(document["field_tables"][edit["id"]]),
-            _asked(document, edit["id"]),
-        )
-    text = f"The fact {edit['finding']} helps with another question too."
-    return Caption("A clue", text, _asked(document, edit["id"]))
+        table = document["field_tables"][edit["id"]]
+        return Caption("Rows filled in", progress(table), _asked(document, edit["id"]))
+    if edit["op"] == "add_evidence":
+        text = f"The fact {edit['finding']} helps with another question too."
+        return Caption("A clue", text, _asked(document, edit["id"]))
+    return Caption("A note", line)  # an operation needs no caption of its own
 
 
 def _finding(finding: Finding) -> Caption:
