@@ -119,11 +119,14 @@ def _outdated(document: Document, settings: Settings, other_files: bool) -> list
         for f in active_findings(document)
         if (source := f["source"])
     }
-    return [
-        Withdraw(op="withdraw", finding=finding["id"], outdated=True)
-        for finding, source in quoted.values()
-        if is_outdated(finding, source)
-    ]
+    outdated = [finding for finding, source in quoted.values() if is_outdated(finding, source)]
+    if other_files:  # the cells may stand, but not a count or a sum of them
+        outdated += filter(_queries_cells, active_findings(document))
+    return [Withdraw(op="withdraw", finding=finding["id"], outdated=True) for finding in outdated]
+
+
+def _queries_cells(finding: Finding) -> bool:
+    return "query" in finding and any("finding" not in use for use in finding["query"]["tables"])
 
 
 async def _resume(run: Run) -> Update:

@@ -164,10 +164,11 @@ def _draft(request: PlanningRequest[Any], reply: Plan | Outline) -> Drafted:
         if heading and heading not in sections:
             sections.append(heading)
         proposals += proposed(part.lookups, part.calculations, section=heading)
-    ids = file_plan(edits, proposals)
+    named = reply.reply if isinstance(reply, Plan) else []
+    ids = file_plan(edits, proposals, named)
     if not ids and not document["findings"]:  # the request itself is then the best search
         ids = file_plan(edits, [Proposal("", unbraced(document["requests"][-1]))])
-    answer = ids_of(document, ids, reply.reply) if isinstance(reply, Plan) else []
+    answer = ids_of(document, ids, named)
     drafted = Drafted(edits, list(dict.fromkeys(ids.values())), answer, sections)
     if not reply.unclear:
         return drafted

@@ -59,8 +59,13 @@ def in_its_section(proposal: Proposal, headings: Sequence[str]) -> Proposal:
     return replace(proposal, text=text.strip(), section=named if named in headings else "")
 
 
-def file_plan(edits: Edits, proposals: Sequence[Proposal]) -> dict[str, str]:
-    """Add, reword or reuse a question for each proposal, and give the id of each label."""
+def file_plan(
+    edits: Edits, proposals: Sequence[Proposal], reply: Sequence[str] = ()
+) -> dict[str, str]:
+    """Add, reword or reuse a question for each proposal, and give the id of each label.
+
+    `reply` may name earlier questions, which are then brought up to date as well.
+    """
     by_label: dict[str, Proposal] = {}
     first_free = id_number(next_question_id(edits.document))
     for number, proposal in enumerate(proposals, first_free):
@@ -78,7 +83,9 @@ def file_plan(edits: Edits, proposals: Sequence[Proposal]) -> dict[str, str]:
             edits.refuse(proposal.text, f"There is no question {unknown[0]}.")
         elif filed := _file(edits, proposal.relabelled(ids), existing.get(label)):
             ids[label] = filed
-    for needed in with_ancestors(edits.document, ids.values()):
+    for needed in with_ancestors(
+        edits.document, [*ids.values(), *ids_of(edits.document, ids, reply)]
+    ):
         question = questions_by_id(edits.document)[needed]
         # A table may lack a file that has come since.
         if needed in open_by_id(edits.document) or goes_through_files(question):

@@ -85,7 +85,9 @@ def _is_copied(value: str, evidence: Sequence[Evidence]) -> bool:
     """Or is a date or a yes or no, which leave a model no words of its own to go wrong in."""
     if ISO_DATE.fullmatch(value) or value.lower() in YES_OR_NO:
         return True
-    return set(words(value)) <= {word for each in evidence for word in words(each["quote"])}
+    # Words that are picked from here and there may leave a "not" behind.
+    quoted = _spaced(" ".join(each["quote"] for each in evidence))
+    return all(_spaced(part) in quoted for part in re.split(r"[,;] | and ", value))
 
 
 def _has_parts_of_date(value: str, evidence: Sequence[Evidence]) -> bool:

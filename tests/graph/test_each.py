@@ -299,6 +299,34 @@ def test_a_later_query_on_the_table_counts_a_file_that_has_come_since(lab):
     assert files_read(lab) == ["late.md", "u0001.md", "u0002.md"]
 
 
+def test_an_earlier_sum_is_not_given_again_once_a_file_has_come(lab):
+    total = calculation("What is the total?", "SELECT sum(rent) FROM {Q1}")
+    lab.says("Plan", plan(each(*FIELDS), total, reply="Q2"), plan(reply="Q2"))
+    lab.says("Rows", stated)
+    assert lab.ask("The total rent?", "t", docs=units(2)).result["short_answer"] == "$1,403"
+    folder(z="The rent is $9,000.")
+    result = lab.ask("And now?", "t").result
+    assert (result["status"], result["short_answer"]) == ("answered", "$10,403")
+    assert files_read(lab) == ["u0001.md", "u0002.md", "z.md"]
+
+
+def test_a_writer_cannot_cite_a_sum_from_before_a_file_came(lab):
+    total = calculation("What is the total?", "SELECT sum(rent) FROM {Q1}")
+    lab.says("Plan", plan(each(*FIELDS), total, reply="Q2"), plan())
+    lab.says("Rows", stated)
+    lab.ask("The total rent?", "t", docs=units(2))
+    folder(z="The rent is $9,000.")
+    assert "1,403" not in lab.ask("And now?", "t").result["answer"]
+
+
+def test_a_value_that_drops_a_word_of_its_line_is_checked(lab):
+    plan_table(lab, "dogs")
+    lab.says("Rows", {"rows": [[{"field": "dogs", "value": "Dogs allowed", "lines": [1]}]]})
+    lab.says("ClaimCheck", lambda call: verdicts(call, "Dogs allowed"))
+    result = lab.ask(ASK, docs=folder(a="Dogs are not allowed.")).result
+    assert result["status"] != "answered" and "Dogs allowed" not in result["answer"]
+
+
 def test_a_count_over_files_of_which_one_was_not_read_is_partial(lab):
     lab.says("Rows", stated)
     count = calculation("How many leases?", "SELECT count(tenant) AS leases FROM Q1")
