@@ -107,7 +107,8 @@ def _on_calculations(
     conclusion: Conclusion, questions: Questions, words: Mapping[str, str]
 ) -> Iterator[str]:
     """What a query left out. And a ratio across files may mix restated and original figures."""
-    cited = [finding for claim in conclusion["claims"] for finding in claim["findings"]]
+    shown = chain(conclusion["claims"], conclusion.get("cited_tables", []))
+    cited = [finding for each in shown for finding in each["findings"]]
     for finding in lineage(questions.findings, cited):
         yield from finding["query"]["notes"] if "query" in finding else ()
         if (calculation := finding.get("calculation")) and is_ratio(calculation["formula"]):

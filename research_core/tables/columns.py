@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
 
+from research_core.quantities.number_words import CURRENCIES
 from research_core.quantities.numerals import Notation
 from research_core.tables.cells import (
     LATE_SECOND_FIELD,
@@ -51,6 +52,10 @@ class Column:
     dates: Sequence[str] = ()  # formats
     doubt: str = ""  # what could be read in two ways, or does not add up
     order_unknown: bool = False
+
+    @property
+    def currencies(self) -> set[str]:
+        return {form.unit for form in self.numbers.values()}.intersection(CURRENCIES.values())
 
 
 def sql_name(text: str) -> str:

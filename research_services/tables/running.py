@@ -13,6 +13,7 @@ from research_core.document.query_results import is_empty
 from research_core.quantities.scales import stated_scale
 from research_core.tables import results
 from research_core.tables.columns import ROW, Column
+from research_core.tables.comparable import check_comparable
 from research_core.tables.constants import check_constants
 from research_core.tables.results import Outcome
 from research_core.tables.statement import (
@@ -59,6 +60,7 @@ def _outcome(database: Database, statement: str, tree: Node, tables: Sequence[Op
     used = {table.name: table.about.named(shown) for table in tables}
     scales = {c.name: results.scale_of(c, t.about) for t in tables for c in used[t.name]}
     columns = {n: c for named in used.values() for c in named for n in (c.header.lower(), c.name)}
+    check_comparable(tree, columns, names)
     for table in tables:
         table.show(database, names)
     query = _worded(statement, tree, *_fetch(database, statement, tree, columns), columns, scales)

@@ -217,6 +217,12 @@ def test_a_ranking_is_a_table_with_a_chart(lab):
     assert "<svg" in Path("a.html").read_text()
 
 
+def test_what_was_left_out_is_said_of_a_result_that_is_a_table(lab):
+    Path("data/sales.csv").write_text("State,Cost\nIowa,4\nOhio,5\nUtah,n/a\nTotal,9\n")
+    answer = lab.ask("SELECT sum(cost), count(*) FROM sales", **DOCS).result["answer"]
+    assert "Left out as a total: row 5" in answer and "1 cell with no number" in answer
+
+
 def test_no_cell_or_result_goes_to_the_web(lab):
     Path("data/sales.csv").write_text("Deal,Cost\nquiet talks to buy the rival firm,4321\n")
     asks = "Is {Q1} a usual price?", "Who knows of quiet talks to buy the rival firm?"
