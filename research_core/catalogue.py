@@ -116,6 +116,10 @@ class Catalogue:
         found = {number for path in wanted for number in self._numbers.get(path, ())}
         return [self.files[number] for number in sorted(found)] if wanted else list(self.files)
 
+    def unreadable_within(self, paths: Sequence[str]) -> list[str]:
+        folders = tuple(f"{path.rstrip('/')}/" for path in paths) or ("",)
+        return [path for path in self.unreadable if path.startswith(folders)]
+
     def at(self, address: str) -> FileEntry | None:
         return self._exactly.get(address)
 

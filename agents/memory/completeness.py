@@ -3,13 +3,13 @@
 from agents.memory.look import Look
 from prompts.read import Reading, ReadRequest
 from research_core.document.coverage import PART_OF_SCOPE, TABLE_CUT
-from research_core.text.english import ASKS_FOR_ALL
+from research_core.text.english import ASKS_FOR_ALL, OF_ALL
 from research_core.text.terms import words
 
 
 def shortfalls(look: Look, request: ReadRequest, reading: Reading) -> list[str]:
     """A reader that says it gathered the answer is believed. One that says not is checked."""
-    if look.saw_all():
+    if look.saw_all() and not look.unreadable:
         return []
     cited = request.only(reading.found)
     if any(passage.get("is_cut") for passage in cited):
@@ -24,4 +24,12 @@ def shortfalls(look: Look, request: ReadRequest, reading: Reading) -> list[str]:
     in_table = is_one_whole and any(passage["header"] for passage in cited)
     is_ranked = bool(ranks) and not in_table and ASKS_FOR_ALL.isdisjoint(words(" ".join(lines)))
     is_short = reading.gathered or is_pieced or is_ranked or look.was_clipped
-    return [PART_OF_SCOPE] if is_short else []
+    return [PART_OF_SCOPE] if is_short or _speaks_for_unseen_files(look, request, reading) else []
+
+
+def _speaks_for_unseen_files(look: Look, request: ReadRequest, reading: Reading) -> bool:
+    """One file can prove that some do, or that not all do. The opposite takes every file."""
+    coverage, asked = look.coverage(), words(request.question["question"])
+    if not coverage or len(coverage["whole"]) + len(coverage["part"]) == coverage["scope"]:
+        return False
+    return any(word in asked for said in reading.answer for word in OF_ALL.get(said.lower(), ()))

@@ -48,7 +48,9 @@ class Look:
         self._hidden = set(rejected)  # by text and address
         self._seen: set[tuple[str, str, str, str]] = set()
         self._has_files = bool(catalogue.files) and looks_in_files(request.question)
-        self._scope = catalogue.within(request.question.get("where", [])) if self._has_files else []
+        where = request.question.get("where", [])
+        self._scope = catalogue.within(where) if self._has_files else []
+        self.unreadable = catalogue.unreadable_within(where) if self._has_files else []
 
     def first_requests(self, related: list[Passage]) -> list[ReadRequest]:
         if self.search.get("is_all") and len(self.unread) > 1:
@@ -118,7 +120,7 @@ class Look:
             if "number" in passage and not passage.get("is_part"):
                 whole.add(passage["number"])
         is_all = self.search.get("is_all") and not self.request.question.get("part")
-        coverage = Covered(scope=len(self._scope), whole=[], part=[])
+        coverage = Covered(scope=len(self._scope) + len(self.unreadable), whole=[], part=[])
         for file in (file for file in self._scope if file.address in sections):
             is_whole = is_all or len(sections[file.address]) >= file.sections
             is_whole = is_whole and not self.was_clipped
@@ -133,7 +135,7 @@ class Look:
             return True
         coverage = self.coverage()
         only_files = self.search["served_by"] == "files"
-        return bool(coverage and only_files and len(coverage["whole"]) == coverage["scope"])
+        return bool(coverage and only_files and len(coverage["whole"]) == len(self._scope))
 
     def _show(self, passages: list[Passage]) -> list[Passage]:
         passages = self.unseen(passages)

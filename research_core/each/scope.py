@@ -29,7 +29,6 @@ def subjects_of(method: Method, catalogue: Catalogue) -> dict[str, Subject]:
     if method.get("how") == "compare":
         pair = [file for path in where for file in catalogue.within([path])]
         return {where[1]: Subject(where[1], tuple(pair))} if len(pair) == len(where) == 2 else {}
-    folders = tuple(f"{place.rstrip('/')}/" for place in where) or ("",)
-    subjects = {path: Subject(path) for path in catalogue.unreadable if path.startswith(folders)}
+    subjects = {path: Subject(path) for path in catalogue.unreadable_within(where)}
     subjects |= {file.path: Subject(file.path, (file,)) for file in catalogue.within(where)}
     return dict(sorted(subjects.items()))

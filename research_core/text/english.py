@@ -9,12 +9,16 @@ _STOP_WORDS = """
 """
 STOP_WORDS = frozenset(_STOP_WORDS.split())
 
+MONTHS = "January|February|March|April|May|June|July|August|September|October|November|December"
+
 # A question with one of these is about all of some set.
 _ASKS_FOR_ALL = """
     highest lowest largest smallest biggest greatest most least fewest longest shortest earliest
     oldest newest cheapest dearest best worst top maximum minimum
 """
 ASKS_FOR_ALL = frozenset(_ASKS_FOR_ALL.split())
+# And so is this answer, to a question with one of its words.
+OF_ALL = {"no": ("any", "anyone", "anywhere"), "yes": ("all", "every", "each")}
 
 # Forms that a stemmer cannot join. Those with a second meaning ("found", "left") are not here.
 _IRREGULAR_FORMS = """
