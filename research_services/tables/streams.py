@@ -40,7 +40,7 @@ def _delimited(path: Path) -> Rows:
 def _workbook(path: Path, hidden: Counter[str]) -> Iterator[tuple[str, Rows]]:
     import openpyxl
 
-    from research_services.readers.office.xlsx import hidden_columns
+    from research_services.readers.office.xlsx import hidden_columns, hidden_rows
 
     book = openpyxl.load_workbook(
         open_office_file(path.read_bytes(), MAX_XML_MB), read_only=True, data_only=True
@@ -51,16 +51,20 @@ def _workbook(path: Path, hidden: Counter[str]) -> Iterator[tuple[str, Rows]]:
             continue
         with sheet._get_source() as xml:  # type: ignore[attr-defined]
             columns = hidden_columns(xml)
-        yield f"sheet {sheet.title}", _sheet(sheet, columns, hidden)
+        rows = hidden_rows(book._archive, sheet._worksheet_path)  # type: ignore[attr-defined]
+        yield f"sheet {sheet.title}", _sheet(sheet, rows, columns, hidden)
 
 
-def _sheet(sheet: Any, unseen: Container[int], hidden: Counter[str]) -> Rows:
+def _sheet(sheet: Any, rows: Container[int], columns: Container[int], hidden: Counter[str]) -> Rows:
     sheet.reset_dimensions()  # some programs state them wrongly
     met = set()
     for number, row in enumerate(sheet.iter_rows(), 1):
+        if number in rows:
+            hidden["hidden rows"] += any(cell.value is not None for cell in row)
+            continue
         cells = [""] * len(row)
         for at, cell in enumerate(row):
-            if cell.value is not None and at + 1 in unseen:
+            if cell.value is not None and at + 1 in columns:
                 met.add(at)
             elif cell.value is not None:
                 cells[at] = shown(cell.value, cell.number_format)

@@ -1,6 +1,5 @@
 import datetime
 import io
-from collections import Counter
 
 import pptx
 import pytest
@@ -12,7 +11,7 @@ from pptx.enum.chart import XL_CHART_TYPE
 
 from research_services.readers import formats
 from research_services.readers.parsed import TooLarge
-from research_services.tables.streams import sheets_of
+from research_services.tables.loading import load_file
 from tests.services.samples import docx, open_document, paragraph, xlsx, zipped
 
 
@@ -236,11 +235,21 @@ def test_what_a_workbook_hides_is_left_out_and_said(name):
     assert parsed.gap == LEFT_OUT
 
 
-def test_a_workbook_that_is_streamed_loses_its_hidden_columns_too(tmp_path):
+def test_a_workbook_that_is_streamed_leaves_out_and_says_the_same(tmp_path):
     (tmp_path / "a.xlsx").write_bytes(WORKBOOKS["a.xlsx"])
-    assert [list(rows)[1] for _, rows in sheets_of(tmp_path / "a.xlsx", Counter())] == [
-        (2, ["Mira", "", "D4"])
-    ]
+    _, parsed = load_file(tmp_path / "a.xlsx", tmp_path, "key")
+    assert parsed.sections[0].tables[0].rows == (("Mira", "D4"), ("Jon", "D9"))
+    assert parsed.gap == LEFT_OUT
+
+
+def test_a_streamed_row_that_a_filter_hides_is_data(tmp_path):
+    def change(book):
+        book.active.auto_filter.ref = "A1:C4"
+        book.active.auto_filter.add_filter_column(0, ["Jon"])
+        book.active.row_dimensions[2].hidden = True
+
+    (tmp_path / "a.xlsx").write_bytes(xlsx(STAFF, change=change))
+    assert load_file(tmp_path / "a.xlsx", tmp_path, "key")[0][0].rows == 3
 
 
 def test_rows_that_a_filter_hides_are_data_and_a_struck_cell_is_not():

@@ -1,5 +1,6 @@
 """Excel workbooks."""
 
+import re
 from collections.abc import Iterator
 from typing import IO
 from xml.etree.ElementTree import Element, iterparse
@@ -7,6 +8,7 @@ from zipfile import ZipFile
 
 import openpyxl
 from openpyxl.cell.rich_text import CellRichText, TextBlock
+from openpyxl.packaging.relationship import get_dependents, get_rels_path
 from openpyxl.worksheet.worksheet import Worksheet
 
 from research_services.readers.office.cell_formats import shown
@@ -14,6 +16,9 @@ from research_services.readers.office.workbook import Sheet, parsed_workbook
 from research_services.readers.parsed import ParsedFile, open_office_file
 
 MAX_XML_MB = 30
+_HIDDEN_ROW = re.compile(rb'<(?:\w+:)?row\b[^<>]*\shidden="(?:1|true)"[^<>]*')
+_GROUPED = re.compile(rb'\soutlineLevel="[1-9]')
+_FILTER = b"filterColumn "
 
 
 def read(data: bytes) -> ParsedFile:
@@ -43,6 +48,28 @@ def hidden_columns(xml: IO[bytes]) -> set[int]:
             break
         if element.tag.endswith("}col") and element.get("hidden") in ("1", "true"):
             hidden.update(_columns(int(element.attrib["min"]), int(element.attrib["max"])))
+    return hidden
+
+
+def hidden_rows(archive: ZipFile, part: str) -> set[int]:
+    """Those of a sheet that is too large to load, by the rule of `_sheet`.
+
+    The bytes are searched, since parsing them a second time would add half to the wait.
+    """
+    related = get_rels_path(part)  # type: ignore[no-untyped-call]
+    links = get_dependents(archive, related) if related in archive.namelist() else []
+    tables = [link.target for link in links if link.Type.endswith("/table")]
+    if any(_FILTER in archive.read(table) for table in tables):
+        return set()
+    hidden, rest = set(), b""
+    with archive.open(part) as xml:
+        while chunk := xml.read(2**20):
+            text, _, rest = (rest + chunk).rpartition(b">")
+            if _FILTER in text:
+                return set()
+            for row in _HIDDEN_ROW.findall(text) if b"hidden=" in text else ():
+                if (number := re.search(rb'\sr="(\d+)', row)) and not _GROUPED.search(row):
+                    hidden.add(int(number[1]))
     return hidden
 
 
