@@ -16,7 +16,13 @@ from langgraph.types import Command, StateSnapshot
 import phase3_agent
 from nodes.runtime.context import LOCAL_USER, Context
 from research_app.events import Event, events_in
-from research_app.first_question import may_start, names_sources, no_such_thread, refuse_path_in
+from research_app.first_question import (
+    may_start,
+    names_sources,
+    no_such_thread,
+    refuse_path_in,
+    refuse_slips,
+)
 from research_app.langsmith.runs import Tracing
 from research_app.protocols import Choices, refuse_stray_reply
 from research_app.results import is_finished, result_of
@@ -138,7 +144,7 @@ class Driver:
         if not thread.exists():
             if typed_name and not may_start(choices, self.environment):
                 raise no_such_thread(name, (other.name for other in all_threads(thread.home)))
-            refuse_path_in(message, choices, self.environment)
+            refuse_slips(message, choices, self.environment)
         return self._run(thread, choices, message=message)
 
     def resume(
@@ -269,16 +275,15 @@ def _input(state: StateSnapshot, order: Unfinished, reply: str | None) -> Any:
 def _require_sources(thread: Thread, state: StateSnapshot, order: Unfinished, given: Any) -> None:
     """The default source is the web, where queries would reveal what the files said."""
     researches = isinstance(given, dict) and not is_command(order["message"] or "")
-    if (
-        researches
-        and not names_sources(order["choices"])
-        and state.values.get("settings", {}).get(AWAITS_SOURCES)
-    ):
+    saved = state.values.get("settings", {})
+    if researches and not names_sources(order["choices"]) and saved.get(AWAITS_SOURCES):
         raise WrongCall(
             f"Thread {thread.name} searched files before it was imported; name its sources with "
             f"`research ask --thread {shlex.quote(thread.name)} --docs PATH` and a question "
             "or /resume."
         )
+    if researches and saved:
+        refuse_path_in(order["message"] or "", order["choices"], saved)
 
 
 def _result(thread: Thread, state: StateSnapshot) -> Result:

@@ -1,4 +1,4 @@
-"""Guards on a new thread. Its default source is the web, where a slip would reveal a question."""
+"""Guards on a question. The default source is the web, where a slip would reveal a question."""
 
 import os
 import re
@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from difflib import get_close_matches
 
 from research_app.protocols import Choices
+from research_core.document.user_edits import is_command
 from research_core.errors import WrongCall
 from research_services.environment import Environment
 
@@ -36,9 +37,18 @@ def is_path(text: str) -> bool:
     return os.path.exists(os.path.expanduser(text))  # noqa: PTH110, PTH111 (Path's can raise)
 
 
-def refuse_path_in(question: str, choices: Choices, environment: Environment) -> None:
-    """For a question that names a file or folder, when nothing names a source."""
+def refuse_slips(question: str, choices: Choices, environment: Environment) -> None:
+    """For a first question that seems meant for files, when nothing names any."""
     if names_sources(choices) or environment.setting("docs"):
+        return
+    if "RESEARCH_DOCS" in environment.names() and not environment.setting("search"):
+        raise WrongCall("RESEARCH_DOCS is empty; name your files, or add --search to ask the web.")
+    refuse_path_in(question, choices, {})
+
+
+def refuse_path_in(question: str, choices: Choices, saved: Choices) -> None:
+    """For a question that names a file or folder, in a thread whose `saved` sources have none."""
+    if names_sources(choices) or saved.get("docs") or is_command(question):
         return
     words = (word.rstrip(".,;:?!") for word in _WORD.findall(question))
     for path in filter(is_path, [question, *filter(_PATH_LIKE.search, words)]):

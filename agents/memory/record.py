@@ -5,6 +5,7 @@ from agents.memory.look import Look
 from nodes.memory.closures import close_as_said
 from prompts.read import Gap, Reading, ReadRequest, WiderReading
 from research_core.document.edits import UNSETTLED, Edits
+from research_core.document.privacy import quotes_private_text
 from research_core.document.queries import (
     answers,
     conflict_on,
@@ -113,7 +114,7 @@ def _close_partial(
         edits, question["id"], reading.answer, found, [limitation, *unread], method, coverage
     ):
         scope = Method(where=question["where"]) if "where" in question else Method()
-        for text in _suggestions(gap):
+        for text in _suggestions(edits, look, gap):
             # A page must not be able to start a search, so these wait for the orchestrator's word.
             if not twin_of(edits.document, text, scope):
                 draft = edits.draft_question(text, "lookup", question.get("section", ""), scope)
@@ -135,14 +136,19 @@ def _log_miss(
         look.search["served_by"],
         reason or "The results do not answer it.",
         " ".join(findings[nearby]["content"] for nearby in found),
-        _suggestions(gap),
+        _suggestions(edits, look, gap),
         look.coverage(),
     )
 
 
-def _suggestions(gap: Gap | None) -> list[str]:
+def _suggestions(edits: Edits, look: Look, gap: Gap | None) -> list[str]:
     asked = gap.ask[:MOST_SUGGESTIONS] if gap else []
-    return [text for text in asked if text.strip() and "{" not in text]
+    given = [*edits.document["requests"], look.request.question["question"]]
+    return [
+        text
+        for text in asked
+        if text.strip() and "{" not in text and not quotes_private_text(text, look.shown, given)
+    ]
 
 
 def _file_others(edits: Edits, request: ReadRequest, reading: Reading) -> None:

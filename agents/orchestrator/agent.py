@@ -15,7 +15,8 @@ from research_core.document.agenda import (
     ready_calculations,
     ready_searches,
 )
-from research_core.document.privacy import for_the_web, has_read_files
+from research_core.document.places import services_of
+from research_core.document.privacy import for_the_web
 from research_core.document.queries import answers, open_by_id
 from research_core.document.questions import method_of, phrases_of, query_of
 from research_core.document.records import Question
@@ -102,7 +103,7 @@ async def _search(run: Run, ready: list[Question]) -> Update:
     if room[tightest] < 1:
         return _conclude(run, tightest)
     ready = ready[: 1 if run.settings.stepwise else int(room[tightest])]
-    orders = [_order(run, question, catalogue if sources.services else None) for question in ready]
+    orders = [_order(run, question, catalogue, sources.services) for question in ready]
     line = f"Ready to search: {', '.join(question['id'] for question in ready)}."
     return run.step(line, kind="routine", route="search", orders=orders)
 
@@ -121,7 +122,7 @@ def _searches_left(run: Run, price: float) -> dict[Limit, float]:
     }
 
 
-def _order(run: Run, question: Question, beside_the_web: Catalogue | None) -> SearchOrder:
+def _order(run: Run, question: Question, catalogue: Catalogue, offered: list[str]) -> SearchOrder:
     query, method = query_of(question), method_of(question)
     if "phrases" in method:
         method["phrases"] = phrases_of(question, answers(run.document))
@@ -132,7 +133,7 @@ def _order(run: Run, question: Question, beside_the_web: Catalogue | None) -> Se
         settings=run.state["settings"],
         seconds=run.allowance(WRITERS_SHARE).seconds_left(),
     )
-    if beside_the_web and (beside_the_web.files or has_read_files(run.document)):
-        previews = (file.preview for file in beside_the_web.files)
-        order["web_query"] = for_the_web(query, run.document, previews)
+    if services := services_of(method, offered):
+        previews = [file.preview for file in catalogue.files]
+        order["web_query"] = for_the_web(query, run.document, services, previews)
     return order

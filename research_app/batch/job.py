@@ -19,7 +19,7 @@ from research_app.batch.rows import Row, read_rows
 from research_app.batch.runner import Runner
 from research_app.connect import open_driver
 from research_app.destination import Destination
-from research_app.first_question import refuse_path_in
+from research_app.first_question import refuse_slips
 from research_app.results import without_answer
 from research_core.document.conclusion import Result
 from research_core.errors import flag_of
@@ -57,7 +57,7 @@ class Batch:
         rows = read_rows(self.file)
         check_output(self.out, self.file)
         for row in rows:  # before any is asked: the others are about the same files
-            refuse_path_in(row.question, self._choices, self.environment)
+            refuse_slips(row.question, self._choices, self.environment)
         for row in [row for row in rows if row.problem][:MOST_PROBLEMS_SHOWN]:
             _say(f"Line {row.line}: {row.problem}")
         home, conditions = self.environment.home, self._conditions()

@@ -11,7 +11,7 @@ from typing import Any, cast
 from langgraph_sdk.schema import Run
 
 from research_app.events import Event, events_in
-from research_app.first_question import may_start, no_such_thread, refuse_path_in
+from research_app.first_question import may_start, no_such_thread, refuse_path_in, refuse_slips
 from research_app.protocols import Choices, refuse_stray_reply
 from research_app.remote.server_api import ACTIVE, ServerApi
 from research_app.results import is_finished, result_of
@@ -87,7 +87,7 @@ class RemoteDriver:
         if not (thread and thread.last_run):
             if typed_name and not may_start(choices, self.environment):
                 raise no_such_thread(name, await self.api.thread_names())
-            refuse_path_in(message, choices, self.environment)
+            refuse_slips(message, choices, self.environment)
         thread = thread or _Thread(name, await self.api.create_thread(name))
         if thread.running and [sent["content"] for sent in thread.sent] != [message]:
             raise ResearchError(
@@ -96,6 +96,8 @@ class RemoteDriver:
         defaults = self.environment.defaults()
         # A first run that was cut short may not have saved its sources in the graph.
         saved = thread.values.get("settings") or thread.order.get("context") or {}
+        if saved:
+            refuse_path_in(message, choices, saved)
         kept = {field: saved[field] for field in saved.keys() - ONE_TURN_ONLY}
         order = {"input": {"messages": [_human(message)]}}
         async with aclosing(self._run(thread, order, layered(defaults, kept, choices))) as events:

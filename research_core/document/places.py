@@ -11,6 +11,7 @@ from research_core.text.addresses import addresses_in
 FILES = "files"
 TYPED = "address"
 OWN_NETWORK = "own network"  # a typed address that is not public
+MCP = "mcp:"  # starts the name of a source that is one of the user's own systems
 
 
 @dataclass(frozen=True)

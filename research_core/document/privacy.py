@@ -1,59 +1,101 @@
-"""What of a query may go to the web, once a thread has seen the user's files."""
+"""What of a query may go to the web, once a thread has seen the user's files or systems."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 
-from research_core.document.places import FILES, OWN_NETWORK
+from research_core.document.places import FILES, MCP, OWN_NETWORK
 from research_core.document.records import Document
+from research_core.pages import Passage
+from research_core.pages.tables import is_row
 from research_core.quantities.figures import figures_in
+from research_core.text.english import MONTHS
 from research_core.text.terms import words
 
 QUOTED_WORDS = 5  # this many in a row are a quote; a name is shorter
-_PRIVATE = (FILES, OWN_NETWORK)
+SHORTEST_SENTENCE = 3  # words of one that is a quote when it is whole
+_LOCAL = (FILES, OWN_NETWORK)
+_PRIVATE = (*_LOCAL, MCP)
+# What gives a figure away once it is cut out: the rest of its id, or of its date.
+_DAY = r"\d\d?(?:st|nd|rd|th)?"
+_WHOLE = re.compile(
+    rf"\b(?:{_DAY} (?:of )?(?:{MONTHS})|(?:{MONTHS}) {_DAY})\b(?:,? \d{{4}}\b)?"
+    r"|[\w+]+(?:[-./:@,][\w+]+)*",
+    re.ASCII,
+)
+
+Run = tuple[str, ...]
 
 
-def has_read_files(document: Document) -> bool:
-    return any(f["source"] and f["source"]["origin"] in _PRIVATE for f in document["findings"])
-
-
-def for_the_web(query: str, document: Document, previews: Iterable[str] = ()) -> str:
+def for_the_web(
+    query: str, document: Document, services: Sequence[str], previews: Sequence[str] = ()
+) -> str:
     """The query without any figure that only a file can have given, or any run of a file's words.
 
     Figures are allowed rather than forbidden, so one that was rounded or worked out goes too.
-    `previews` is what else the planner saw of the files.
+    `previews` is what else the planner saw of the files. If all of the `services` that get the
+    query are the user's own systems, they may be told what such a system said.
     """
+    secret = _LOCAL if all(name.startswith(MCP) for name in services) else _PRIVATE
+    if not previews and not any(origin.startswith(secret) for origin in _origins(document)):
+        return query
     public, private = list(document["requests"]), list(previews)
     for finding in document["findings"]:
         source = finding["source"]
-        texts = private if source and source["origin"] in _PRIVATE else public
+        texts = private if source and source["origin"].startswith(secret) else public
         texts += [finding["quote"], finding["context"]]
         if "query" in finding:  # of a page's table too, which costs a search some words at worst
-            private += [" ".join(row) for row in finding["query"]["rows"]]
-    return _without_quotes(_without_figures(query, public), _runs(private) - _runs(public))
+            private += map(" | ".join, finding["query"]["rows"])
+    return _without_figures(_without_quotes(query, _quotes(private, public)), public)
+
+
+def quotes_private_text(text: str, shown: Iterable[Passage], given: Sequence[str]) -> bool:
+    """For a reader's own question. It saw lines that no finding holds, so no later check can."""
+    private = [p for p in shown if p["source"]["origin"].startswith(_PRIVATE)]
+    quotes = _quotes([line["text"] for passage in private for line in passage["lines"]], given)
+    return not quotes.isdisjoint(run for _, run in _runs(words(text)))
+
+
+def _origins(document: Document) -> Iterator[str]:
+    yield from (f["source"]["origin"] for f in document["findings"] if f["source"])
+    for search in document["unhelpful_searches"]:  # its notes reach the planner
+        yield from search["source"].split(", ")
 
 
 def _without_figures(query: str, public: list[str]) -> str:
     allowed = {figure.meanings[0].size for text in public for figure in figures_in(text)}
-    for figure in reversed(figures_in(query)):
-        if figure.kind != "year" and figure.meanings[0].size not in allowed:
-            query = query[: figure.start] + query[figure.end :]
-    return query
+    cut = {
+        at
+        for figure in figures_in(query)
+        if figure.kind != "year" and figure.meanings[0].size not in allowed
+        for at in range(figure.start, figure.end)
+    }
+    for whole in _WHOLE.finditer(query):
+        is_mailbox = "@" in whole[0] and not any(whole[0] in text for text in public)
+        if is_mailbox or cut.intersection(range(*whole.span())):
+            cut.update(range(*whole.span()))
+    return " ".join("".join(c for at, c in enumerate(query) if at not in cut).split())
 
 
-def _without_quotes(query: str, quotes: set[tuple[str, ...]]) -> str:
-    pieces = re.findall(r"\S+", query)
+def _without_quotes(query: str, quotes: set[Run]) -> str:
+    pieces = query.split()
     owned = [(word, at) for at, piece in enumerate(pieces) for word in words(piece)]
-    quoted: set[int] = set()
-    for start in range(len(owned)):
-        run = owned[start : start + QUOTED_WORDS]
-        if tuple(word for word, _ in run) in quotes:
-            quoted.update(at for _, at in run)
+    quoted = {
+        at
+        for start, run in _runs([word for word, _ in owned])
+        if run in quotes
+        for _, at in owned[start : start + len(run)]
+    }
     return " ".join(piece for at, piece in enumerate(pieces) if at not in quoted)
 
 
-def _runs(texts: list[str]) -> set[tuple[str, ...]]:
-    return {
-        tuple(said[start : start + QUOTED_WORDS])
-        for said in map(words, texts)
-        for start in range(len(said) - QUOTED_WORDS + 1)
-    }
+def _quotes(private: Sequence[str], public: Sequence[str]) -> set[Run]:
+    """The runs of words that only the private texts have."""
+    long = {run for text in private for _, run in _runs(words(text)) if len(run) == QUOTED_WORDS}
+    short = {tuple(words(text)) for text in private if text.endswith(".") and not is_row(text)}
+    return (long | short) - {run for text in public for _, run in _runs(words(text))}
+
+
+def _runs(said: Sequence[str]) -> Iterator[tuple[int, Run]]:
+    for length in range(SHORTEST_SENTENCE, QUOTED_WORDS + 1):
+        for start in range(len(said) - length + 1):
+            yield start, tuple(said[start : start + length])

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import PurePosixPath
 from urllib.parse import unquote, urlsplit
 
-from research_core.document.places import FILES, TYPED
+from research_core.document.places import FILES, MCP, TYPED
 from research_core.errors import ResearchError
 from research_core.limits import estimate_tokens
 from research_core.pages import Page, Passage
@@ -17,7 +17,6 @@ from research_services.lookups.excerpts import Wanted
 from research_services.notices import notify_once
 from research_services.readers.formats import READERS
 from research_services.sources.combined import Served, Sources
-from research_services.sources.web.pages import MCP
 
 MOST_PAGES = 6  # offered whole
 MOST_LINKS = 10

@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-from research_core.document.places import OWN_NETWORK, TYPED
+from research_core.document.places import MCP, OWN_NETWORK, TYPED
 from research_core.errors import Unopened
 from research_core.pages import Page
 from research_core.pages.offers import PageOffer
@@ -13,7 +13,6 @@ from research_services.environment import Environment
 from research_services.protocols import Source, close
 from research_services.sources.tables import Tables
 from research_services.sources.web.filters import WebFilter, site_of
-from research_services.sources.web.pages import MCP
 from research_services.sources.web.rights import Chooser
 
 if TYPE_CHECKING:

@@ -9,6 +9,7 @@ from contextlib import AsyncExitStack, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from research_core.document.places import MCP
 from research_core.errors import Outage, ServiceError, WrongCall
 from research_core.pages import Page
 from research_core.text.plain import plain_text
@@ -16,7 +17,6 @@ from research_services.environment import Environment
 from research_services.sources.web import network
 from research_services.sources.web.caller import Caller
 from research_services.sources.web.endpoint import rows_in
-from research_services.sources.web.pages import MCP
 
 if TYPE_CHECKING:
     from mcp import Client

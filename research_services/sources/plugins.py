@@ -2,6 +2,7 @@
 
 from importlib.metadata import EntryPoint, entry_points
 
+from research_core.document.places import MCP
 from research_core.errors import ResearchError, ServiceError, WrongCall
 from research_core.pages import Page
 from research_core.settings import Settings
@@ -9,7 +10,6 @@ from research_core.text.plain import plain_text
 from research_services.environment import Environment
 from research_services.protocols import Source, close
 from research_services.sources.web.caller import Caller
-from research_services.sources.web.pages import MCP
 
 GROUP = "research_graph.sources"
 # Named, not imported, so that a run loads only the sources it uses.

@@ -83,6 +83,21 @@ def test_a_question_that_names_a_file_needs_a_source():
         assert "give it to --docs" in viewer.post("/api/threads", json={"message": question}).text
 
 
+def test_a_follow_up_that_names_a_file_does_not_stay_on_the_web(lab):
+    research_app.ask(RENT, thread="web", search="perplexity")
+    lab.search.received.clear()
+    with pytest.raises(WrongCall, match="give it to --docs"):
+        research_app.ask("And the deposit in papers/lease.txt?", thread="web")
+    again = research_app.ask("And the deposit in papers/lease.txt?", thread="web", docs="papers")
+    assert again["short_answer"] == "$1,400"
+
+
+def test_a_variable_for_files_that_was_left_empty_does_not_mean_the_web():
+    Path(".env").write_text("RESEARCH_DOCS=")
+    assert "RESEARCH_DOCS is empty" in run("ask", RENT).err
+    assert research_app.ask(RENT, docs="papers")["short_answer"] == "$700"
+
+
 @pytest.mark.parametrize("name", ["RESEARCH_DOC", "RESERCH_DOCS", "RESEARCH-DOCS"])
 def test_a_misspelt_variable_stops_every_interface(name):
     Path(".env").write_text(f"{name}=papers")

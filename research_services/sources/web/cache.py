@@ -7,10 +7,10 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
+from research_core.document.places import MCP
 from research_core.errors import ResearchError
 from research_core.pages import Page
 from research_services.atomic import replacing
-from research_services.sources.web.pages import MCP
 
 FORMAT_VERSION = 2
 LIFETIME_SECONDS = 24 * 3600

@@ -9,11 +9,11 @@ from email.utils import parsedate_to_datetime
 from itertools import islice, zip_longest
 from urllib.parse import parse_qsl, urldefrag, urljoin, urlsplit
 
+from research_core.document.places import MCP
 from research_core.pages import Page
 from research_core.text.plain import plain_text
 from research_services.sources.web.filters import MAX_ADDRESS_CHARACTERS, WebFilter, site_of
 
-MCP = "mcp:"  # starts the name of a source that is one of the user's own systems
 MAX_PAGE_CHARACTERS = 300_000
 MAX_PAGES = 20  # from one source for one query
 MAX_LINKS = 1_000  # of one page or section
