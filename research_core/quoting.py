@@ -8,7 +8,7 @@ from itertools import pairwise
 from research_core.named_files import as_in_paths
 from research_core.pages import Line, Passage
 from research_core.pages.tables import is_row, read_row
-from research_core.text.english import EVERYDAY_WORDS
+from research_core.text.english import EVERYDAY_WORDS, MONTHS
 from research_core.text.languages import ENGLISH, language_of
 from research_core.text.ranking import rarities
 from research_core.text.terms import is_stop_term, names, terms
@@ -36,8 +36,14 @@ _ROW_LABEL = 0.8
 _ENOUGH = {ENGLISH: 0.5, "th": 0.5}
 _ENOUGH_ELSEWHERE = 0.4
 
+_EXCEPTION_WITHIN = 12  # lines after its rule
+_EXCEPTION = re.compile(
+    r"\b(?:none of (?:this|these|that|the above)|(?:not|n['’]t|never) apply|(?:is|are) exempt"
+    r"|notwithstanding the (?:above|foregoing)|(?:only|sole) exception)",
+    re.IGNORECASE,
+)
+
 _YEAR_APART = re.compile(r"\b[A-Z]{2}(?=[12]\d{3}\b)")  # "FY2021", "AD1066"
-_MONTH = "January|February|March|April|May|June|July|August|September|October|November|December"
 _COUNT = "two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|dozen|hundred|thousand|million"
 # What a question asks for, and what that looks like in a line.
 _ANSWER_SHAPES = [
@@ -45,7 +51,7 @@ _ANSWER_SHAPES = [
     for question, answer in [
         (
             r"\bwhen (?:did|do|does|was|were|is|will)\b|\b(?:what|which) (?:year|date|century)",
-            rf"\b(?:1\d|20)\d\d|\b(?:{_MONTH}|century|BC|AD)\b",
+            rf"\b(?:1\d|20)\d\d|\b(?:{MONTHS}|century|BC|AD)\b",
         ),
         (
             r"\bhow (?:many|much|long|old|far|tall|high|large|big|fast|deep)|percent|population",
@@ -194,6 +200,18 @@ def best_lines(question: str, batch: list[Passage]) -> list[int]:
             chosen.append(index)
         if len(chosen) == _MOST_QUOTES:
             break
+    lines = [line["text"] for passage in batch for line in passage["lines"]]
+    return _with_exception(chosen, lines, [places[match.rank] for match in matches])
+
+
+def _with_exception(
+    chosen: list[int], lines: list[str], places: list[tuple[str, str]]
+) -> list[int]:
+    """A rule's exception points back at it, so it seldom shares a word with the question."""
+    for best in chosen[:1]:
+        for at in range(best + 1, min(best + _EXCEPTION_WITHIN, len(lines))):
+            if places[at] == places[best] and _EXCEPTION.search(lines[at]):
+                return list(dict.fromkeys([best, at, *chosen]))[:_MOST_QUOTES]
     return chosen
 
 

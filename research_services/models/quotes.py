@@ -38,6 +38,7 @@ _GIST = "summarise summarize summary read open describe say tell give please pag
 NO_MATCH = "No sentence matches the question."
 CANNOT_JUDGE = "It is not a quote, and it takes a model to judge other words."
 _AND = re.compile(r"(?:and|what about|how about) ", re.IGNORECASE)
+_PART = re.compile(r"\b(?:section|clause|article|chapter|page|slide) \d+(?:\.\d+)*", re.IGNORECASE)
 _DIFFERENCES = re.compile(
     r"\b(?:what(?: has|'s)? changed|changes|diff(?:er|erences?)?)\b", re.IGNORECASE
 )
@@ -113,6 +114,8 @@ def _lookups(planning: PlanningRequest[Any]) -> list[Lookup]:
         return [Lookup(id=first, ask=request, how="compare", where=pair, part=None, words=[])]
     asked = [sentence for sentence in sentences(request) if terms(without_addresses(sentence))]
     addresses = reduce(_addresses_after, document["requests"], list[str]())
+    if (part := _part_asked_for(without_names(request, catalogue))) and not addresses:
+        return [Lookup(id=first, ask=request, how="read", where=named, part=part, words=[])]
     return [
         Lookup(
             id=f"Q{number}",
@@ -134,6 +137,12 @@ def _asks_for_the_gist(question: str) -> bool:
     return set(terms(without_addresses(question))) <= set(terms(_GIST))
 
 
+def _part_asked_for(question: str) -> str:
+    """ "What does section 4.2 say?" has no word that the section itself would have."""
+    part = _PART.search(question)
+    return part[0] if part and _asks_for_the_gist(question.replace(part[0], " ")) else ""
+
+
 def _addresses_after(earlier: list[str], request: str) -> list[str]:
     return addresses_in(request) or (earlier if _AND.match(request) else [])
 
@@ -153,6 +162,8 @@ def _read(request: ReadRequest) -> Reading:
         lines = [line["text"] for line, _ in request.lines()]
         prose_first = sorted(range(len(lines)), key=lambda at: is_row(lines[at]))
         best, why = prose_first[:OPENING_LINES], OPENING
+    elif own := _lines_of_its_part(request):
+        best, why = own[:OPENING_LINES], OPENING
     else:
         best = best_lines(question, request.passages)
     return Reading(
@@ -168,6 +179,18 @@ def _read(request: ReadRequest) -> Reading:
             words=[],
         ),
     )
+
+
+def _lines_of_its_part(request: ReadRequest) -> list[int]:
+    """Those of the section or page that was asked for, else the clause that has its number."""
+    if not (part := _PART.fullmatch(request.question.get("part", ""))):
+        return []
+    kind, number = map(re.escape, part[0].split())
+    names_it = re.compile(rf"(?:^|> |\b{kind} ){number}\b", re.IGNORECASE).search
+    opens_it = re.compile(rf"(?:{kind} {number}\b|{number}[.)] )", re.IGNORECASE).match
+    lines = list(enumerate(request.lines()))
+    within = [at for at, (_, source) in lines if names_it(source["locator"])]
+    return within or [at for at, (line, _) in lines if opens_it(line["text"])]
 
 
 def _claim(finding: Finding) -> DraftClaim:

@@ -3,6 +3,7 @@
 import json
 from pathlib import Path
 
+from tests.every_file import folder
 from tests.lab import research
 
 SAMPLES = Path(__file__).parents[2] / "samples"
@@ -34,3 +35,40 @@ def test_a_keyless_report_has_a_section_for_each_sentence():
         "When did the Vell Bridge open? Who is Tarn's largest employer?", "--length", "report"
     )
     assert len({claim["section"] for claim in result["claims"] if "section" in claim}) == 2
+
+
+RULES = """# Club
+
+## 4.1 Guests
+
+Every guest pays the court fee. A guest signs the book. The fee is paid at the desk.
+
+The above does not apply to anyone under twelve.
+
+## 4.2 Lockers
+
+Keys are red.
+
+## Hours
+
+1. We open at nine.
+2. We close at six.
+"""
+
+
+def quoted(lab, question):
+    result = lab.ask(
+        question, docs=folder(rules=RULES, other="Keys are blue."), model="quotes"
+    ).result
+    return [claim["text"] for claim in result["claims"]]
+
+
+def test_a_rule_is_quoted_with_its_exception(lab):
+    rule, exception, _ = quoted(lab, "Must a guest who is a child pay the court fee?")
+    assert rule.startswith("Every guest") and exception.endswith("under twelve.")
+
+
+def test_a_section_is_quoted_by_its_number_only_if_it_is_there(lab):
+    assert quoted(lab, "What does section 4.2 of rules.md say?") == ["Keys are red."]
+    assert quoted(lab, "What does section 4.3 of rules.md say?") == []
+    assert quoted(lab, "What does clause 2 say?") == ["2. We close at six."]
