@@ -21,6 +21,7 @@ EMPTY = "–"
 class Written:
     claims: list[Claim] = field(default_factory=list)
     short_answer: str = ""
+    short_answer_findings: list[str] = field(default_factory=list)
     verdict: str = "answered"
     dropped: list[DroppedClaim] = field(default_factory=list)
     omitted: int = 0

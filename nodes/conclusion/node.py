@@ -55,6 +55,7 @@ async def _conclude(run: Run) -> Update:
         status=_status(run.document, stop_reason, asked, written),
         stop_reason=stop_reason,
         short_answer=written.short_answer,
+        short_answer_findings=written.short_answer_findings,
         claims=written.claims,
         dropped_claims=turn["dropped"],
         language=run.turn["language"],

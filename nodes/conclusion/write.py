@@ -84,11 +84,18 @@ def _answer_by_code(run: Run, written: Written) -> None:
         written.verdict = "partial"
         return
     texts |= {q: short_answer_of(tables[q], words) for q in reply if q in tables}
-    parts = [PartAnswer(label=questions[q]["question"], answer=texts[q]) for q in reply if texts[q]]
+    # A table's cells have their own marks.
+    cited = {q: [] if q in tables else evidence_for(document, [q]) for q in reply}
+    parts = [
+        PartAnswer(label=questions[q]["question"], answer=texts[q], findings=cited[q])
+        for q in reply
+        if texts[q]
+    ]
     if len(parts) > 1:
         written.answer_in_parts(parts)
     elif parts:
         written.short_answer = parts[0]["answer"]
+        written.short_answer_findings = parts[0]["findings"]
         written.parts = parts if len(reply) > 1 else []  # beside a table, it says what it answers
 
 

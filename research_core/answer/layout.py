@@ -90,13 +90,13 @@ def _body(
 
     short = plain_text(conclusion["short_answer"])
     if parts := conclusion.get("parts"):
-        yield from (Lead(Statement(plain_text(labelled(part)))) for part in parts)
+        yield from (Lead(citer.statement(labelled(p), p.get("findings", ()))) for p in parts)
     elif short and summary and _gist(summary[0]["text"]) == _gist(short):
         if not _quoted_finding(summary[0], citer):  # a quotation must look like one
             yield Lead(citer.statement(summary[0]["text"], summary[0]["findings"]))
             del summary[0]
     elif short:
-        yield Lead(citer.statement(short, ()))
+        yield Lead(citer.statement(short, conclusion.get("short_answer_findings", ())))
     if status_lines:
         yield Paragraph([Statement(plain_text(line)) for line in status_lines])
     if conclusion["premise_unsupported"]:

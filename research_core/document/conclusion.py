@@ -25,6 +25,7 @@ class PartAnswer(TypedDict):
 
     label: str
     answer: str
+    findings: NotRequired[list[str]]
 
 
 class DroppedClaim(TypedDict):
@@ -57,6 +58,7 @@ class Conclusion(TypedDict):
     premise_unsupported: bool
     omitted_findings: int  # how many did not fit the writer's prompt
     faults: list[str]  # what went wrong with a service, each a sentence that says what to do
+    short_answer_findings: NotRequired[list[str]]  # when code copied it from them
     coverage: NotRequired[Coverage]
     cited_tables: NotRequired[list[CitedTable]]
     parts: NotRequired[list[PartAnswer]]  # `short_answer` holds them all, on one line

@@ -282,7 +282,9 @@ def test_code_counts_lists_and_ranks_over_the_table_in_the_same_plan(lab):
     lab.says("Plan", plan(each(*FIELDS), count, top, reply="Q2 Q3"))
     result = lab.ask("How many pay over $702, and which 2 pay most?", docs=units(5)).result
     assert (result["status"], set(lab.schemas)) == ("answered", {"Plan", "Rows"})
-    assert result["answer"].startswith("**How many pay over $702? 3**\n\n**Who pays most? Firm 5")
+    assert result["answer"].startswith(
+        "**How many pay over $702? 3** [C1]\n\n**Who pays most? Firm 5"
+    )
     ranking, fields = result["tables"]
     assert ranking["rows"] == [["Firm 5", "u0005.md"], ["Firm 4", "u0004.md"]]
     assert [Path(place).name for (place,) in ranking["sources"]] == ["u0005.md", "u0004.md"]

@@ -96,3 +96,9 @@ def test_a_reports_table_stands_in_its_section(lab):
     lab.says("SectionDraft", prose([said("Vell is the longer.", "F1", "F2")], table=BOTH))
     answer = lab.ask("Compare the bridges.", length="report").result["answer"]
     assert "## Lengths\n\nVell is the longer. [1][2]\n\n| Bridge | Length |" in answer
+
+
+def test_a_short_answer_that_code_copied_cites_its_source(lab):
+    lab.knows("When did it open?", "It opened in 1931.", "1931")
+    lab.says("Plan", plan("When did it open?", reply="Q1"))
+    assert lab.ask("When did it open?").result["answer"].startswith("**1931** [1]\n")
