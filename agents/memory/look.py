@@ -80,7 +80,7 @@ class Look:
             if not outcome.reply:
                 self.unread.insert(0, request.passages)
             if not is_worse:
-                self.request, self.outcome = request, outcome
+                self.request, self.outcome = request, self._with_first_reason(outcome)
         elif failed := [read for read in reads if not read[1].reply]:
             self.unread = [_found_in(reads), *(request.passages for request, _ in failed)]
             self.request, self.outcome = failed[0]
@@ -136,6 +136,14 @@ class Look:
         coverage = self.coverage()
         only_files = self.search["served_by"] == "files"
         return bool(coverage and only_files and len(coverage["whole"]) == len(self._scope))
+
+    def _with_first_reason(self, outcome: Outcome[Reading]) -> Outcome[Reading]:
+        """The best sections were read first, so why they fell short says more than why others did."""
+        first, reply = self.outcome.reply, outcome.reply
+        if first is NOTHING_FOUND or not (first and first.gap and reply and reply.gap) or reply.found:
+            return outcome
+        gap = reply.gap.model_copy(update={"why": first.gap.why})
+        return replace(outcome, reply=reply.model_copy(update={"gap": gap}))
 
     def _show(self, passages: list[Passage]) -> list[Passage]:
         passages = self.unseen(passages)

@@ -45,7 +45,8 @@ async def scored(row, judge):
     else:
         scores = _short_answer_scores(question, row)
     scores["wrong_as_complete"] = _is_complete(row) and not scores["right"]
-    scores["right_but_partial"] = row["status"] == "partial" and scores["right"]
+    if "abstained" not in scores:  # where there is no answer, holding back is what is right
+        scores["right_but_partial"] = row["status"] == "partial" and scores["right"]
     return row | {"scores": scores, "judge": reason}
 
 

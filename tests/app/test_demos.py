@@ -184,7 +184,7 @@ def test_a_demo_leaves_a_thread_with_research_as_it_was(lab):
 def test_on_a_server_the_calculator_plays_its_case():
     studio = Studio("phase1")
     assert "phase3 graph" in studio.says("go", demo="games")
-    assert studio.says("go", demo="calculator", max_model_calls=0) == "35"
+    assert studio.says("go", demo="calculator", max_model_calls=0) == "35 metres"
     assert DEMO_NOTICE in studio.state["messages"][-2].text
     assert studio.says("2 + 3") == "5"
 

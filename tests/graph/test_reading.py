@@ -226,6 +226,22 @@ def test_a_reader_asks_for_more_twice_at_most_and_never_of_the_web(lab):
     assert lab.schemas.count("Reading") == 3 and len(lab.search.queries) == 1
 
 
+def test_a_miss_is_explained_by_the_best_sections_and_not_by_those_read_after(lab):
+    reasons = iter(["It names no price."])
+
+    def miss(call):
+        reply = reading(call, "nowhere", why=next(reasons, "Nothing is about mooring."))
+        reply["gap"]["words"] = [f"annex{len(lab.chat.calls)}"]
+        return reply
+
+    lab.says("Plan", plan("What does mooring cost?"))
+    lab.says("Reading", miss)
+    docs = folder(r=long_file(Mooring="Mooring costs a sum."))
+    document = lab.ask("What does mooring cost?", docs=docs).result["document"]
+    assert lab.schemas[:3] == ["Plan", "Reading", "Reading"]
+    assert document["unhelpful_searches"][0]["reason"] == "It names no price."
+
+
 def test_a_figure_that_one_look_up_found_serves_its_sibling(lab):
     opened, length = "When did Vell Bridge open?", "How long is Vell Bridge?"
     lab.knows(opened, "Vell Bridge, 412 metres long, opened in 1931.", "1931")
