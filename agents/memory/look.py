@@ -138,9 +138,13 @@ class Look:
         return bool(coverage and only_files and len(coverage["whole"]) == len(self._scope))
 
     def _with_first_reason(self, outcome: Outcome[Reading]) -> Outcome[Reading]:
-        """The best sections were read first, so why they fell short says more than why others did."""
+        """The best sections were read first, so their lack says more than that of later ones."""
         first, reply = self.outcome.reply, outcome.reply
-        if first is NOTHING_FOUND or not (first and first.gap and reply and reply.gap) or reply.found:
+        if (
+            first is NOTHING_FOUND
+            or not (first and first.gap and reply and reply.gap)
+            or reply.found
+        ):
             return outcome
         gap = reply.gap.model_copy(update={"why": first.gap.why})
         return replace(outcome, reply=reply.model_copy(update={"gap": gap}))

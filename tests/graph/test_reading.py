@@ -237,7 +237,7 @@ def test_a_miss_is_explained_by_the_best_sections_and_not_by_those_read_after(la
     lab.says("Plan", plan("What does mooring cost?"))
     lab.says("Reading", miss)
     docs = folder(r=long_file(Mooring="Mooring costs a sum."))
-    document = lab.ask("What does mooring cost?", docs=docs).result["document"]
+    document = lab.ask("What does mooring cost?", docs=docs).document
     assert lab.schemas[:3] == ["Plan", "Reading", "Reading"]
     assert document["unhelpful_searches"][0]["reason"] == "It names no price."
 
