@@ -52,6 +52,7 @@ class Column:
     dates: Sequence[str] = ()  # formats
     doubt: str = ""  # what could be read in two ways, or does not add up
     order_unknown: bool = False
+    has_untyped_figures: bool = False  # kg beside g, or many like "about 5", so it stays text
 
     @property
     def currencies(self) -> set[str]:
@@ -135,14 +136,19 @@ def _as_numbers(column: Column, shapes: Sequence[Shape], of_table: Notation) -> 
     notation = own if (own := _notation(shapes)) != "unknown" else of_table
     forms = _numbers(shapes, notation)
     read = [shape for shape in shapes if shape.text in forms]
-    if not _mostly(shapes, forms) or any(_is_code(shape.examples[0]) for shape in read):
+    if any(_is_code(shape.examples[0]) for shape in read):
         return None
+    if not _mostly(shapes, forms):
+        return _as_untidy_numbers(column, shapes, forms)
     units = sorted({form.unit for form in forms.values()} - {""})
     has_bare = any(not form.unit for form in forms.values())
     is_worded = any(unit.isalpha() and not unit.isupper() for unit in units)
-    if is_worded and (len(units) > 1 or has_bare):  # "12a" among 11 and 13, or kg beside g
-        return None
     doubt = f"mixes {' and '.join(units)}" if len(units) > 1 else ""
+    if is_worded and (doubt or has_bare):
+        if max(map(len, units)) == 1:  # "12a" among 11 and 13
+            return None
+        doubt = doubt or f"has “{units[0]}” with only some of its numbers"
+        return replace(column, doubt=doubt, has_untyped_figures=True)
     open_ = [s.examples[0] for s in read if len(notations_of(s.examples[0])) > 1]
     if notation == "unknown" and open_ and not units:
         if "." in open_[0]:
@@ -160,6 +166,16 @@ def _as_numbers(column: Column, shapes: Sequence[Shape], of_table: Notation) -> 
         numbers=forms,
         doubt=doubt,
     )
+
+
+def _as_untidy_numbers(
+    column: Column, shapes: Sequence[Shape], read: Collection[str]
+) -> Column | None:
+    others = [shape for shape in shapes if shape.text not in read]
+    if 2 * sum(shape.cells for shape in others) >= sum(shape.cells for shape in shapes):
+        return None
+    doubt = f"mixes numbers with cells such as {others[0].examples[0][:40]}"
+    return replace(column, doubt=doubt, has_untyped_figures=True)
 
 
 def _is_code(least: str) -> bool:

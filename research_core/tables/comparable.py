@@ -21,6 +21,8 @@ def check_comparable(tree: Node, columns: Mapping[str, Column], names: set[str])
                 f"{said}, which cannot be added or ranked together. "
                 f"Filter or group by the currency in {column.name}{TEXT}."
             )
+        if column.has_untyped_figures:
+            raise BadQuery(f"{said}, so it is text. Turn it into numbers of one unit first.")
         if column.order_unknown:
             raise BadQuery(f"{said}. Say which, as in strptime({column.name}, '%d/%m/%Y').")
 

@@ -8,6 +8,7 @@ from research_core.pages import Content, Table
 from research_core.pages.headers import has_figures
 
 MOST_TITLES = 4  # in one caption
+LONGEST_VALUE = 3  # words
 
 
 class _SheetRow(NamedTuple):
@@ -41,6 +42,8 @@ def content_of(grid: Iterable[Sequence[str]], numbers: Iterable[int] = ()) -> li
             r.indent for r in group[start:]
         ):
             start -= 1
+        if not (content or titles) and _is_one_column(group):
+            start = 0
         titles += [" ".join(filter(None, row.cells)).removeprefix("# ") for row in group[:start]]
         if group[start:]:
             own_numbers, rows = zip(*group[start:], strict=True)
@@ -48,6 +51,14 @@ def content_of(grid: Iterable[Sequence[str]], numbers: Iterable[int] = ()) -> li
             content.append(Table.of(rows, None, " — ".join(titles[-MOST_TITLES:]), own_numbers))
             titles = []
     return [*content, *titles]
+
+
+def _is_one_column(group: Sequence[_SheetRow]) -> bool:
+    """Short values under a header, and not lines of notes."""
+    if len(group) < 3 or any(row.filled > 1 or row.indent != group[0].indent for row in group):
+        return False
+    short = sum(len(row.cells[row.indent].split()) <= LONGEST_VALUE for row in group)
+    return short >= 0.9 * len(group)
 
 
 def _groups(rows: Iterable[_SheetRow]) -> Iterator[list[_SheetRow]]:

@@ -80,7 +80,7 @@ def test_parquet_and_json_lines():
     records = [{"item": {"name": name}, "cost": 1.125, "day": "03/04/2024"} for name in "ab"]
     Path("data/a[1].jsonl").write_text("\n".join(map(json.dumps, records)))
     duckdb.execute("COPY (SELECT 1.125 AS cost FROM range(4)) TO 'data/b.parquet'").fetchall()
-    lines = query("SELECT max(item_name), sum(cost), min(day) FROM a_1", "a_1")
+    lines = query("SELECT max(item_name), sum(cost), any_value(day) FROM a_1", "a_1")
     assert lines["rows"] == [["b", "2.25", "03/04/2024"]]
     assert query("SELECT sum(cost) FROM b", "b")["rows"] == [["4.5"]]
 

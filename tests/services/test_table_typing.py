@@ -85,7 +85,7 @@ def test_codes_stay_text(tmp_path, cells):
     [(["$5", "€7"], "mixes $ and €"), (["1.234", "2.500"], "is read with a decimal point")],
 )
 def test_what_could_mislead_is_named(tmp_path, cells, note):
-    (said,) = column(tmp_path, *cells).query("SELECT sum(x) FROM t")["notes"]
+    (said,) = column(tmp_path, *cells).query("SELECT count(x) FROM t")["notes"]
     assert note in said
 
 
