@@ -53,4 +53,5 @@ def _repaired(work: QueryWork, select: str | None) -> QueryWork:
     if statement == work["statement"]:
         return work | {"repairs": 0}
     is_cut = TOO_MANY_ROWS in work["faults"] and "limit" in names_in(statement)
-    return new_work(statement, work["repairs"] - 1) | {"limitations": [FIRST_ROWS] * is_cut}
+    limitations = [FIRST_ROWS] if is_cut else []
+    return new_work(statement, work["repairs"] - 1) | {"limitations": limitations}

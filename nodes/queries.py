@@ -37,8 +37,8 @@ async def queries_among(run: Run, ready: Sequence[Question]) -> dict[str, QueryW
         statement = question.get("formula", "")
         is_fresh = not statement and not question.get("attempts")
         if is_select(statement) or (is_fresh and await tables_behind(run, question)):
-            queries[question["id"]] = new_work(statement, 1 if statement else 2)
-            queries[question["id"]]["repairs"] *= not question.get("by_user")
+            repairs = 1 if statement else 2
+            queries[question["id"]] = new_work(statement, 0 if question.get("by_user") else repairs)
     return queries
 
 
@@ -64,10 +64,10 @@ def kept(pad: ScratchPad) -> Update:
 
 async def run_query(run: Run, pad: ScratchPad) -> Update:
     asked = pad["step"]["result"]
-    work = pad["queries"][asked]
+    work, question = pad["queries"][asked], open_by_id(run.document)[asked]
     try:
         async with asyncio.timeout(run.allowance(WRITERS_SHARE).seconds_left()):
-            work = await _answered(run, work, open_by_id(run.document)[asked])
+            work = await _answered(run, work, question.get("by_user", False))
     except BadQuery as refused:
         work = work | {"faults": [str(refused)]}
     except TimeoutError:
@@ -147,7 +147,7 @@ def _cited(run: Run) -> list[str]:
     return [*dict.fromkeys(quoted), *addresses_in("\n".join(run.document["requests"]))]
 
 
-async def _answered(run: Run, work: QueryWork, question: Question) -> QueryWork:
+async def _answered(run: Run, work: QueryWork, by_user: bool) -> QueryWork:
     document, tables = run.document, await _tables(run)
     bound = bind(work["statement"], document)
     offered = await tables.called(names_in(bound.statement) - bound.tables.keys(), _cited(run))
@@ -156,19 +156,17 @@ async def _answered(run: Run, work: QueryWork, question: Question) -> QueryWork:
             bound.statement, offered, bound.tables, [*document["requests"], *bound.values]
         )
     except BadQuery as refused:
-        hint = await _hint(run, offered) if question.get("by_user") else ""
+        hint = await _hint(run, offered) if by_user else ""
         raise BadQuery(f"{refused} {hint}".strip()) from None
     query = outcome["query"]
     read = [use["name"] for use in query["tables"]]
     sources = [_source(tables, name, offered[name]) for name in read if name in offered]
-    if reason := filing.rejection(
-        document, "" if question.get("by_user") else bound.statement, sources
-    ):
+    if reason := filing.rejection(document, "" if by_user else bound.statement, sources):
         raise BadQuery(reason)
-    faults = outcome["doubts"]
-    is_guess = outcome["guesses_order"] and not question.get("by_user")
-    limitations = work["limitations"] + [filing.ORDER_ASSUMED] * is_guess
-    if faults and not work["repairs"] and not question.get("by_user"):
+    faults, limitations = outcome["doubts"], list(work["limitations"])
+    if outcome["guesses_order"] and not by_user:
+        limitations.append(filing.ORDER_ASSUMED)
+    if faults and not work["repairs"] and not by_user:
         limitations.append(filing.FOUND_NOTHING)
     return work | {"query": query, "sources": sources, "faults": faults, "limitations": limitations}
 
@@ -184,7 +182,8 @@ async def _hint(run: Run, named: dict[str, Offered]) -> str:
     if named:
         name, table = next(iter(named.items()))
         columns = [column.name for column in table.entry.columns]
-        return f"{name} has {', '.join(columns[:MOST_NAMES])}{', …' * (len(columns) > MOST_NAMES)}."
+        more = ", …" if len(columns) > MOST_NAMES else ""
+        return f"{name} has {', '.join(columns[:MOST_NAMES])}{more}."
     request = run.document["requests"][-1]
     names = [table.entry.name for table in await (await _tables(run)).for_planning(request)]
     if not names:

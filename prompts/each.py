@@ -76,7 +76,7 @@ class WindowRequest(FileRequest[R]):
 
     def task(self) -> list[str]:
         part = [f"This is part {self.part[0]} of {self.part[1]} of the file."]
-        return [*super().task(), *part * (self.part[1] > 1)]
+        return [*super().task(), *part] if self.part[1] > 1 else super().task()
 
     def windows(self, passages: Sequence[Passage]) -> list[list[Passage]]:
         """As few as hold every line, of about equal size."""
@@ -120,9 +120,10 @@ Example: {"rows":[[{"field":"height","value":"12 metres","lines":[7]}]]}"""
         if self.item:
             rows = f"Rows: one for each {self.item}. Miss none; give no row if there is none."
         settle = ["These lines come from all over the file. Keep only values that fit their field."]
+        settling = settle if self.is_settling else []
         fields = [f"- {field}" for field in self.fields]
         today = [f"Today: {self.today}"] if self.today else []
-        return [*super().task(), *today, *settle * self.is_settling, rows, "Fields:", *fields]
+        return [*super().task(), *today, *settling, rows, "Fields:", *fields]
 
 
 @dataclass(frozen=True, kw_only=True)

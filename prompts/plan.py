@@ -110,13 +110,12 @@ class PlanningRequest(Request[R]):
             sources[FILES] = "the user's own; their figures and words are kept from other sources"
         choice = "".join(f"\n{name}: {purpose}" for name, purpose in sources.items())
         files = catalogue_view(catalogue, self.document["requests"][-1], room, self.best_files)
-        files += f"\n{THROUGH_FILES}" * bool(catalogue.files)
+        files += f"\n{THROUGH_FILES}" if catalogue.files else ""
         tables = planning_view(self.tables, self.document["requests"][-1], room)
         pages = "".join(f"\n{name} {clip(at, 40)}" for name, at in self.places.handles().items())
         pages = pages and f"Addresses; to read one as a file, put its handle in where:{pages}"
-        return "\n".join(
-            filter(None, [f"Sources:{choice}" * (len(sources) > 1), files, pages, tables])
-        )
+        choice = f"Sources:{choice}" if len(sources) > 1 else ""
+        return "\n".join(filter(None, [choice, files, pages, tables]))
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -112,9 +112,9 @@ Example: {"found":[2],"answer":["1889"],"gathered":false,"gap":null}"""
         """What the reader has not been shown."""
         if self.is_window:
             return "This is one window of a long text. Find every line that bears on the question."
-        rows = ["There is no more text to read."] * self.saw_all
-        rows += [f"You were shown {self.unshown}."] * bool(self.unshown)
-        rows += ["You can open:"] * bool(self.offers)
+        rows = ["There is no more text to read."] if self.saw_all else []
+        rows += [f"You were shown {self.unshown}."] if self.unshown else []
+        rows += ["You can open:"] if self.offers else []
         return "\n".join([*rows, *(f"{name} {clip(o['label'], 30)}" for name, o in self.handles())])
 
     def _asked(self) -> str:

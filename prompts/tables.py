@@ -62,8 +62,8 @@ def _about(column: ColumnEntry) -> str:
 def _table(alike: Sequence[TableEntry], request: str, values: int, most_columns: int) -> str:
     first, columns = alike[0], alike[0].columns
     head = ", ".join(f"{quoted_name(table.name)} ({table.rows} rows)" for table in alike[:60])
-    head += f" and {len(alike) - 60} more" * (len(alike) > 60)
-    head += ", alike; the first holds" * (len(alike) > 1)
+    head += f" and {len(alike) - 60} more" if len(alike) > 60 else ""
+    head += ", alike; the first holds" if len(alike) > 1 else ""
     lines = [f"{head} {clip(first.caption, 40)}".strip()]
     if first.totals:
         lines.append(f"Left out unless sought by label: {', '.join(map(_value, first.totals[:4]))}")
@@ -74,13 +74,14 @@ def _table(alike: Sequence[TableEntry], request: str, values: int, most_columns:
         matters = scores[at] or len(columns) <= _FEW_COLUMNS
         lines.append(_column(columns[at], values if matters else min(values, 2), bool(matters)))
     left = len(columns) - most_columns
-    return "\n".join(lines + [f" and {left} more columns"] * (left > 0))
+    return "\n".join([*lines, f" and {left} more columns"] if left > 0 else lines)
 
 
 def _column(column: ColumnEntry, values: int, with_range: bool) -> str:
     if column.type == "text":
         shown = [*map(_value, column.examples[:values])]
-        examples = ", ".join(shown + ["…"] * (len(column.examples) > values or column.has_others))
+        has_more = len(column.examples) > values or column.has_others
+        examples = ", ".join([*shown, "…"] if has_more else shown)
     else:
         examples = " to ".join(column.examples) if values and with_range else ""
     note = f"({column.note})" if column.note else ""

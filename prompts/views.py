@@ -112,7 +112,8 @@ def finding_rows(document: Document, findings: Sequence[Finding], focus: str) ->
     matches = _scaled(relevance(focus, [f"{setting} {text}" for text, setting in shown_as]))
     return [
         Entry(
-            f"{finding['id']} {clip(text, 400)}" + " (disputed)" * (finding["id"] in disputed),
+            f"{finding['id']} {clip(text, 400)}"
+            + (" (disputed)" if finding["id"] in disputed else ""),
             1.5 * matches[at]
             + 0.5 * (at + 1) / len(findings)
             + 0.25 * CONFIDENCE_RANK[finding["confidence"]]

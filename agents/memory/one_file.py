@@ -142,15 +142,9 @@ class FileReader:
     def _explained(self, batch: list[Change], reply: Explanations) -> tuple[StatedRows, Pointing]:
         said, pointing, rows = {e.number: e.says for e in reply.changes}, self._pointing([]), []
         for number, change in enumerate(batch, 1):
-            before, after = (
-                [
-                    q
-                    for q in side
-                    if (q["line"]["text"], q["source"]["address"]) not in self.rejected
-                ]
-                for side in (change.before, change.after)
-            )
-            row = [Stated(field="section", value=change.section, quotes=[])] * bool(change.section)
+            before, after = self._unrejected(change.before), self._unrejected(change.after)
+            section = Stated(field="section", value=change.section, quotes=[])
+            row = [section] if change.section else []
             for name, side in (("before", before), ("after", after)):
                 text = " ".join(without_pipes(quoted["line"]["text"]) for quoted in side)
                 row += [Stated(field=name, value=text, quotes=side)] if side else []
@@ -158,6 +152,9 @@ class FileReader:
                 row += filter(None, [pointing.traced("change", said[number], [*before, *after])])
             rows += [row] if before or after else []
         return rows, pointing
+
+    def _unrejected(self, side: Sequence[Quoted]) -> list[Quoted]:
+        return [q for q in side if (q["line"]["text"], q["source"]["address"]) not in self.rejected]
 
     def _pointing(self, passages: Sequence[Passage]) -> Pointing:
         return Pointing.at(passages, None if self.table["kind"] == "notes" else self.model.verdicts)

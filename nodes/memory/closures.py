@@ -39,7 +39,7 @@ def close_as_said(
 
 
 def _asking(question: Question, answer: list[str]) -> str:
-    return question["question"] + " (one item of a list)" * (len(answer) > 1)
+    return question["question"] + (" (one item of a list)" if len(answer) > 1 else "")
 
 
 def file_closure(edits: Edits, closure: Closure) -> None:

@@ -7,7 +7,7 @@ import click
 
 from research_app.commands import options
 from research_core.errors import ResearchError, WrongCall
-from research_core.text.plain import plain_text
+from research_core.text.plain import counted, plain_text
 
 if TYPE_CHECKING:
     from collections.abc import Iterable
@@ -113,7 +113,7 @@ def _unread(path: str, reason: str) -> Listed:
 
 
 def _lines(file: Listed) -> list[str]:
-    pages = file["pages"] and f"{file['pages']:,} page{'s' * (file['pages'] > 1)}"
+    pages = file["pages"] and counted(file["pages"], "page")
     problem = (
         file["problem"] and f"{'partly read' if file['handle'] else 'skipped'}: {file['problem']}"
     )

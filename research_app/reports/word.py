@@ -140,7 +140,7 @@ class _Writer:
 
     def _fill(self, paragraph: WordParagraph, statements: Sequence[Statement]) -> None:
         for number, statement in enumerate(statements):
-            text = " " * bool(number) + statement.text + "\xa0" * bool(statement.marks)
+            text = (" " if number else "") + statement.text + ("\xa0" if statement.marks else "")
             run = paragraph.add_run(text)
             if self._answer.runs_leftwards(text):
                 run.font.rtl = True
@@ -182,7 +182,7 @@ class _Writer:
         self, rows: Sequence[Sequence[Statement]], header_rows: int, numeric: Sequence[bool]
     ) -> None:
         """A table wider than the page goes on in another, so that no figure is broken."""
-        texts = [[cell.text + "_" * 5 * bool(cell.marks) for cell in row] for row in rows]
+        texts = [[f"{cell.text}_____" if cell.marks else cell.text for cell in row] for row in rows]
         for run in column_runs(texts):
             table = self.document.add_table(0, len(run))
             table.style = "Light List Accent 1" if header_rows else "Table Grid"

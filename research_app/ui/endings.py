@@ -6,6 +6,7 @@ from research_core.answer.coverage import is_only_nearest
 from research_core.answer.questions import Questions
 from research_core.document.conclusion import Result
 from research_core.errors import LIMITS, flag_of
+from research_core.text.plain import counted
 
 ELSEWHERE = Caption(
     "Still running", "Another program is running this thread.", "Reload to see more.", icon="again"
@@ -39,7 +40,7 @@ def end_caption(result: Result) -> Caption:
     if result["status"] == "failed":
         return fault_caption(" ".join(result["faults"]))
     limit = f"Stopped early, at {flag_of(stop_reason)}. Resume goes on."
-    detail = " ".join([limit] * (stop_reason in LIMITS) + result["faults"])
+    detail = " ".join([limit, *result["faults"]] if stop_reason in LIMITS else result["faults"])
     if result["status"] != "unanswered":
         return _answer(result, detail)
     if stop_reason not in NOTHING_TO_RESUME:
@@ -61,5 +62,5 @@ def _answer(result: Result, detail: str) -> Caption:
     if not document["requests"]:  # the calculator's, which has its unit
         return Caption(lead, result["answer"], detail, icon="star")
     rows = sum(len(table["rows"]) for table in result.get("tables", []))
-    found = f"A table of {rows:,} row{'s' * (rows > 1)}." if rows else "Here is what was found."
+    found = f"A table of {counted(rows, 'row')}." if rows else "Here is what was found."
     return Caption(lead, result["short_answer"] or found, detail, icon="star")

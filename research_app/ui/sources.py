@@ -6,7 +6,7 @@ from research_core.catalogue import Catalogue, FileEntry
 from research_core.document.conclusion import Result
 from research_core.document.coverage import coverage_of
 from research_core.settings import Settings
-from research_core.text.plain import plain_text
+from research_core.text.plain import counted, plain_text
 
 FILES_LISTED = 500
 _SHEETS = ("csv", "tsv", "xlsx", "xls", "ods")
@@ -41,16 +41,12 @@ def coverage_line(answer: Result) -> str:
     counts = {"read whole": coverage["read_whole"], "read in part": coverage["read_in_part"]}
     skipped = f"; {len(coverage['skipped']):,} skipped" if coverage["skipped"] else ""
     said = ", ".join(f"{count:,} {what}" for what, count in counts.items() if count)
-    return f"{_counted(coverage['files'], 'file')}: {said or 'none read'}{skipped}"
+    return f"{counted(coverage['files'], 'file')}: {said or 'none read'}{skipped}"
 
 
 def _size(file: FileEntry) -> str:
     if file.pages:
-        return _counted(file.pages, "page")
+        return counted(file.pages, "page")
     if file.tables and file.kind in _SHEETS:
-        return _counted(sum(table.rows for table in file.tables), "row")
-    return _counted(file.sections, "section")
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
+        return counted(sum(table.rows for table in file.tables), "row")
+    return counted(file.sections, "section")

@@ -86,7 +86,8 @@ def _close(edits: Edits, pad: ScratchPad, question: Question, filed: dict[str, s
             if used not in filed and (finding := _file(edits, pad["results"][used], asked, filed)):
                 filed[used] = finding
     done = [name for name in wanted if name in filed]
-    limitations = [SOME_FAILED] * (done != wanted) + [SOME_MISSING] * bool(_missing(pad, asked))
+    limitations = [SOME_FAILED] if done != wanted else []
+    limitations += [SOME_MISSING] if _missing(pad, asked) else []
     items = _items([pad["results"][name] for name in done])
     if done and edits.close(asked, items, [filed[name] for name in done], limitations):
         return True

@@ -167,7 +167,8 @@ class Evaluation:
         said = read_unit(self.asked["unit"])[0]
         stated = [point["unit"] for point in self.points if is_currency(point["unit"])]
         for currency in currencies_in(said)[:1]:
-            own = [value.unit] if is_currency(value.unit) else stated * (len(self.points) == 1)
+            inherited = stated if len(self.points) == 1 else []
+            own = [value.unit] if is_currency(value.unit) else inherited
             if own and not agree(currency, own[0]):
                 yield f"It comes out in {own[0]}, not in {currency}."
         if is_percent(said) and (value.unit or value.scale) and not is_percent(value.unit):

@@ -85,7 +85,7 @@ def _limitations(questions: Questions, words: Mapping[str, str]) -> Iterator[str
         if len(ids) == closed:
             yield from notes
         else:
-            sentences = [note + "." * note[-1].isalnum() for note in notes]
+            sentences = [f"{note}." if note[-1].isalnum() else note for note in notes]
             yield f"{a_few([questions.name(id_) for id_ in ids], ' ')} — {' '.join(sentences)}"
 
 

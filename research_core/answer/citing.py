@@ -97,7 +97,7 @@ class Citer:
         label = point["label"] or (source["title"] if source else point["written"])
         period = "" if point["period"] in label else point["period"]
         unit = "" if point["unit"] in point["written"] else point["unit"]
-        return ", ".join(filter(None, [label, period])) + f" ({unit})" * bool(unit)
+        return ", ".join(filter(None, [label, period])) + (f" ({unit})" if unit else "")
 
     def _source_marks(self, findings: Iterable[Finding]) -> list[Mark]:
         quotes: dict[int, dict[Quote, str]] = {}
@@ -116,7 +116,7 @@ class Citer:
         key = (*_place(source), remembered)
         if key not in self._references:
             details = [
-                source["locator"] * (source["locator"] != source["title"]),
+                "" if source["locator"] == source["title"] else source["locator"],
                 source.get("credit") or source["date"] or "",
                 self._words["recognised"] * source.get("recognised", False),
             ]

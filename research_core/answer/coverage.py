@@ -60,7 +60,7 @@ def _where_it_looked(
     served = dict.fromkeys(name for s in searches for name in s["source"].split(", ") if name)
     files = [*read["whole"], *read["part"]]
     places = [*filter(None, [a_few(files, ", ")]), *(name for name in served if name != "files")]
-    if places := places or [words["files"].lower()] * bool(served):
+    if places := places or ([words["files"].lower()] if served else []):
         yield words["looked"].format(places=", ".join(places))
     if read["part"] or len(read["whole"]) < read["scope"]:
         yield words["read"].format(whole=len(read["whole"]), files=read["scope"])

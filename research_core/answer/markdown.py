@@ -54,7 +54,7 @@ def _block(block: Element) -> str:
         case Grid(title, columns, rows):
             cells = [[_statement(cell.statement) for cell in row] for row in rows]
             table = _table([map(escape, columns), *cells], block.numeric)
-            caption = f"*{escape(title.text)}*" * bool(title.text) + _marks(title.marks)
+            caption = (f"*{escape(title.text)}*" if title.text else "") + _marks(title.marks)
             return f"{caption.strip()}\n\n{table}" if caption else table
         case _:
             assert_never(block)

@@ -86,4 +86,5 @@ class Result(Conclusion):
 
 def labelled(part: PartAnswer) -> str:
     label = part["label"].strip()
-    return f"{label}{':' * (not label.endswith((':', '?', '？', '؟')))} {part['answer']}"
+    colon = "" if label.endswith((":", "?", "？", "؟")) else ":"
+    return f"{label}{colon} {part['answer']}"

@@ -14,7 +14,8 @@ def name_of(calculation: Calculation) -> str:
     label, series, period = calculation["label"], calculation["series"], calculation["period"]
     numbers = set(re.findall(r"\d+", period))
     says_period = numbers <= set(re.findall(r"\d+", label)) if numbers else period in label
-    parts = [series * (series.lower() not in label.lower()), label, period * (not says_period)]
+    says_series = series.lower() in label.lower()
+    parts = ["" if says_series else series, label, "" if says_period else period]
     return ", ".join(filter(None, parts))
 
 

@@ -45,7 +45,7 @@ class Places:
                 unknown.append(name)
         if unknown and not paths:  # it meant a file, so it must not go to the web
             sources.append(FILES)
-        everywhere = {*self.services, *[FILES] * bool(self.catalogue.files)}
+        everywhere = {*self.services, *([FILES] if self.catalogue.files else [])}
         if not (paths or addresses) and set(sources) == everywhere:
             sources = []
         method = Method(where=list(dict.fromkeys(paths))) if paths else Method()

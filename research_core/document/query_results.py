@@ -38,11 +38,11 @@ def answer_of(query: Query, most_rows: int = ROWS_IN_AN_ANSWER) -> str:
     """One line. Where whole rows would make it long, the table has them and it names them."""
     whole = _in_words(query, most_rows)
     if len(query["columns"]) <= 2 and (scale := stated_scale(query["columns"][-1])):
-        whole += f" (in {scale}s)" * (scale not in whole and not is_empty(query))
+        whole += f" (in {scale}s)" if scale not in whole and not is_empty(query) else ""
     if len(whole) <= LONGEST_ANSWER or len(query["rows"]) == 1:
         return whole
     labels = [*dict.fromkeys(row[0] for row in query["rows"] if row[0])]
-    return "; ".join(labels[:most_rows]) + "; …" * (len(labels) > most_rows) or whole
+    return "; ".join(labels[:most_rows]) + ("; …" if len(labels) > most_rows else "") or whole
 
 
 def _in_words(query: Query, most_rows: int) -> str:
@@ -59,7 +59,7 @@ def _in_words(query: Query, most_rows: int) -> str:
         else label
         for label, *rest in rows[:most_rows]
     )
-    return "; ".join(filter(None, lines)) + "; …" * (len(rows) > most_rows)
+    return "; ".join(filter(None, lines)) + ("; …" if len(rows) > most_rows else "")
 
 
 def _named(names: Sequence[str], cells: Sequence[str]) -> Iterator[str]:

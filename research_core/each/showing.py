@@ -112,7 +112,7 @@ def _themes(document: Document, table: FieldTable) -> Rows:
         if first_in := {path_of[note]: note for note in reversed(cited)}:
             count = TableCell(text=str(len(first_in)), findings=[], number=len(first_in))
             paths = sorted(first_in)[:MOST_NAMED]
-            named = ", ".join(paths) + ", …" * (len(first_in) > MOST_NAMED)
+            named = ", ".join(paths) + (", …" if len(first_in) > MOST_NAMED else "")
             files = TableCell(text=named, findings=[first_in[path] for path in paths])
             rows.append([_plain(theme["name"]), count, files])
     return sorted(rows, key=lambda row: -row[1]["number"])

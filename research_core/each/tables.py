@@ -67,7 +67,7 @@ def is_whole(table: FieldTable, file: FileRows) -> bool:
 def table_coverage(table: FieldTable) -> Covered:
     whole, part = [], []
     for file in table["files"]:
-        paths = [file["path"], *[table["item"]] * (table["kind"] == "changes")]
+        paths = [file["path"], table["item"]] if table["kind"] == "changes" else [file["path"]]
         if is_whole(table, file):
             whole += paths
         elif any(cell.get("gap") != "not_read" for row in file["rows"] for cell in row.values()):

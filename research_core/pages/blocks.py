@@ -61,7 +61,8 @@ class Block:
         nearby = self.lines[max(0, index - _LONGEST_FORM) : index + 1]
         if not (label := next(filter(_is_label, reversed(nearby)), "")):
             return self.header
-        return "\n".join([*filter(stated_scale, header), *[label] * (label != self.lines[index])])
+        scales = list(filter(stated_scale, header))
+        return "\n".join(scales if label == self.lines[index] else [*scales, label])
 
     def _subheading(self, index: int) -> list[str]:
         """The label above a row that says little alone. Nothing shows how far a label reaches."""
@@ -134,9 +135,8 @@ def _section_blocks(page: Page, section: Section) -> list[Block]:
 
 def _with_table(block: Block, table: Table, above: str) -> Block:
     header = [next(_pieces(write_row(row))) for row in table.header]
-    lead = dict.fromkeys(
-        filter(None, [*_pieces(table.unit_note), above * (above != block.heading)])
-    )
+    caption = "" if above == block.heading else above
+    lead = dict.fromkeys(filter(None, [*_pieces(table.unit_note), caption]))
     block.kind, block.header = "table", "\n".join([*lead, *header])
     rows = list(zip(table.rows, table.numbers or count(1), strict=False))
     if _may_be_a_form(table):

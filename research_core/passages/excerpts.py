@@ -54,10 +54,9 @@ def best_sections(
         seen = {line["text"] for read in excerpts for passage in read for line in passage["lines"]}
         excerpt, waiting = _filled(query, waiting, tokens, in_parts, rivals, seen)
         parted = {*(_place(section[0]) for section in waiting), *shown}
-        shown = {
-            (passage["source"]["address"], passage["source"]["locator"]) for passage in excerpt
-        }
-        excerpts += [[_marked(passage, parted) for passage in excerpt]] if excerpt else []
+        shown = set(map(_place_of, excerpt))
+        marked = [p | {"is_part": True} if _place_of(p) in parted else p for p in excerpt]
+        excerpts += [marked] if marked else []
     return excerpts
 
 
@@ -84,7 +83,8 @@ def _filled(
             share = size // (_FAIR_SHARE if crowds else 2)
             passages = best_lines_of(query, section, min(room, share), seen if crowds else ())
             is_part = True
-            left_over += [section] * crowds  # for its next best lines
+            if crowds:
+                left_over.append(section)  # for its next best lines
         if _size(passages) > room and excerpt:
             left_over.append(section)
         else:
@@ -97,9 +97,8 @@ def _place(block: Block) -> Place:
     return block.page.address, block.locator
 
 
-def _marked(passage: Passage, parted: set[Place]) -> Passage:
-    place = passage["source"]["address"], passage["source"]["locator"]
-    return passage | {"is_part": True} if place in parted else passage
+def _place_of(passage: Passage) -> Place:
+    return passage["source"]["address"], passage["source"]["locator"]
 
 
 def _in_order(pages: Sequence[Page]) -> list[list[Block]]:

@@ -30,7 +30,7 @@ def shown(value: float, unit: str, scale: str, decimals: int | None = None) -> s
     # Through its shortest digits, so that 2.675 rounds up as it does on paper.
     rounded = Decimal(f"{size:.15g}").quantize(step, ROUND_HALF_UP, Context(prec=60))
     digits = f"{rounded:,f}" if decimals is not None else f"{rounded:,f}".rstrip("0").rstrip(".")
-    sign, amount = "-" * (value < 0 < rounded), f"{digits} {scale}".strip()
+    sign, amount = "-" if value < 0 < rounded else "", f"{digits} {scale}".strip()
     currency, per, other = unit.partition(" per ")
     if is_currency(currency) and not currency.isalpha():
         return f"{sign}{currency}{amount}{per}{other}"

@@ -121,7 +121,8 @@ def number_in(cell: str, notation: Notation) -> float | None:
         return float(cell)
     if not form or not (numeral := re.search(NUMERAL, cell)):
         return None
-    return float(f"{'-' * form.negative}{_with_point(numeral[0], form.decimal_mark)}e{form.power}")
+    sign = "-" if form.negative else ""
+    return float(f"{sign}{_with_point(numeral[0], form.decimal_mark)}e{form.power}")
 
 
 @lru_cache(maxsize=8192)

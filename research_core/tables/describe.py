@@ -127,7 +127,7 @@ def entry_of(
 
 
 def _entry(column: Column, seen: Counter[str], rows: int) -> ColumnEntry:
-    notes = [column.doubt, "some empty" * (seen.total() < rows)]
+    notes = [column.doubt, "some empty" if seen.total() < rows else ""]
     if column.type == "text":
         examples = _varied(seen)
         notes.append("" if column.doubt else lookalikes(seen))

@@ -13,6 +13,7 @@ from research_core.quantities.scales import stated_scale
 from research_core.tables.columns import ROW, TEXT, Column
 from research_core.tables.statement import Node, arguments, nodes
 from research_core.tables.totals import OddRow, is_numeric
+from research_core.text.plain import counted
 from research_core.tracing.evidence import Query
 
 _KEEPING_THE_UNIT = frozenset(
@@ -86,7 +87,7 @@ def scale_of(column: Column, table: Loaded) -> str:
 
 def heading(name: str, source: Column | None, scales: Mapping[str, str]) -> str:
     scale = scales.get(source.name) if source else ""
-    return _heading(name, source) + f" (in {scale}s)" * bool(scale)
+    return f"{_heading(name, source)} (in {scale}s)" if scale else _heading(name, source)
 
 
 def _heading(name: str, source: Column | None) -> str:
@@ -150,7 +151,8 @@ def _figure(value: int | float | Decimal, unit: str, grouped: bool, has_cents: b
         number = Decimal(f"{number:.{decimals}f}").normalize()
         decimals = max(0, -int(number.as_tuple().exponent))
     decimals = max(2, decimals) if has_cents or (is_money and decimals) else decimals
-    sign, digits = "-" * (number < 0), f"{number.copy_abs():{',' * grouped}.{decimals}f}"
+    sign = "-" if number < 0 else ""
+    digits = f"{number.copy_abs():{',' if grouped else ''}.{decimals}f}"
     if is_money and not unit.isalpha():
         return f"{sign}{unit}{digits}"
     return f"{sign}{digits}{unit if unit == '%' else f' {unit}'}".strip()
@@ -161,18 +163,15 @@ def notes_on(table: Loaded, used: Sequence[Column], odd: Sequence[OddRow]) -> It
         if rows := [row for row in odd if row.reason == reason]:
             named = [f"{row.number} ({row.label[:40]})".removesuffix(" ()") for row in rows[:3]]
             more = f" and {len(rows) - 3:,} more" if len(rows) > 3 else ""
-            yield f"{words}: row{'s' * (len(rows) > 1)} {', '.join(named)}{more}."
+            yield f"{words}: {'rows' if len(rows) > 1 else 'row'} {', '.join(named)}{more}."
     for column in used:
         name = f"“{column.header or column.name}”"
         if column.doubt:
             yield f"{name} {column.doubt}."
         count, example = table.unread.get(column.name, (0, ""))
-        kind = "number" if is_numeric(column) else "date"
-        cells = [f"{_cells(count)} with no {kind}, such as “{example[:40]}”"] * bool(count)
-        cells += [f"{_cells(n, 'empty ')}" for n in [table.empty.get(column.name, 0)] if n]
+        lacking = f"with no {'number' if is_numeric(column) else 'date'}, such as “{example[:40]}”"
+        cells = [f"{counted(count, 'cell')} {lacking}"] if count else []
+        if empty := table.empty.get(column.name):
+            cells.append(counted(empty, "empty cell"))
         if cells:
             yield f"Left out of {name}: {', and '.join(cells)}."
-
-
-def _cells(count: int, kind: str = "") -> str:
-    return f"{count:,} {kind}cell{'s' * (count != 1)}"

@@ -93,7 +93,8 @@ def tables_read(tree: Node, known: Collection[str]) -> list[str]:
             raise BadQuery("A query cannot be recursive.")
         if node.get("class") == "PARAMETER":
             raise BadQuery("A query takes no parameters.")
-        for side in ("from_table", "source", *(("left", "right") * (node.get("type") == "JOIN"))):
+        joined = ("left", "right") if node.get("type") == "JOIN" else ()
+        for side in ("from_table", "source", *joined):
             _check_source(node.get(side))
     read = list(dict.fromkeys(_tables(tree, frozenset())))
     if unknown := [name for name in read if name not in known]:
@@ -121,7 +122,8 @@ def _tables(tree: object, defined: frozenset[str]) -> Iterator[str]:
         defined |= {definition["key"].lower()}
     if tree.get("type") == "BASE_TABLE":
         name = ".".join(tree["qualified_name"]["path"]).lower()
-        yield from [name] * (name not in defined or len(tree["qualified_name"]["path"]) > 1)
+        if name not in defined or len(tree["qualified_name"]["path"]) > 1:
+            yield name
     yield from _tables([branch for key, branch in tree.items() if key != "cte_map"], defined)
 
 

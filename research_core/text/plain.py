@@ -13,6 +13,10 @@ _UNSEEN = re.compile(
 )
 
 
+def counted(count: int, noun: str) -> str:
+    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
+
+
 def plain_text(text: str) -> str:
     """One line that cannot move a terminal's cursor, hide words or reorder its neighbours."""
     return " ".join(_UNSEEN.sub("", _TERMINAL_SEQUENCE.sub("", text)).split())

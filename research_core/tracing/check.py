@@ -61,7 +61,7 @@ class _Check:
         days = self.grounds.days() if dates else set()
         for date in dates if days else []:
             in_dates.update(range(date.start, date.end))
-            said = {(date.month, date.day), (date.day, date.month) * date.ambiguous}
+            said = {(date.month, date.day), (date.day, date.month) if date.ambiguous else ()}
             named = MONTHS[date.month - 1] in self.grounds.text or date.month in dict(days)
             if not (said & days if date.day else named):
                 yield f'"{self.text[date.start : date.end]}" is not a date in the cited findings.'

@@ -39,11 +39,10 @@ class Excerpts:
         cut = {file.address for file in catalogue.files if any(t.is_cut for t in file.tables)}
         if not any(p["source"]["address"] in cut for batch in self.batches for p in batch):
             return self
-        batches = [
-            [
-                p | {"is_cut": True, "is_part": True} if p["source"]["address"] in cut else p
-                for p in b
-            ]
-            for b in self.batches
-        ]
+
+        def marked(passage: Passage) -> Passage:
+            is_cut = passage["source"]["address"] in cut
+            return passage | {"is_cut": True, "is_part": True} if is_cut else passage
+
+        batches = [list(map(marked, batch)) for batch in self.batches]
         return replace(self, batches=batches, is_all=False)

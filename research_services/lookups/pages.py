@@ -31,7 +31,7 @@ async def typed_pages(sources: Sources, wanted: Wanted) -> Served:
     pages = [page for outcome in outcomes if isinstance(outcome, list) for page in outcome]
     if errors and not pages:
         raise ResearchError(" ".join(map(str, errors)))
-    return Served(pages, [TYPED] * bool(pages), faults=[str(error) for error in errors])
+    return Served(pages, [TYPED] if pages else [], faults=[str(error) for error in errors])
 
 
 async def taken_pages(sources: Sources, wanted: Wanted, offers: Sequence[PageOffer]) -> list[Page]:

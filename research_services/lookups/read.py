@@ -29,7 +29,7 @@ async def read(sources: Sources, wanted: Wanted) -> Excerpts:
     batches = await asyncio.to_thread(lambda: windows(whole_passages(pages), wanted.tokens))
     if typed.faults or not 0 < len(batches) <= MOST_WINDOWS:
         return await find(sources, wanted)
-    served_by = [FILES] * bool(own) + typed.by
+    served_by = [FILES, *typed.by] if own else typed.by
     return Excerpts(batches, len(pages), served_by, is_all=True, pages=typed.pages)
 
 

@@ -38,7 +38,7 @@ def read(data: bytes) -> ParsedFile:
         except Unreadable as problem:
             gaps.append(f"attachment {name}: {problem}")
             continue
-        gaps += [f"attachment {name}: {parsed.gap}"] * bool(parsed.gap)
+        gaps += [f"attachment {name}: {parsed.gap}"] if parsed.gap else []
         for section in parsed.sections:
             locator = ", ".join(filter(None, [f"attachment {name}", section.locator]))
             sections.append(replace(section, locator=locator, headings=(name, *section.headings)))

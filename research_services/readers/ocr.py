@@ -63,7 +63,7 @@ def words_in(image: "Image") -> Iterator[Span]:
     for text, box in zip(found.txts, boxes, strict=True):
         level = -sum(y - slant * x for x, y in box) / 4
         left, right = box[0][0] + height / 4, box[1][0] - height / 4
-        phrases += [Span(text.strip(), left, right, level, level + height)] * bool(text.strip())
+        phrases += [Span(text.strip(), left, right, level, level + height)] if text.strip() else []
     yield from sorted(phrases, key=lambda phrase: -phrase.top)
 
 

@@ -218,13 +218,13 @@ def _digits(cell: str, form: NumberForm) -> str:
         return cell
     numeral = f"regexp_extract({cell}, {quoted_text(NUMERAL)})"
     digits = f"replace(regexp_replace({numeral}, '[^0-9{form.decimal_mark}]', '', 'g'), ',', '.')"
-    return f"'{'-' * form.negative}' || {digits} || 'e{form.power}'"
+    return f"'{'-' if form.negative else ''}' || {digits} || 'e{form.power}'"
 
 
 def _suspects(database: Database, columns: Sequence[Column]) -> list[Suspect]:
     cells = [f"c{at}" for at in range(len(columns))]
     tests = [
-        f"regexp_matches(c{at}, $label)" + f" AND v{at} IS NULL" * (column.type != "text")
+        f"regexp_matches(c{at}, $label)" + (f" AND v{at} IS NULL" if column.type != "text" else "")
         for at, column in enumerate(columns)
     ]
     tests += ["ends_with($header, ' ' || c0)", "rowid = 0"]

@@ -127,4 +127,4 @@ def values_in(database: Database, table: Opened, column: Column, near: str = "")
         {"near": near.lower()},
     ).fetchall()
     values = ", ".join(repr(value) for (value,) in found)
-    return f"{column.name} holds {values}{', ...' * (len(found) == MOST_VALUES)}."
+    return f"{column.name} holds {values}{', ...' if len(found) == MOST_VALUES else ''}."

@@ -70,7 +70,7 @@ def _outcome(database: Database, statement: str, tree: Node, tables: Sequence[Op
         use, odd = table_use(database, tree, table, used[table.name])
         query["tables"].append(use)
         notes = results.notes_on(table.about, used[table.name], odd)
-        query["notes"] += [f"{table.name}: " * (len(tables) > 1) + note for note in notes]
+        query["notes"] += [(f"{table.name}: " if len(tables) > 1 else "") + note for note in notes]
     scaled = (table.about.caption for table in tables if stated_scale(table.about.caption))
     query["notes"] += [f"Amounts are as the table gives them: {caption}" for caption in scaled]
     missed = list(not_found(database, tree, tables, used))

@@ -126,5 +126,5 @@ def _near(marked: Iterable[int], count: int) -> list[int | None]:
     spans = united((max(at - NEARBY, 0), min(at + NEARBY + 1, count)) for at in marked)
     places: list[int | None] = []
     for start, stop in (spans := spans or [(0, min(2 * NEARBY, count))]):
-        places += [*[None] * (start > 0), *range(start, stop)]
-    return places + [None] * (spans[-1][1] < count)
+        places += [None, *range(start, stop)] if start > 0 else range(stop)
+    return [*places, None] if spans[-1][1] < count else places

@@ -48,7 +48,8 @@ class Grid:
         for place, at in enumerate(self.table.columns):
             alike = (name for end, name in ends if abs(end - self.columns[at].right) < _SAME_EDGE)
             header[place] = header[place] or next(alike, "")
-        return replace(self, table=replace(self.table, header=(tuple(header),) * any(header)))
+        rows = (tuple(header),) if any(header) else ()
+        return replace(self, table=replace(self.table, header=rows))
 
 
 def grid_of(run: list[PrintedRow]) -> Grid | None:

@@ -19,7 +19,8 @@ _UNFINISHED = re.compile(r"(?:,|\b(?:a|an|and|at|by|for|from|in|is|of|on|or|the|
 def prose_of(lines: list[Line], usual_height: float) -> Iterator[Heading | str]:
     for paragraph in _paragraphs(lines):
         texts = (
-            line.text + " " * (line.text[-1] != "-" or line.text[-2:] == " -") for line in paragraph
+            line.text + (" " if line.text[-1] != "-" or line.text[-2:] == " -" else "")
+            for line in paragraph
         )
         text = _SPACE_IN_CJK.sub("", mended("".join(texts))).strip()
         size = paragraph[0].height / usual_height

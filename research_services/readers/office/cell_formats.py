@@ -25,7 +25,7 @@ def shown(value: object, number_format: str) -> str:
     if isinstance(value, datetime.timedelta):
         minutes, seconds = divmod(round(abs(value.total_seconds())), 60)
         rest = f":{seconds:02}" if seconds or "s" in number_format.lower() else ""
-        return f"{'-' * (value.days < 0)}{minutes // 60}:{minutes % 60:02}{rest}"
+        return f"{'-' if value.days < 0 else ''}{minutes // 60}:{minutes % 60:02}{rest}"
     if isinstance(value, datetime.datetime):
         codes = _NOT_A_CODE.sub("", number_format).lower()
         if "y" in codes and not set(codes) & set("dh"):

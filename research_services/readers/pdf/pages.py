@@ -70,7 +70,7 @@ class _Pages:
             why = f"only {ocr.MAX_PAGES} pages of a file are recognised"
         if unread and not any(section.content for section in sections):
             raise Unreadable(f"it is a scan with no text layer; {why}")
-        gaps = [f"no text layer on {unread} of its {len(sections)} pages; {why}"] * bool(unread)
+        gaps = [f"no text layer on {unread} of its {len(sections)} pages; {why}"] if unread else []
         if attached := self._pdf.count_attachments():
             gaps.append(f"{attached} attached to it; save each as a file of its own")
         return ParsedFile(sections, gap="; ".join(gaps) or None, pages=len(sections))

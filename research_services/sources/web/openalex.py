@@ -73,7 +73,7 @@ def _page(work: dict[str, Any]) -> Page:
         "Published": ", ".join(filter(None, [venue, year])),
     }
     lines = "\n".join(f"- {name}: {value}" for name, value in facts.items() if value)
-    named = ", ".join(authors[:NAMED_AUTHORS]) + " et al." * (len(authors) > NAMED_AUTHORS)
+    named = ", ".join(authors[:NAMED_AUTHORS]) + (" et al." if len(authors) > NAMED_AUTHORS else "")
     credit = [named, year, venue, doi.replace("https://doi.org/", "doi:")]
     return Page(
         address=doi or _text(work, "id"),
