@@ -26,9 +26,8 @@ async def data_analysis_reasoner(run: Run) -> Update:
     if "queries" in pad:
         return await direct_queries(run, pad)
     if pad["proposal"] is None and (planned := as_planned(pad, run.document)):
-        return run.step(
-            "The plan's formulas fit the figures, so no model is needed.", workings=planned
-        )
+        line = "The plan's formulas fit the figures, so no model is needed."
+        return run.step(line, workings=planned)
     if pad["proposal"] is None:
         return await _propose(run, pad)
     if pad["steps"] and run.settings.stepwise:
@@ -41,13 +40,11 @@ async def data_analysis_executor(run: Run) -> Update:
     """Take one step off the queue."""
     pad = pad_of(run)
     if run.stop_reason or not pad["steps"]:
-        return run.step(
-            "Next: conclude the analysis.", kind="routine", workings=pad | {"step": CONCLUDE}
-        )
+        line = "Next: conclude the analysis."
+        return run.step(line, kind="routine", workings=pad | {"step": CONCLUDE})
     step, *rest = pad["steps"]
-    return run.step(
-        f"Next: {_named(step)}.", kind="routine", workings=pad | {"step": step, "steps": rest}
-    )
+    line = f"Next: {_named(step)}."
+    return run.step(line, kind="routine", workings=pad | {"step": step, "steps": rest})
 
 
 def data_analysis_router(state: State) -> str:

@@ -9,7 +9,7 @@ from langgraph.types import Overwrite
 
 from nodes.run import Run, graph_node
 from nodes.state import Update
-from nodes.turn import Turn, new_turn
+from nodes.turn import Turn, halted, new_turn
 from research_core.document.fold import fold
 from research_core.document.operations import BeginTurn, Operation, Withdraw
 from research_core.document.queries import active_findings, open_by_id, quoted_roots
@@ -40,14 +40,10 @@ async def initialization(run: Run) -> Update:
         else:
             update = await _begin(run, checked_question(message))
     except ResearchError as error:
-        refused = Turn(stop_reason="wrong_call", faults=[str(error)], lasting_fault=True)
         line = "Could not start, because of the message or the settings."
-        update = run.step(line, turn=_taken_up(run, refused))
-    unfiled = _unfiled(run)
-    return (
-        Update(memory_queue=unfiled, usage=Overwrite(usage()), operation=None, conclusion=None)
-        | update
-    )
+        update = run.step(line, turn=_taken_up(run, halted(str(error), "wrong_call")))
+    cleared = Update(usage=Overwrite(usage()), operation=None, conclusion=None)
+    return cleared | Update(memory_queue=_unfiled(run)) | update
 
 
 def _taken_up(run: Run, notes: Turn) -> Overwrite:
@@ -73,9 +69,8 @@ async def _begin(run: Run, request: str) -> Update:
     outdated = await asyncio.to_thread(_outdated, run.document, settings, other_files)
     if outdated:
         line += f" Findings set aside as changed or ruled out: {len(outdated)}."
-    had, has = (
-        [chosen.get(name) or [] for name in ("docs", "search")] for chosen in (saved, choices)
-    )
+    had = [saved.get("docs") or [], saved.get("search") or []]
+    has = [choices.get("docs") or [], choices.get("search") or []]
     fresh = settings.fresh or other_files or (any(had) and had != has)
     begin = BeginTurn(op="begin_turn", request=request, fresh=fresh)
     return run.step(

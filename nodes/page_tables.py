@@ -21,7 +21,7 @@ async def open_pages_with_tables(run: Run) -> list[str]:
 
     One that cannot be read is left for a look-up to report.
     """
-    sources = await run.context.services.sources(run.settings)
+    sources = await run.sources()
     requests = run.document["requests"]
     typed = addresses_in("\n".join(requests))
     quoted = {

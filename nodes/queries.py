@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from nodes.page_tables import open_pages_with_tables
 from nodes.run import Run
 from nodes.state import Update
-from nodes.turn import Turn, faulted
+from nodes.turn import Turn, halted
 from research_core.analysis.pad import PadStep, QueryWork, ScratchPad, TableSource
 from research_core.catalogue import TableEntry
 from research_core.document.edits import Edits
@@ -73,8 +73,7 @@ async def run_query(run: Run, pad: ScratchPad) -> Update:
     except TimeoutError:
         return run.step(f"Time ran out in the query for {asked}.", {"stop_reason": "max_seconds"})
     except ResearchError as error:
-        notes = faulted([str(error)], lasting=True), Turn(stop_reason="fault")
-        return run.step(f"Could not query for {asked}.", *notes)
+        return run.step(f"Could not query for {asked}.", halted(str(error)))
     pad = pad | {"queries": pad["queries"] | {asked: work}}
     if not (query := work["query"]):
         return run.step(f"The query for {asked} failed. {filing.in_public(work)}", **kept(pad))
@@ -97,7 +96,7 @@ def conclude_queries(run: Run, pad: ScratchPad) -> Update:
             continue
         if open_by_id(run.document)[asked].get("by_user"):
             reason = " ".join(["The query cannot be run.", *work["faults"]])
-            notes |= faulted([reason], lasting=True) | {"stop_reason": "wrong_call"}
+            notes |= halted(reason, "wrong_call")
             edits = Edits(run.document)
         else:
             notes["news"][asked] = f"{asked}: its query failed. {filing.in_public(work)}"
@@ -135,7 +134,7 @@ async def tables_for(run: Run, question: Question, statement: str) -> list[Table
 
 
 async def _tables(run: Run) -> Tables:
-    sources = await run.context.services.sources(run.settings)
+    sources = await run.sources()
     await sources.catalogue()  # a resumed run has yet to look at the files
     await open_pages_with_tables(run)
     return sources.tables

@@ -23,6 +23,7 @@ from research_core.limits import WRITERS_SHARE, Allowance, Limits, usage
 from research_core.steps import Step, StepKind
 from research_core.text.plain import plain_text
 from research_services.library import Library
+from research_services.sources.combined import Sources
 
 STEPS_TO_CONCLUDE = 10  # from the executor, by way of an analysis that is cut short
 
@@ -81,6 +82,9 @@ class Run:
     def allowance(self, reserve: float) -> Allowance:
         started = max(self.turn["started"], self.context.started)
         return self.limits.left(self.state.get("usage") or usage(), started, reserve=reserve)
+
+    async def sources(self) -> Sources:
+        return await self.context.services.sources(self.settings)
 
     async def notes(self) -> list[str]:
         """The user's standing notes."""

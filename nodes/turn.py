@@ -100,5 +100,10 @@ def failed(*failures: Failure | None) -> Turn:
     return change
 
 
+def halted(fault: str, why: StopReason = "fault") -> Turn:
+    """The run stops at a fault that trying again would not mend."""
+    return Turn(stop_reason=why, faults=[fault], lasting_fault=True)
+
+
 def faulted(faults: Iterable[str], *, lasting: bool) -> Turn:
     return Turn(faults=list(faults), lasting_fault=lasting)

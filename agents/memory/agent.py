@@ -9,7 +9,7 @@ from agents.memory.record import file_reading
 from agents.stepwise import choose
 from nodes.run import Run, graph_node
 from nodes.state import Search, State, Update
-from nodes.turn import Turn, failed, faulted
+from nodes.turn import Turn, failed, faulted, halted
 from research_core.document.agenda import blocked, bookkeeping, misses
 from research_core.document.edits import Edits
 from research_core.document.operations import Operation, Reflect, describe, refusal, route_of
@@ -25,9 +25,8 @@ async def memory_agent_reasoner(run: Run) -> Update:
     if queue and run.settings.stepwise and not run.stop_reason:
         return await _choose_next(run, queue)
     if queue:
-        return run.step(
-            f"Nothing new to read. Operations still queued: {len(queue)}.", kind="routine"
-        )
+        line = f"Nothing new to read. Operations still queued: {len(queue)}."
+        return run.step(line, kind="routine")
     if (searches := run.state["searches"]) and not run.stop_reason:
         for_tables = [search for search in searches if fills_a_table(run.document, search)]
         if for_tables == searches:
@@ -48,9 +47,8 @@ async def memory_agent_executor(run: Run) -> Update:
         return run.step("The run is out of steps, so the rest of the queue waits for a resume.")
     if not queue:
         return run.step("The queue is empty, so memory hands back.", kind="routine")
-    return run.step(
-        f"Next: {route_of(queue[0])}.", kind="routine", operation=queue[0], memory_queue=queue[1:]
-    )
+    first, *rest = queue
+    return run.step(f"Next: {route_of(first)}.", kind="routine", operation=first, memory_queue=rest)
 
 
 def memory_operation_router(state: State) -> str:
@@ -64,8 +62,7 @@ async def _read(run: Run, searches: list[Search], waiting: list[Search]) -> Upda
     try:
         looks = await read_searches(run, served)
     except ResearchError as error:  # the files have gone since they were searched
-        notes += [faulted([str(error)], lasting=True), {"stop_reason": "fault"}]
-        return run.step("Could not read the searches.", *notes)
+        return run.step("Could not read the searches.", *notes, halted(str(error)))
     edits, disputes, unread = Edits(run.document, verdicts=run.model.verdicts), {}, []
     for look in looks:
         notes.append(failed(look.outcome.failure))
@@ -100,7 +97,7 @@ def _news(run: Run, after: Document, read: list[str]) -> Turn:
     news |= {q["id"]: f"{q['id']} lacks an input." for q in blocked(after) if q not in was_blocked}
     news |= {q: f"A reader suggests {q}." for q in open_by_id(after) if q not in was_open}
     found_more = len(after["findings"]) > len(before["findings"])
-    barren_rounds = 0 if found_more else run.turn["barren_rounds"] + bool(read)
+    barren_rounds = 0 if found_more else run.turn["barren_rounds"] + (1 if read else 0)
     return {"news": run.turn["news"] | news, "barren_rounds": barren_rounds}
 
 

@@ -18,7 +18,7 @@ from agents.memory.themes import themes_of
 from nodes.run import Run
 from nodes.runtime.model_calls import Failure
 from nodes.state import Search, Update
-from nodes.turn import Turn, failed, faulted, update_turn
+from nodes.turn import Turn, failed, faulted, halted, update_turn
 from research_core.document.conclusion import DroppedClaim
 from research_core.document.edits import Edits
 from research_core.document.field_tables import FieldTable, FileRows
@@ -60,13 +60,12 @@ async def go_through(run: Run, search: Search, *others: Search) -> Update:
     asked, edits = search["question"], Edits(run.document)
     question = open_by_id(run.document)[asked]
     try:
-        files = (await run.context.services.sources(run.settings)).files
+        files = (await run.sources()).files
         subjects = subjects_of(question, await files.catalogue()) if files else {}
         if not (files and subjects):
             raise WrongCall("The files that the plan names have gone; give them with --docs.")
     except ResearchError as error:
-        fault = faulted([str(error)], lasting=True)
-        return run.step("Could not go through the files.", fault, {"stop_reason": "fault"})
+        return run.step("Could not go through the files.", halted(str(error)))
     versions = {path: subject.version for path, subject in subjects.items()}
     table = laid_out(run.document, question, versions, fresh=run.settings.fresh)
     if table != (filed := run.document.get("field_tables", {}).get(asked)):
@@ -84,7 +83,6 @@ async def go_through(run: Run, search: Search, *others: Search) -> Update:
         f"Files read for {asked}: {done} of {total}.",
         ending,
         {"file_calls": run.turn["file_calls"] + run.model.allowance.spent["model_calls"]},
-        kind="news",
         data={"done": done, "total": total},
         **run.queue(edits) | {"searches": Overwrite([*others] if is_done else [search, *others])},
     )

@@ -27,7 +27,7 @@ FURTHER_READS = 2
 
 async def read_searches(run: Run, searches: list[Search]) -> list[Look]:
     """Each round of reads is made at once, for all the searches."""
-    sources = await run.context.services.sources(run.settings)
+    sources = await run.sources()
     catalogue, rejected = await sources.catalogue(), rejected_quotes(run.document)
     used = {*run.turn["reply"], *(q for each in pending(run.document) for q in each["depends_on"])}
     looks = [
@@ -84,7 +84,7 @@ async def _further_request(run: Run, look: Look, looks: list[Look]) -> ReadReque
 async def _asked_for(run: Run, look: Look, reading: Reading) -> list[Passage]:
     if not (reading.gap and look.wants_more(reading)):
         return []
-    question, sources = look.request.question, await run.context.services.sources(run.settings)
+    question, sources = look.request.question, await run.sources()
     wanted = Wanted(query_of(question), method_of(question), "", look.tokens, run.context.vouched)
     taken = [offer for handle, offer in look.request.handles() if handle in reading.gap.open]
     try:

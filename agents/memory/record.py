@@ -32,9 +32,8 @@ CONFIDENCE: dict[str, Confidence] = {
 def file_reading(edits: Edits, look: Look, request: ReadRequest, reading: Reading) -> list[str]:
     """Draft the operations for one reading. Gives the findings of a new conflict, if any."""
     asked = request.question["id"]
-    found = _file_quotes(
-        edits, request, asked, _pointed_at(request, reading), CONFIDENCE[reading.verdict]
-    )
+    numbers = _pointed_at(request, reading)
+    found = _file_quotes(edits, request, asked, numbers, CONFIDENCE[reading.verdict])
     if asked not in open_by_id(edits.document):  # another search of this batch answered it
         return []
     earlier = conflict_on(edits.document, asked)
@@ -54,13 +53,8 @@ def file_reading(edits: Edits, look: Look, request: ReadRequest, reading: Readin
     elif not earlier:
         _close_partial(edits, look, reading, found, unread)
     if earlier and asked in open_by_id(edits.document):
-        edits.close(
-            asked,
-            [],
-            list(dict.fromkeys([*earlier["findings"], *found])),
-            [UNSETTLED],
-            coverage=look.coverage(),
-        )
+        both_sides = list(dict.fromkeys([*earlier["findings"], *found]))
+        edits.close(asked, [], both_sides, [UNSETTLED], coverage=look.coverage())
     return []
 
 
@@ -102,10 +96,8 @@ def _close_partial(
     edits: Edits, look: Look, reading: Reading, found: list[str], unread: list[str]
 ) -> None:
     question, coverage = look.request.question, look.coverage()
-    gap, given = (
-        reading.gap or Gap(verdict="partial", why="", method=None, ask=[], open=[], words=[]),
-        [question["question"]],
-    )
+    gap = reading.gap or Gap(verdict="partial", why="", method=None, ask=[], open=[], words=[])
+    given = [question["question"]]
     limitation = edits.remark(gap.why, found, given) or "The sources answer this only in part."
     method = edits.remark(gap.method or "", found, given)
     if reading.verdict == "complete":

@@ -6,7 +6,7 @@ from agents.orchestrator.plan import plan
 from agents.orchestrator.replan import replan
 from nodes.run import Run, graph_node
 from nodes.state import SearchOrder, State, Update
-from nodes.turn import Turn, faulted
+from nodes.turn import Turn, halted
 from research_core.catalogue import Catalogue
 from research_core.document.agenda import (
     BARREN_ROUNDS,
@@ -94,10 +94,10 @@ def _conclude(run: Run, why: StopReason, *notes: Turn) -> Update:
 async def _search(run: Run, ready: list[Question]) -> Update:
     """Send out as many of the searches as the limits can pay for, with their reading."""
     try:
-        sources = await run.context.services.sources(run.settings)
+        sources = await run.sources()
         catalogue = await sources.catalogue()
     except ResearchError as error:  # the settings were edited in mid-run, or a folder has gone
-        return _conclude(run, "fault", faulted([str(error)], lasting=True))
+        return _conclude(run, "fault", halted(str(error)))
     room = _searches_left(run, sources.cost_usd)
     tightest = min(room, key=room.__getitem__)
     if room[tightest] < 1:

@@ -13,7 +13,7 @@ from agents.orchestrator.proposals import OUT_OF_TIME, known_places, proposals_i
 from agents.orchestrator.typed_query import is_typed_query, plan_query
 from nodes.run import Run
 from nodes.state import Update
-from nodes.turn import Turn, failed, faulted
+from nodes.turn import Turn, failed, halted
 from prompts.outline import Outline, OutlineRequest
 from prompts.plan import Plan, PlanningRequest, PlanRequest
 from research_core.document.agenda import pending
@@ -62,8 +62,7 @@ async def plan(run: Run) -> Update:
     except TimeoutError:
         return run.step(OUT_OF_TIME, Turn(stop_reason="max_seconds"), summaries=summaries)
     except ResearchError as error:
-        notes = faulted([str(error)], lasting=True), Turn(stop_reason="fault")
-        return run.step("Could not read the sources.", *notes, summaries=summaries)
+        return run.step("Could not read the sources.", halted(str(error)), summaries=summaries)
     by_user, corrected = Edits(run.document), None
     while True:
         document = by_user.document

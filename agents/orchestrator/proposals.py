@@ -14,7 +14,7 @@ from research_core.document.edits import Edits
 from research_core.document.places import Places
 from research_core.document.plan import Proposal
 from research_core.document.queries import id_number
-from research_core.document.records import Method
+from research_core.document.records import Method, QuestionKind
 from research_core.tables.binding import with_placeholders
 from research_core.tables.statement import is_select, tidied
 from research_core.text.addresses import addresses_in
@@ -26,7 +26,7 @@ OUT_OF_TIME = "Time ran out while the files were being indexed."
 
 async def known_places(run: Run) -> dict[str, Any]:
     """The fields of a planning request that say where it can look. Raises `TimeoutError`."""
-    sources = await run.context.services.sources(run.settings)
+    sources = await run.sources()
     typed = addresses_in("\n".join(run.document["requests"]))
     async with asyncio.timeout(run.model.allowance.seconds_left()):  # indexing may take long
         places = replace(await sources.places(), addresses=typed[-MOST_ADDRESSES:])
@@ -47,14 +47,9 @@ def proposals_in(
 ) -> list[Proposal]:
     """In the order of their ids. `edits` takes the refusal of a place that does not exist."""
     lookups, calculations = with_a_lookup_a_figure(lookups, calculations)
+    kind: QuestionKind = "latest" if about_now else "lookup"
     proposals = [
-        Proposal(
-            each.id,
-            each.ask.strip(),
-            "latest" if about_now else "lookup",
-            section,
-            _method(edits, places, each),
-        )
+        Proposal(each.id, each.ask.strip(), kind, section, _method(edits, places, each))
         for each in lookups
     ]
     for each in calculations:

@@ -3,7 +3,7 @@
 from agents.orchestrator.proposals import OUT_OF_TIME, known_places, proposals_in
 from nodes.run import Run
 from nodes.state import Update
-from nodes.turn import Turn, failed, faulted
+from nodes.turn import Turn, failed, halted
 from prompts.replan import Replan, ReplanRequest
 from research_core.document.agenda import pending, ready_calculations, ready_searches
 from research_core.document.edits import Edits
@@ -22,8 +22,7 @@ async def replan(run: Run, heard: dict[str, str]) -> Update:
     except TimeoutError:
         return run.step(OUT_OF_TIME, Turn(stop_reason="max_seconds", news=heard))
     except ResearchError as error:
-        notes = faulted([str(error)], lasting=True), Turn(stop_reason="fault")
-        return run.step("Could not read the sources.", *notes)
+        return run.step("Could not read the sources.", halted(str(error)))
     request = ReplanRequest(
         **places,
         document=run.document,

@@ -4,7 +4,7 @@ import re
 
 from nodes.run import Run
 from nodes.state import Update
-from nodes.turn import Turn, faulted
+from nodes.turn import Turn, halted
 from research_core.document.edits import Edits
 from research_core.document.queries import twin_of
 from research_core.document.records import Method
@@ -30,8 +30,8 @@ def plan_query(run: Run) -> Update:
     if twin := twin_of(run.document, statement, method):
         edits.take_up(twin, "calculation")
     if not (asked := twin["id"] if twin else edits.ask(question)):
-        reason = faulted([edits.refused[0]["reason"]], lasting=True)
-        return run.step("The query cannot be run.", reason, {"stop_reason": "wrong_call"})
+        reason = edits.refused[0]["reason"]
+        return run.step("The query cannot be run.", halted(reason, "wrong_call"))
     return run.step(
         "The request is a query, so it is its own plan.",
         Turn(planned=True, asked=[asked], reply=[asked]),

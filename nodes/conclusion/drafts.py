@@ -38,6 +38,12 @@ class Written:
         cells = [cell for table in self.tables for row in table["rows"] for cell in row]
         return _unique(f for each in (self.claims, cells) for one in each for f in one["findings"])
 
+    def add(self, section: "Written") -> None:
+        self.claims += section.claims
+        self.tables += section.tables
+        self.dropped += section.dropped
+        self.covered += section.covered
+
     def answer_in_parts(self, parts: list[PartAnswer]) -> None:
         self.parts, self.short_answer = parts, "; ".join(map(labelled, parts))
 
@@ -141,9 +147,8 @@ def _table(edits: Edits, draft: DraftTable) -> CitedTable | None:
         for column, cell in zip(draft.columns[1:], row.cells, strict=True):
             asked = f"{row.label}: {column}"
             text = _claim(edits, cell.text, cell.findings, asked) if cell.text.strip() else ""
-            cells.append(
-                TableCell(text=text or EMPTY, findings=_unique(cell.findings) * bool(text))
-            )
+            findings = _unique(cell.findings) if text else []
+            cells.append(TableCell(text=text or EMPTY, findings=findings))
         cited = _unique(finding for cell in cells for finding in cell["findings"])
         if cited and edits.remark(row.label, cited):
             rows.append([TableCell(text=row.label, findings=[]), *cells])

@@ -12,9 +12,7 @@ from research_services.sources.files.versions import files_version
 async def catalogue_of(run: Run, stop_reason: StopReason) -> Catalogue:
     """Empty for a run without files, or one that failed on them and says so."""
     with suppress(ResearchError):
-        if run.settings.docs and (
-            files := (await run.context.services.sources(run.settings)).files
-        ):
+        if run.settings.docs and (files := (await run.sources()).files):
             is_cut_short = stop_reason in ("max_seconds", "wrong_call")
             return files.last_catalogue if is_cut_short else await files.catalogue()
     return Catalogue()

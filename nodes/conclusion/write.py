@@ -108,11 +108,8 @@ async def write_brief(run: Run, asked: list[str], printed: list[CitedTable]) -> 
     own = findings_behind(run.document, asked)
     own_ids = {finding["id"] for finding in own}
     # One that no question holds any more was found for a subject that has since been rejected.
-    others = [
-        f
-        for f in active_findings(run.document)
-        if f["id"] not in own_ids and f["related_questions"]
-    ]
+    held = [f for f in active_findings(run.document) if f["related_questions"]]
+    others = [finding for finding in held if finding["id"] not in own_ids]
     return await _write(run, WriteRequest, asked, [*own, *others], own, printed)
 
 
@@ -126,15 +123,8 @@ async def write_report(run: Run, asked: list[str], printed: list[CitedTable]) ->
     for request, outcome in zip(requests, outcomes, strict=True):
         sections.failures.append(outcome.failure)
         listed = [[DraftClaim(text=own_words(f), findings=[f["id"]]) for f in request.findings]]
-        section = checked_section(
-            run,
-            request,
-            outcome.reply or SectionDraft(paragraphs=listed, bullets=[], table=None, covered=[]),
-        )
-        sections.claims += section.claims
-        sections.tables += section.tables
-        sections.dropped += section.dropped
-        sections.covered += section.covered
+        draft = outcome.reply or SectionDraft(paragraphs=listed, bullets=[], table=None, covered=[])
+        sections.add(checked_section(run, request, draft))
         sections.omitted += replace(request, room=outcome.room).omitted() if outcome.reply else 0
     findings = findings_by_id(run.document)
     cited = [findings[f] for f in sections.cited()]
@@ -142,10 +132,7 @@ async def write_report(run: Run, asked: list[str], printed: list[CitedTable]) ->
     gaps = [q for q in asked if q not in complete and q not in sections.covered]
     summary = await _write(run, ReportSummaryRequest, gaps, cited, [], [*printed, *sections.tables])
     summary.failures, summary.is_missing = sections.failures + summary.failures, False
-    summary.claims += sections.claims
-    summary.tables += sections.tables
-    summary.dropped += sections.dropped
-    summary.covered += sections.covered
+    summary.add(sections)
     summary.omitted = sections.omitted
     return summary
 
@@ -179,16 +166,12 @@ async def _write(
 
 
 async def _section_requests(run: Run, asked: list[str]) -> list[SectionRequest]:
-    questions, outline, notes = (
-        questions_by_id(run.document),
-        run.turn["sections"],
-        await run.notes(),
-    )
+    questions, notes = questions_by_id(run.document), await run.notes()
+    outline = run.turn["sections"]
     placed: dict[str, list[str]] = {heading: [] for heading in outline}
     for question_id in asked:
-        placed.get(questions[question_id].get("section", ""), placed[outline[0]]).append(
-            question_id
-        )
+        heading = questions[question_id].get("section", "")
+        placed[heading if heading in placed else outline[0]].append(question_id)
     return [
         SectionRequest(
             document=run.document,

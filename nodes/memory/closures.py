@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from prompts.reflect import Closure
 from research_core.document.edits import Edits, plain_items
 from research_core.document.queries import grounds, questions_by_id
-from research_core.document.records import Covered, Question
+from research_core.document.records import Covered
 from research_core.tracing.copying import YES_OR_NO, copied, in_brackets
 
 
@@ -25,21 +25,18 @@ def close_as_said(
         other["kind"] == "calculation" and asked in other["depends_on"]
         for other in edits.document["open_questions"]
     )
+    of_a_list = " (one item of a list)" if len(answer) > 1 else ""
     values = [
         value
         if not (cited and question) or value.lower().rstrip(".") in YES_OR_NO
         else copied(value, cited)
         or (is_input and copied(in_brackets(value), cited))
-        or edits.claim(value, evidence, _asking(question, answer))
+        or edits.claim(value, evidence, question["question"] + of_a_list)
         for value in filter(None, map(str.strip, answer))
     ]
     return all(values) and edits.close(
         asked, plain_items(values), evidence, limitations, method, coverage
     )
-
-
-def _asking(question: Question, answer: list[str]) -> str:
-    return question["question"] + (" (one item of a list)" if len(answer) > 1 else "")
 
 
 def file_closure(edits: Edits, closure: Closure) -> None:

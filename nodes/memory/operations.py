@@ -1,4 +1,8 @@
-"""The memory agent's seven operations. Only these nodes edit what the research has found."""
+"""The memory agent's nodes. Only these edit what the research has found.
+
+Most are alike, as each operation knows its own check and effect. They are apart so that a watcher
+sees what kind of edit is made.
+"""
 
 from nodes.memory.reflection import rethink
 from nodes.run import Run, graph_node

@@ -89,10 +89,6 @@ def _checked(parsed: ParsedFile) -> ParsedFile:
     return parsed
 
 
-def read_file(path: Path) -> ParsedFile:
-    return read(contents(path), path.name)
-
-
 def contents(path: Path) -> bytes:
     if path.is_symlink() or not path.is_file():
         raise Unreadable("it was moved or replaced while the folder was being read")

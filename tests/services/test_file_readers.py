@@ -178,7 +178,8 @@ def test_a_formula_without_a_saved_value_is_a_gap(stored, gap):
             book.writestr(
                 name, typed.read(name).replace(b'<c r="B2" t="n"><v>7</v></c>', stored.encode())
             )
-    assert (formats.read_file(Path("a.xlsx")).gap or "").partition(";")[0] == gap
+    parsed = formats.read(Path("a.xlsx").read_bytes(), "a.xlsx")
+    assert (parsed.gap or "").partition(";")[0] == gap
 
 
 def test_word_headings_and_tables():
