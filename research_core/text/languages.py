@@ -10,6 +10,7 @@ from research_core.text.english import STOP_WORDS
 ENGLISH = "en"
 _SAMPLE = 500  # characters from each of three places
 _PROSE = 0.2  # prose in any language has at least this share of its stop words
+_FEWEST_STOP_WORDS = 2
 _LETTERS = re.compile(r"[^\W\d_]+")
 # A word in one of these scripts keeps its own stems inside a text in another language.
 _BY_SCRIPT = {"CYRILLIC": "ru", "GREEK": "el", "ARABIC": "ar", "DEVANAGARI": "hi"}
@@ -30,6 +31,8 @@ def language_of(text: str) -> str:
     letters = "".join(words)
     is_latin = 2 * sum(letter < "\u0250" for letter in letters) > len(letters)
     own = sum(word in stop_words(guess) for word in words)
+    if len({word for word in words if len(word) > 1} & stop_words(guess)) < _FEWEST_STOP_WORDS:
+        own = 0  # a table repeats its few codes, such as S and C, in every row
     return guess if not is_latin or own > max(english, _PROSE * len(words), 1) else ENGLISH
 
 

@@ -58,6 +58,8 @@ class Grounds:
                 found.update(g._replace(kind="name") for g in _in_quote(label, ""))
             if calculation := finding.get("calculation"):
                 found.update(_in_calculation(calculation))
+            if query := finding.get("query"):  # the period that it selects, but no amount
+                found.update(g for g in _in_quote(query["statement"], "") if g.kind == "year")
         self.figures, self.cited = sorted(found), len(evidence)
         self.text = "\n".join(source_texts(evidence, given))
 

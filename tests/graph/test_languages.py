@@ -59,3 +59,8 @@ def test_the_answer_is_quoted_first_and_another_subject_gets_no_quote(lab, langu
 @pytest.mark.parametrize("text", ["", "12 400", "| Dividend per share | 0.40 |", "La Paz, Bolivia"])
 def test_text_that_shows_no_language_counts_as_english(text):
     assert language_of(text) == "en"
+
+
+def test_a_table_of_names_and_codes_shows_no_language():
+    rows = [f"{row},Müller Schneider,S,C,{row * 7}" for row in range(40)]
+    assert language_of("\n".join(["id,name,port,deck,fare", *rows])) == "en"

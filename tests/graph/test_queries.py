@@ -102,6 +102,15 @@ def test_a_writer_may_state_a_result_and_no_other_figure(lab):
     assert [claim["text"] for claim in result["claims"]] == ["Iowa cost $4,000."]
 
 
+def test_a_writer_may_name_the_year_that_a_query_selects_but_not_as_an_amount(lab):
+    said = ["Costs before 2025 came to $5,500.", "Costs came to $2025."]
+    claims = [{"text": text, "findings": ["F2"]} for text in said]
+    lab.says("Plan", queried(f"{TOTAL} WHERE year < 2025", reply=""))
+    lab.says("Draft", lambda call: draft(call, "$5,500", claims=claims))
+    result = lab.ask("What were the costs before 2025?", **DOCS).result
+    assert [claim["text"] for claim in result["claims"]] == said[:1]
+
+
 def test_a_result_feeds_a_look_up_and_its_answer_another_query(lab):
     Path("data/tax.txt").write_text("The tax rate of Iowa is 7.5%.")
     lab.answers["What is the tax rate of Iowa?"] = ("7.5%",)
