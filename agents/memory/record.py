@@ -61,11 +61,14 @@ def file_reading(edits: Edits, look: Look, request: ReadRequest, reading: Readin
 def _unchecked(edits: Edits, answer: list[str], found: list[str]) -> list[str]:
     """A writer works from the quotes, so a reader's own words are not worth a call to check."""
     cited = grounds(edits.document, found)
-    if all(value.lower() in YES_OR_NO or copied(value, cited) for value in answer):
-        return answer
-    quotes = [finding["quote"] for finding in cited]
-    scores = relevance(" ".join(answer), quotes)
-    return [quotes[scores.index(max(scores))]] if quotes else []
+    quotes, values = [finding["quote"] for finding in cited], []
+    for value in answer:
+        if value.lower() in YES_OR_NO or copied(value, cited):
+            values.append(value)
+        else:  # the nearest quote stands for it, or all of them if none is nearer than the rest
+            scores = relevance(value, quotes)
+            values += [q for q, score in zip(quotes, scores, strict=True) if score == max(scores)]
+    return list(dict.fromkeys(values))
 
 
 def _pointed_at(request: ReadRequest, reading: Reading) -> list[int]:

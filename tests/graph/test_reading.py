@@ -302,6 +302,14 @@ def test_a_readers_own_words_cost_no_call_when_only_the_writer_needs_its_quotes(
     assert ran.result["status"] == "answered" and "Corrosion" not in str(ran.events)
 
 
+def test_each_item_in_a_readers_own_words_is_held_by_its_own_quote(lab):
+    lab.otherwise = [page("Vell had a rusted deck. Vell lost its traffic to the ferry.")]
+    lab.says("Plan", plan("Why did Vell close?"))
+    lab.says("Reading", lambda call: reading(call, "Bad deck", "New ferry", quoting=["Vell"]))
+    (closed,) = lab.ask("Why did Vell close?").document["closed_questions_complete"]
+    assert "rusted deck" in closed["answer"] and "the ferry" in closed["answer"]
+
+
 @pytest.mark.parametrize(("lead", "given"), [("Tarn", "Tarn"), ("Ely", "")])
 def test_a_best_lead_is_given_if_it_is_copied_and_is_marked_as_such(lab, lead, given):
     lab.knows("Where was Ida born?", "Ida went to school in Tarn.")
