@@ -56,8 +56,14 @@ def tables_in(sections: Iterable[Section]) -> list[Placed]:
                 runs[-1].append(piece)
             else:
                 runs.append([piece])
+    runs = [run for run in runs if run[1:] or not _is_bare_header(run[0][2])]
     parts = [_part(run[0][1], at, len(runs)) for at, run in enumerate(runs, 1)]
     return [Placed(part, *_joined(run)) for part, run in zip(set_apart(parts), runs, strict=True)]
+
+
+def _is_bare_header(table: Table) -> bool:
+    """As an export that found nothing has. It must not count as one row."""
+    return not table.header and len(table.rows) == 1 and not has_figures(table.rows[0])
 
 
 def headers_of(table: Table) -> list[str]:

@@ -2,7 +2,9 @@
 
 import pytest
 
+from research_core.tables.describe import tables_in
 from research_core.tables.statement import BadQuery
+from research_services.readers import formats
 from tests.queries import Tables
 
 
@@ -48,3 +50,7 @@ def test_one_column_of_values_is_a_table(tmp_path):
     tables = Tables(tmp_path, t="Amount\n1\n2\n\n4\n", u="Name\nAnn Lee\nBob\n")
     assert tables.rows("SELECT sum(amount) FROM t") == [["7"]]
     assert tables.rows("SELECT count(name) FROM u") == [["2"]]
+
+
+def test_a_header_alone_is_not_a_row_to_count():
+    assert tables_in(formats.read(b"Name,Amount\n", "t.csv").sections) == []
