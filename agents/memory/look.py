@@ -162,7 +162,8 @@ class Look:
             return replace(request, offers=links, unshown="")
         sections = {(p["source"]["address"], p["number"]) for p in self.shown if "number" in p}
         matching = self.search.get("matching", 0)
-        unshown = f"{len(sections)} of {matching} matching sections" * (matching > len(sections))
+        part = f"{len(sections)} of {matching} matching sections"
+        unshown = part if matching > len(sections) else ""
         return replace(request, offers=self.offers, unshown=unshown)
 
     def _join(self, reads: Sequence[Read]) -> None:
@@ -177,9 +178,8 @@ class Look:
         is_settled = len(replies) == 1 and not replies[0].gap
         fits = sum(map(passage_tokens, passages)) <= self.tokens
         self.request = replace(self._with(passages), is_window=fits and not is_settled)
-        self.outcome = Outcome(
-            Reading(found=lines, answer=answer, gathered=True, gap=None), None, 0
-        )
+        joined = Reading(found=lines, answer=answer, gathered=True, gap=None)
+        self.outcome = Outcome(joined, None, 0)
 
 
 def _keys(passage: Passage) -> list[tuple[str, str, str, str]]:

@@ -49,13 +49,10 @@ def _cards(document: Document) -> dict[str, Card]:
     if not (table := _latest(document)):
         return {}
     gone = _set_aside(document)
-    asked, columns = (
-        table["question"],
-        [plain_text(name_of(field)).replace("_", " ") for field in table["fields"]],
-    )
+    columns = [plain_text(name_of(field)).replace("_", " ") for field in table["fields"]]
     heading = Card(shelf="rows", text=progress(table), columns=["file", *columns])
     files = {_key(table, file): _file(table, file, gone) for file in table["files"]}
-    return {f"table {asked}": heading, **files}
+    return {f"table {table['question']}": heading, **files}
 
 
 def _key(table: FieldTable, file: FileRows) -> str:

@@ -29,8 +29,8 @@ def _with_late_columns(lines: list[Line]) -> list[Line]:
         amounts = sum(all(cell.is_amount for cell in line.cells) for line in run)
         is_column = amounts >= max(2, len(run) / 2)
         for line in run:
-            near = line.height / 3
-            level = [i for i, old in enumerate(kept * is_column) if abs(old.top - line.top) < near]
+            near, earlier = line.height / 3, kept if is_column else []
+            level = [i for i, old in enumerate(earlier) if abs(old.top - line.top) < near]
             if level:
                 kept[level[-1]] = Line([*kept[level[-1]].words, *line.words])
             else:

@@ -97,7 +97,7 @@ class Downloader:
             try:
                 response = await client.send(_pinned(url, ip), stream=True)
                 try:
-                    body = await network.body_of(response, most_bytes * response.is_success)
+                    body = await network.body_of(response, most_bytes if response.is_success else 0)
                 finally:
                     await response.aclose()
             except (httpx2.HTTPError, httpx2.InvalidURL) as error:
