@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from difflib import get_close_matches
 
 from research_app.protocols import Choices
@@ -10,8 +10,12 @@ from research_core.document.user_edits import is_command
 from research_core.errors import WrongCall
 from research_services.environment import Environment
 
-_WORD = re.compile(r"""[^\s"'`“”‘’()<>]+""")
+_WORD = re.compile(r"""[^\s"'`“”‘’()<>\[\]=@*]+""")
 _PATH_LIKE = re.compile(r"\w[/\\]|[/\\]\w|\w\.[A-Za-z]")
+# Meant for this machine even if mistyped. A word processor turns "--" into a dash.
+_LOCAL = re.compile(r"(?<![^\s\"'`“‘(])(?:(?:\.\.?|~)[/\\]\w|file://)[^\s\"'`”’)?,]*")
+_OPTION = re.compile(r"(?<!\S)(?:--?|[–—]-?)(docs|thread)\b")
+_MOST_WORDS = 6  # in a path with spaces
 
 
 def names_sources(choices: Choices) -> bool:
@@ -50,9 +54,37 @@ def refuse_path_in(question: str, choices: Choices, saved: Choices) -> None:
     """For a question that names a file or folder, in a thread whose `saved` sources have none."""
     if names_sources(choices) or saved.get("docs") or is_command(question):
         return
-    words = (word.rstrip(".,;:?!") for word in _WORD.findall(question))
-    for path in filter(is_path, [question, *filter(_PATH_LIKE.search, words)]):
+    if option := _OPTION.search(question):
         raise WrongCall(
-            f"The question names {path}, which is on this machine; "
+            f"{option[0]} is part of the question; type --{option[1]} outside its quotes, "
+            "or add --search to ask the web."
+        )
+    for path in [*filter(is_path, _possible_paths(question)), *_LOCAL.findall(question)]:
+        raise WrongCall(
+            f"The question names {path}, which is a place on this machine; "
             "give it to --docs, or add --search to ask the web."
         )
+
+
+def refuse_strays(arguments: Sequence[str]) -> None:
+    """For what the shell split: `--docs *.pdf`, or a folder or thread without its option."""
+    for stray in filter(is_path, arguments):
+        raise WrongCall(
+            f"Put --docs before {stray}, or put the whole question in quotes if it is a word of it."
+        )
+    quoted = max(arguments, key=lambda argument: len(argument.split()), default="")
+    others = [argument for argument in arguments if argument != quoted]
+    if others and len(quoted.split()) > len(others):  # and so no mere phrase of the question
+        raise WrongCall(
+            f"{' '.join(others)} stands outside the question's quotes; "
+            "put --docs or --thread before it, or move it inside."
+        )
+
+
+def _possible_paths(question: str) -> Iterator[str]:
+    yield question
+    words = list(_WORD.finditer(question))
+    for at, first in enumerate(words):
+        for last in words[at : at + _MOST_WORDS]:
+            if _PATH_LIKE.search(text := question[first.start() : last.end()].rstrip(".,;:?!")):
+                yield text

@@ -23,13 +23,9 @@ from research_core.errors import WrongCall
 @options.recording
 def ask(question: tuple[str, ...], thread: str | None, **flags: Any) -> int:
     """Research a question. With no question, in a terminal, hold a conversation."""
-    from research_app.first_question import is_path
+    from research_app.first_question import refuse_strays
 
-    # As from `--docs *.pdf`, or a forgotten --docs, which would send the question to the web.
-    for stray in filter(is_path, question):
-        raise WrongCall(
-            f"Put --docs before {stray}, or put the whole question in quotes if it is a word of it."
-        )
+    refuse_strays(question)
     session = Session.from_flags(thread, **flags)
     if not question and session.interactive:
         return converse(session)

@@ -71,6 +71,31 @@ def test_a_path_without_docs_is_refused(words):
     assert done.status == 2 and "Put --docs before papers" in done.err
 
 
+@pytest.mark.parametrize("stray", [["paper/"], ["papers/*.txt"], ["flat"], ["—docs", "paper"]])
+def test_a_word_beside_a_quoted_question_is_refused(stray):
+    done = run("ask", RENT, *stray)
+    assert done.status == 2 and f"{' '.join(stray)} stands outside" in done.err
+
+
+def test_an_unquoted_question_may_hold_a_quoted_phrase():
+    assert "$700" in run("ask", "What", "is", "the rent", "--docs", "papers").out
+
+
+@pytest.mark.parametrize(
+    "slip",
+    [
+        *("in 'my papers/old lease.txt'", "in my papers/old lease.txt?", "in @papers/lease.txt"),
+        *("in ./papres", "in ~/papres", "in file:///papres/a.txt", "docs=papers/"),
+        *("--docs papers", "–docs=papers", "--thread flat"),
+    ],
+)
+def test_a_question_that_holds_a_path_or_an_option_needs_a_source(slip):
+    Path("my papers").mkdir()
+    Path("my papers/old lease.txt").write_text("The rent was $600.")
+    with pytest.raises(WrongCall, match="add --search to ask the web"):
+        research_app.ask(f"{RENT} {slip}")
+
+
 def test_a_question_that_names_a_file_needs_a_source():
     question = "What is the rent in papers/lease.txt?"
     Path("q.txt").write_text(f"{DEPOSIT}\n{question}")
