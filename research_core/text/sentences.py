@@ -7,8 +7,12 @@ from sentencex import segment  # type: ignore[import-untyped]
 
 LONGEST_SENTENCE = 600  # characters
 
-# The full stop of a list item's "1." or of "15. März 2021" ends no sentence.
-_NUMBERED = re.compile(r"\A[\d.]+ \n|\b\d\d?\. \n\w{3,} \d{4}")
+# The full stop of a list item's "1.", of "15. März 2021" or of "approx. 4 kg" ends no sentence.
+_QUALIFIERS = "approx|aprox|appr|avg|bzw|est|excl|exkl|incl|inkl|max|min|para|zzgl"
+_GOES_ON = re.compile(
+    rf"\A[\d.]+ \n|\b\d\d?\. \n\w{{3,}} \d{{4}}|\b(?:{_QUALIFIERS})\. \n", re.IGNORECASE
+)
+_SHORT_UNIT = re.compile(r"\d (?:[^\W\d]{1,4}\. ){1,2}\Z")
 # Places to cut, best first. A space between digits may be a thousands separator.
 _PLACES = (r" \|(?= )|; |；", r"\D[,:] |\D[，、]", r"[^\d$€£¥−-] ", r" (?=\D)", r"[^\d .,$€£¥−-]")
 
@@ -17,9 +21,14 @@ def sentences(text: str) -> list[str]:
     """The sentences of `text`, verbatim apart from collapsed white space."""
     found: list[str] = []
     for sentence in segment("en", " ".join(text.split())):  # it knows every script's full stop
-        continues = found and _NUMBERED.search(f"{found[-1][-12:]}\n{sentence[:20]}")
+        continues = found and _goes_on(found[-1][-16:], sentence[:20])
         found.append(found.pop() + sentence if continues else sentence)
     return [piece for sentence in found for piece in cut(sentence.strip(), LONGEST_SENTENCE)]
+
+
+def _goes_on(end: str, start: str) -> bool:
+    after_a_unit = start[:1].islower() and _SHORT_UNIT.search(end)  # "5 mil. dollars"
+    return bool(after_a_unit or _GOES_ON.search(f"{end[-12:]}\n{start}"))
 
 
 def cut(text: str, longest: int) -> list[str]:
