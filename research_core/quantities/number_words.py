@@ -59,10 +59,9 @@ _CURRENCY_WORDS = {
     "NZ$": "nz$ nzd",
     "R$": "r$ brl",
     "S$": "s$ sgd",
-    "CHF": "chf",
-    "DKK": "dkk",
-    "NOK": "nok",
-    "SEK": "sek",
+} | {
+    code: code.lower()
+    for code in _listed("AED CHF CZK DKK HUF IDR ILS MXN MYR NGN NOK PLN SEK THB TWD UAH ZAR")
 }
 CURRENCIES = {word: sign for sign, words in _CURRENCY_WORDS.items() for word in _listed(words)}
 

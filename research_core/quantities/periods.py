@@ -16,7 +16,8 @@ _DAY = r"\d\d?(?:st|nd|rd|th|er)?"
 _CANDIDATE = re.compile(
     rf"(?<![\d.,])(?:{_DAY}\.?[ -](?:(?:day )?of |de )?[^\W\d]{{3,12}}\.?,?[ -](?:de )?\d{{4}}"
     rf"|{_MONTH} {_DAY},? \d{{4}}|\d{{4}}[-/年]\d\d?[-/月]\d\d?日?|\d\d?\.\d\d?\.\d{{4}}"
-    r"|(?P<either_order>\d\d?[-/]\d\d?[-/]\d{4}|\d\d?/\d\d?/\d\d)"
+    r"|(?P<either_order>\d\d?[-/]\d\d?[-/]\d{4}|\d\d?/\d\d?/\d\d|\d\d-\d\d-\d\d(?!-))"
+    rf"|\d\d?-{_MONTH}-\d\d|\d\d\.\d\d\.\d\d"
     rf"|(?P<no_day>{_MONTH},? \d{{4}})|(?P<no_year>{_MONTH} {_DAY}|{_DAY} (?:of )?{_MONTH}(?! \d))"
     r")(?![.,]?\d)"
 )

@@ -22,8 +22,17 @@ _SCALE = re.compile(
 )
 SAYS_PERCENT = re.compile(rf"(?<!\d)(?<!\d ){WORD_START}{PERCENT}s?{WORD_END}", re.IGNORECASE)
 _WORD_AFTER = re.compile(
-    r"(?:(?<=\d)(?:st|nd|rd|th)\b)?+[ -]?"
-    r"((?:(?:square|sq|cubic|nautical|metric|degrees) )?°?[^\W\d]+(?:/\w+| per (?:hour|second))?)"
+    r"(?:(?<=\d)(?:st|nd|rd|th)\b)?+(?:(?: \(\d+)?\))?[ -]?"  # or "thirty (30) days"
+    r"((?:(?:square|sq|cubic|nautical|metric|degrees) )?°?[^\W\d]+"
+    r"(?:(?<=m)[23]\b|/\w+| (?:per|an?) (?:hour|second))?)"
+)
+# How people write what pint knows by another name. It would take "C" for coulombs.
+_SPELLINGS = (
+    (r"\A(?:(?i:degrees) )?(?:C|[Cc]elsius|[Cc]entigrade)\Z", "°C"),
+    (r"\A(?:(?i:degrees) )?(?:F|[Ff]ahrenheit)\Z", "°F"),
+    (r"m2\Z", "m²"),
+    (r"m3\Z", "m³"),
+    (r" an? ", " per "),
 )
 _LONGEST_UNIT = 40
 _NO_UNITS = STOP_WORDS | {"unit", "units", "point", "points"}  # pint reads "in", "at" and "as"
@@ -79,6 +88,8 @@ def _standard(unit: str) -> str:
 def physical_unit(written: str) -> str:
     """One size for "km" and "kilometres", two for "mW" and "MW", and none for "people"."""
     name = written.lower() if len(written) > 4 and written.istitle() else written
+    for spelling, standard in _SPELLINGS:
+        name = re.sub(spelling, standard, name)
     if not re.fullmatch(r"°?[^\W\d]+(?:[ /][^\W\d]+){0,3}", name) or name in _NO_UNITS:
         return ""
     try:
