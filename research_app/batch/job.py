@@ -129,6 +129,7 @@ class Batch:
     def _documents(self) -> list[tuple[str, str]]:
         roots = [resolve(path) for path in self._settings.docs]
         own = [path.resolve() for path in (self.file, self.out.path, self.environment.home)]
+        own = [path for path in own if not any(path in root.parents for root in roots)]
         files = walk(roots).files.values()
         return sorted(
             (file.path, file.version)

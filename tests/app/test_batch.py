@@ -99,6 +99,16 @@ def test_changed_documents_are_researched_again(capsys):
     assert "have changed" in capsys.readouterr().err
 
 
+def test_a_change_is_seen_in_files_that_lie_under_the_home_folder(bridges, monkeypatch):
+    monkeypatch.setenv("RESEARCH_HOME", str(Path.cwd()))
+    monkeypatch.setenv("RESEARCH_MODEL", "quotes")
+    Path("papers").mkdir()
+    write(10)
+    for year in ("1910", "1888"):
+        Path("papers/notes.md").write_text(f"Bridge 10 opened in {year}.")
+        assert year in batch("--docs", "papers")[1][0]["answer"]
+
+
 @pytest.mark.parametrize(
     ("flag", "total", "counted"),
     [
