@@ -1,5 +1,7 @@
 """An equation on one line, in which 10³ cannot be read as 103."""
 
+import re
+
 from selectolax.lexbor import LexborNode as Node
 
 _MATHML_FORMS = {
@@ -9,6 +11,18 @@ _MATHML_FORMS = {
     ("mfrac", 2): "{}/{}",
     ("mroot", 2): "{1}√{0}",
 }
+
+
+def set_off(text: str, before: str, *, is_raised: bool) -> str:
+    """Raised or lowered text, marked so that it cannot join the figure `before` it."""
+    bare, follows_figure = text.strip(), before[-1:].isdigit()
+    if not is_raised:
+        return f"_{bare}" if follows_figure and bare[:1].isdigit() else text
+    is_number = re.fullmatch(r"[-−–+]?\d+", bare)
+    may_join = follows_figure and re.match(r"[-−–+]?\d|[a-z]\Z(?<![eoa])", bare)  # not "1st", "2e"
+    if not (is_number or may_join):
+        return text
+    return f"^{grouped(bare.replace('–', '-').removeprefix('+'))}{' ' * text.endswith(' ')}"
 
 
 def mathml(node: Node) -> str:

@@ -12,9 +12,9 @@ from research_core.pages import Content, Heading, Table
 from research_core.pages.headers import has_figures
 from research_core.pages.sections import text_of
 from research_services.readers.decoding import decode
-from research_services.readers.equations import mathml
-from research_services.readers.html_state import list_marks, write_out_state
-from research_services.readers.menus import remove_menus
+from research_services.readers.equations import mathml, set_off
+from research_services.readers.html_state import list_marks, remove, write_out_state
+from research_services.readers.menus import HIDDEN, remove_menus
 from research_services.readers.parsed import Link, ParsedFile, label
 from research_services.readers.sheets import MOST_TITLES
 
@@ -49,6 +49,7 @@ def read(data: bytes) -> ParsedFile:
 def content_of(html: str) -> list[Content | Link]:
     page = LexborHTMLParser(html)
     write_out_state(page)
+    remove(page.css(HIDDEN))
     return _page_content(page)
 
 
@@ -93,8 +94,11 @@ class _Writer:
             self.end_paragraph()
         elif tag == "math":
             self._inline.append(node.attributes.get("alttext") or mathml(node))
-        elif tag == "sup" and re.fullmatch(r"[-−+]?\d+", node.text().strip()):
-            self._inline.append(f"^{node.text().strip()}")  # or 10⁶ would read as 106
+        elif tag in ("sup", "sub") and _is_inline(node, tag):
+            self._write_off_the_line(node)
+        elif tag == "img" and node.parent and node.parent.tag == "td":
+            is_alone = not (node.prev or node.next)  # as a tick that is a cell's whole answer
+            self._inline.append((node.attributes.get("alt") or "") * is_alone)
         elif tag == "pre":
             self.end_paragraph(f"```\n{node.text().strip()}\n```")
         elif re.fullmatch("h[1-6]", tag):
@@ -116,11 +120,30 @@ class _Writer:
                 self._keep_links(node)
             self.write_children(node)
 
+    def _write_off_the_line(self, node: Node) -> None:
+        """Word may split one exponent into several runs, which the first of them writes."""
+        if node.prev and _is_inline(node.prev, node.tag):
+            return
+        text, after = node.text(), node.next
+        while after and _is_inline(after, node.tag):
+            text, after = text + after.text(), after.next
+        is_numerator = after and after.tag == "-text" and after.text() in ("/", "⁄")
+        if is_numerator and after and after.next and after.next.tag == "sub":
+            self._inline.append(f" {text}")
+        else:
+            before = "".join(self._inline[-3:])
+            self._inline.append(set_off(text, before, is_raised=node.tag == "sup"))
+
     def _keep_links(self, node: Node) -> None:
         for link in node.css("a[href]:not([href^='#'])"):
             with suppress(ValueError):  # not an address
                 target = urljoin(self._base, (link.attributes["href"] or "").strip())
                 self.content.append(Link(label(link.text()), target))
+
+
+def _is_inline(node: Node, tag: str | None) -> bool:
+    """Whether it is this tag, and was not left open around whole paragraphs."""
+    return node.tag == tag and not node.css_first("p, div, table, li, br")
 
 
 def _flat(node: Node, separator: str = "; ") -> str:

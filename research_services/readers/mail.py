@@ -50,6 +50,9 @@ def read(data: bytes) -> ParsedFile:
 
 def _body(message: MIMEPart) -> list[Content]:
     """HTML if there is any, since the plain copy has lost its tables and what was struck out."""
+    if message.get_content_type() == "multipart/mixed":  # text may go on after an attachment
+        parts = (part for part in message.iter_parts() if not part.get_filename())
+        return [item for part in parts for item in _body(part)]
     body = message.get_body(("html", "plain"))
     if body is None:
         return []

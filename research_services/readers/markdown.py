@@ -10,13 +10,15 @@ from research_core.pages import Content, Heading, Table
 from research_core.pages.markup import parse
 from research_core.pages.tables import write_row
 from research_services.readers.decoding import decode
+from research_services.readers.equations import set_off
 from research_services.readers.parsed import Link, ParsedFile, check_length
 
 _PARSER = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 # YAML or TOML. Only two plain fields are wanted, and a slip elsewhere must not cost the file.
 _FRONT_MATTER = re.compile(r"\s*(---|\+\+\+) *\n(?=[\w#])(.{0,10000}?)\n\1 *(\n|\Z)", re.DOTALL)
 _REWRITTEN = ("link", "image", "s", "html_inline")
-_STRUCK = re.compile(r"<(s|del|strike)>[^<]*</\1>")
+_STRUCK = re.compile(r"<(s|del|strike)\b[^<>]*>[^<]*</\1>|<!--[^<]*-->")
+_OFF_THE_LINE = re.compile(r"<(sup|sub)>([^<]*)</\1>")
 _TAG = re.compile(r"</?(?:a|b|i|u|em|strong|span|font|img|br|sub|kbd|code|mark|ins)\b[^>]*>")
 _FIELD = re.compile(r"^(\w+) *[:=](.*)", re.MULTILINE)
 
@@ -62,7 +64,13 @@ def _block(node: SyntaxTreeNode) -> str:
 
 
 def _words(node: SyntaxTreeNode) -> str:
-    return _TAG.sub(" ", _STRUCK.sub("", _inline(node))).strip()
+    live = _STRUCK.sub("", _inline(node))
+    return _TAG.sub(" ", _OFF_THE_LINE.sub(_set_off, live)).strip()
+
+
+def _set_off(tagged: re.Match[str]) -> str:
+    before = tagged.string[tagged.start() - 1 : tagged.start()]
+    return set_off(tagged[2], before, is_raised=tagged[1] == "sup")
 
 
 def _inline(node: SyntaxTreeNode) -> str:

@@ -13,12 +13,13 @@ _NAMES = (
     *("cookie-banner", "cookie-notice", "noprint", "headerlink", "navbox", "catlinks"),
     *("printfooter", "mw-editsection", "mw-jump", "mw-jump-link", "mw-cite-backlink"),
 )
+# Formulas are often hidden behind a picture of themselves.
+HIDDEN = "[hidden], :is([style*='display:none' i], [style*='display: none' i]):not(:has(math))"
 _SURROUNDINGS = ", ".join(
     [
-        "nav, dialog, [hidden], a[class*=skip], main > header:has(h1) > div:has(ul)",
+        "nav, dialog, a[class*=skip], main > header:has(h1) > div:has(ul)",
         ":is(header, footer, div#footer, div.footer):not(main *, article *, section *, table *)",
-        # Formulas are often hidden behind a picture of themselves.
-        ":is([style*='display:none'], [style*='display: none']):not(:has(math))",
+        HIDDEN,
         *(f"[role={role}]" for role in _ROLES),
         *(f".{name}, #{name}" for name in _NAMES),
     ]

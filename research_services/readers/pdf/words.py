@@ -11,7 +11,7 @@ from research_services.readers.layout.hyphens import AT_LINE_END
 from research_services.readers.layout.lines import Span
 
 _BOLD_NAME = re.compile(rb"bold|black|heavy|demi|-medi$|cmbx", re.IGNORECASE)
-_ENDS_IN_FIGURE = re.compile(r"(?<![\d^])[\d.,]+$")
+_ENDS_IN_FIGURE = re.compile(r"(?<![\d^])(?<!\^[-−–])[\d.,]+$")
 
 
 def words_of(text: pdfium.PdfTextPage, strikes: Sequence[Span]) -> Iterator[Span]:
@@ -28,7 +28,8 @@ def words_of(text: pdfium.PdfTextPage, strikes: Sequence[Span]) -> Iterator[Span
             is_raised = (
                 glyph.bottom > word.bottom + height / 4 and glyph.top - glyph.bottom < height * 0.9
             )
-            if is_raised and glyph.text.isdigit() and _ENDS_IN_FIGURE.search(word.text[-9:]):
+            is_number = glyph.text.isdigit() or glyph.text in "-−–"
+            if is_raised and is_number and _ENDS_IN_FIGURE.search(word.text[-9:]):
                 word.text += "^"  # a footnote mark or a power must not join the figure before it
             word.text += glyph.text
             word.left, word.right = min(word.left, glyph.left), max(word.right, glyph.right)
