@@ -74,7 +74,10 @@ def refuse_strays(arguments: Sequence[str]) -> None:
         )
     quoted = max(arguments, key=lambda argument: len(argument.split()), default="")
     others = [argument for argument in arguments if argument != quoted]
-    if others and len(quoted.split()) > len(others):  # and so no mere phrase of the question
+    if not others or is_command(" ".join(arguments)):
+        return
+    is_whole = quoted == arguments[0] or quoted.endswith(("?", "."))  # no phrase of the question
+    if is_whole and len(quoted.split()) > len(others):
         raise WrongCall(
             f"{' '.join(others)} stands outside the question's quotes; "
             "put --docs or --thread before it, or move it inside."

@@ -78,7 +78,7 @@ def test_a_word_beside_a_quoted_question_is_refused(stray):
 
 
 def test_an_unquoted_question_may_hold_a_quoted_phrase():
-    assert "$700" in run("ask", "What", "is", "the rent", "--docs", "papers").out
+    assert "$700" in run("ask", "Find", "the rent of the flat", "--docs", "papers").out
 
 
 @pytest.mark.parametrize(
