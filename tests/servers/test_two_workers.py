@@ -5,7 +5,9 @@ import threading
 from collections import Counter
 from pathlib import Path
 
-from tests.lab import asked, plan
+from tests.every_file import each, files_read, stated, units
+from tests.lab import asked, calculation, plan
+from tests.processes import Command
 from tests.servers.cluster import wait_until
 
 ROWS = 8
@@ -54,3 +56,31 @@ def test_a_batch_gets_every_answer_once_when_a_worker_is_killed(cluster, lab):
         for thread in sales.post("/threads/search", json={}).json():
             state = sales.get(f"/threads/{thread['thread_id']}/state").json()
             assert [message["type"] for message in state["values"]["messages"]] == ["human", "ai"]
+
+
+def test_another_worker_finishes_a_folder_and_queries_its_rows(cluster, lab):
+    waiting, killed = threading.Event(), threading.Event()
+
+    def last_file_after_the_kill(call):
+        if f"Firm {ROWS}." in call.prompt:
+            waiting.set()
+            killed.wait(120)
+        return stated(call)
+
+    total = calculation("What is the total rent?", "SELECT sum(rent) AS rent FROM Q1")
+    lab.says("Plan", plan(each("tenant", "rent"), total, reply="Q1 Q2"))
+    lab.says("Rows", last_file_after_the_kill)
+    (cluster.variables["RESEARCH_DOCS"],) = units(ROWS)
+    victim = cluster.add_worker()
+    command = Command("ask", "Total the rent.", "--server", cluster.url, "--json")
+    wait_until(waiting.is_set, "the last file's read")
+    cluster.add_worker()  # its home is new, so it has no index of the files
+    victim.kill()
+    victim.wait()
+    killed.set()
+
+    result = command.wait(180).json
+    assert result["status"] == "answered"
+    assert f"{sum(range(701, 701 + ROWS)):,}" in result["short_answer"]
+    files = [row[0] for row in max((table["rows"] for table in result["tables"]), key=len)]
+    assert (len(files), files_read(lab)) == (ROWS, [*files, files[-1]])
