@@ -37,7 +37,7 @@ class Table:
         """`header_rows` and `numbers` are what the format says about the grid, if anything."""
         tidy = [[" ".join(cell.split()) for cell in row] for row in grid]
         columns = tuple(sorted({i for row in tidy for i, cell in enumerate(row) if cell}))
-        rows = [tuple(row[i] if i < len(row) else "" for i in columns) for row in tidy if any(row)]
+        rows = [_cells_at(columns, row) for row in tidy if any(row)]
         marked = header_rows and sum(map(any, tidy[:header_rows]))
         top = count_header_rows(rows, marked)
         own = [number for number, row in zip(numbers, tidy, strict=False) if any(row)][top:]
@@ -111,7 +111,10 @@ def is_row(text: str) -> bool:
 
 
 def write_row(cells: Iterable[str]) -> str:
-    return "| " + " | ".join(cell.replace("|", "\\|") for cell in cells) + " |"
+    cells = tuple(cells)
+    if "|" in "".join(cells):  # seldom, and a long table is written several times over
+        cells = tuple(cell.replace("|", "\\|") for cell in cells)
+    return f"| {' | '.join(cells)} |"
 
 
 def read_row(text: str) -> Cells:
@@ -122,6 +125,12 @@ def placed_cells(text: str) -> list[tuple[int, str]]:
     """Each cell of a row as it is written there, with its offset."""
     cells = _CELL.finditer(re.sub(r"(?<=[^\\])\|$", "", text))
     return [(cell.start(1), cell[1].rstrip()) for cell in cells]
+
+
+def _cells_at(columns: Sequence[int], row: Sequence[str]) -> Cells:
+    if len(columns) == len(row) == columns[-1] + 1:  # as nearly every row of a long table is
+        return tuple(row)
+    return tuple(row[i] if i < len(row) else "" for i in columns)
 
 
 def _measure(heading: str) -> frozenset[str]:

@@ -17,7 +17,7 @@ class _SheetRow(NamedTuple):
 
     @property
     def filled(self) -> int:
-        return sum(map(bool, self.cells))
+        return len(self.cells) - self.cells.count("")
 
     @property
     def indent(self) -> int:

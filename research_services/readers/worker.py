@@ -1,5 +1,6 @@
 """Read files in a second process, where a parser that hangs or crashes costs only its file."""
 
+import gc
 import os
 import pickle
 import subprocess
@@ -75,6 +76,7 @@ def _start() -> subprocess.Popen[bytes]:
 
 def _serve() -> None:
     sys.setrecursionlimit(20_000)  # unclosed tags nest deeply
+    gc.set_threshold(50_000)  # a long table is many objects and no garbage
     replies, sys.stdout = sys.stdout.buffer, sys.stderr
     while True:
         function, arguments, seconds = pickle.load(sys.stdin.buffer)
