@@ -7,7 +7,6 @@ import click
 from research_app.commands import options
 from research_app.terminal.conversation import converse
 from research_app.terminal.session import Session
-from research_core.document.questions import checked_question
 from research_core.errors import WrongCall
 
 
@@ -24,6 +23,7 @@ from research_core.errors import WrongCall
 def ask(question: tuple[str, ...], thread: str | None, **flags: Any) -> int:
     """Research a question. With no question, in a terminal, hold a conversation."""
     from research_app.first_question import refuse_strays
+    from research_core.document.questions import checked_question
 
     refuse_strays(question)
     session = Session.from_flags(thread, **flags)

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, NotRequired, cast
 
 from typing_extensions import TypedDict
 
-from research_core.document.records import FORMAT_VERSION
+from research_core.document.version import FORMAT_VERSION
 from research_core.errors import ResearchError, WrongCall
 from research_services.atomic import replacing
 

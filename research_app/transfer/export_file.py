@@ -8,7 +8,7 @@ from typing import Any
 import frontmatter
 import yaml  # type: ignore[import-untyped]
 
-from research_core.document.records import FORMAT_VERSION
+from research_core.document.version import FORMAT_VERSION
 from research_core.errors import WrongCall
 from research_services.readers.decoding import decode
 

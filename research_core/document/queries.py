@@ -6,7 +6,6 @@ from datetime import UTC, datetime
 from research_core.document.query_results import as_quotes
 from research_core.document.questions import same_wording_key, with_scope
 from research_core.document.records import (
-    FORMAT_VERSION,
     CompleteQuestion,
     Confidence,
     Conflict,
@@ -17,6 +16,7 @@ from research_core.document.records import (
     PartialQuestion,
     Question,
 )
+from research_core.document.version import FORMAT_VERSION
 
 CONFIDENCE_RANK: dict[Confidence, int] = {"low": 0, "medium": 1, "high": 2}
 

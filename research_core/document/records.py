@@ -7,8 +7,6 @@ from typing_extensions import TypedDict
 from research_core.document.field_tables import FieldTable
 from research_core.tracing.evidence import Evidence
 
-FORMAT_VERSION = 2  # it only adds to format 1, which therefore opens as it is
-
 Confidence = Literal["high", "medium", "low"]
 # "latest" is a look-up about the present moment, which the library never answers from the web.
 QuestionKind = Literal["lookup", "latest", "calculation"]

@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 
 from research_app.cli import research
+from tests.lab import research as command
 from tests.processes import run
 
 
@@ -11,6 +12,13 @@ def test_the_help_lists_each_command_once_in_a_section(lab):
     out = run("--help").out
     assert sorted(re.findall(r"(?m)^  ([a-z]+)  ", out)) == sorted(research.commands)
     assert re.search(r"Research:\n  ask ", out)
+
+
+def test_the_help_imports_nothing_slow(monkeypatch):
+    monkeypatch.setenv("PYTHONPROFILEIMPORTTIME", "1")
+    imported = {line.rpartition("|")[2].strip() for line in command("--help").stderr.splitlines()}
+    assert "research_app.cli" in imported
+    assert not imported & {"pydantic", "langgraph", "research_core.tracing"}
 
 
 def test_examples_replace_nothing(lab):

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from research_core.document.records import FORMAT_VERSION
+from research_core.document.version import FORMAT_VERSION
 from research_services.environment import Environment
 from tests.app.threads_lab import BASED, BUILT, PEOPLE, ids, knows_the_chain, searched
 from tests.processes import run

@@ -6,7 +6,7 @@ Run it once for each new format version. What a released version saved is never 
 import shutil
 from pathlib import Path
 
-from research_core.document.records import FORMAT_VERSION
+from research_core.document.version import FORMAT_VERSION
 from research_services.environment import Environment
 from tests.app.threads_lab import QUESTION, knows_the_chain
 from tests.lab import laboratory
@@ -22,7 +22,7 @@ def main():
         run("fork", "stopped", ran.nodes.index("add_finding_node") + 1, "--as", "cut-short")
         run("library", "note", "Prefer primary sources.")
         run("export", "stopped", "--out", folder / "stopped.md")
-        passing = shutil.ignore_patterns("locks", "*.lock", "web-cache")
+        passing = shutil.ignore_patterns("locks", "*.lock", "web-cache", "reports")
         shutil.copytree(Environment.load().home, folder / "home", ignore=passing)
 
 
