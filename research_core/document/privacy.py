@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from decimal import Decimal
 
 from research_core.document.places import FILES, MCP, OWN_NETWORK
 from research_core.document.records import Document
@@ -22,6 +23,9 @@ _WHOLE = re.compile(
     r"|[\w+]+(?:[-./:@,][\w+]+)*",
     re.ASCII,
 )
+_BEFORE_A_YEAR = re.compile(
+    rf"\b(?:in|since|until|before|after|during|year|fiscal|FY|Q\d|{MONTHS}) ?\Z", re.IGNORECASE
+)
 
 Run = tuple[str, ...]
 
@@ -39,13 +43,18 @@ def for_the_web(
     if not previews and not any(origin.startswith(secret) for origin in _origins(document)):
         return query
     public, private = list(document["requests"]), list(previews)
+    stated: list[str] = []  # without headers and titles, whose years are no amounts
     for finding in document["findings"]:
         source = finding["source"]
         texts = private if source and source["origin"].startswith(secret) else public
         texts += [finding["quote"], finding["context"]]
+        stated += [finding["quote"]] if texts is private else []
         if "query" in finding:  # of a page's table too, which costs a search some words at worst
-            private += map(" | ".join, finding["query"]["rows"])
-    return _without_figures(_without_quotes(query, _quotes(private, public)), public)
+            rows = [" | ".join(row) for row in finding["query"]["rows"]]
+            private += rows
+            stated += rows
+    amounts = _sizes(stated) - _sure_years([query, *stated])
+    return _without_figures(_without_quotes(query, _quotes(private, public)), public, amounts)
 
 
 def quotes_private_text(text: str, shown: Iterable[Passage], given: Sequence[str]) -> bool:
@@ -61,12 +70,28 @@ def _origins(document: Document) -> Iterator[str]:
         yield from search["source"].split(", ")
 
 
-def _without_figures(query: str, public: list[str]) -> str:
-    allowed = {figure.meanings[0].size for text in public for figure in figures_in(text)}
+def _sizes(texts: Sequence[str]) -> set[Decimal]:
+    return {figure.meanings[0].size for text in texts for figure in figures_in(text)}
+
+
+def _sure_years(texts: Sequence[str]) -> set[Decimal]:
+    return {
+        figure.value
+        for text in texts
+        for figure in figures_in(text)
+        if figure.kind == "year"
+        and _BEFORE_A_YEAR.search(text, max(0, figure.start - 12), figure.start)
+    }
+
+
+def _without_figures(query: str, public: list[str], amounts: set[Decimal]) -> str:
+    """A year stays, unless it may be one of the private `amounts`, as a salary of 2050 is."""
+    allowed = _sizes(public)
     cut = {
         at
         for figure in figures_in(query)
-        if figure.kind != "year" and figure.meanings[0].size not in allowed
+        if (figure.kind != "year" or figure.value in amounts)
+        and figure.meanings[0].size not in allowed
         for at in range(figure.start, figure.end)
     }
     for whole in _WHOLE.finditer(query):

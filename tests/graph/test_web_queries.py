@@ -29,6 +29,27 @@ def test_no_part_of_an_id_a_date_or_a_short_sentence_leaves(lab, planned, sent):
     assert lab.search.queries == [sent]
 
 
+@pytest.mark.parametrize(
+    ("text", "planned", "sent"),
+    [
+        ("Bo has a salary of 2050.", "Is a salary of {Q1} fair?", "Is a salary of fair?"),
+        (
+            "Bo has a salary of $2,050.",
+            "Is {Q1}, or 2050, fair in 2026?",
+            "Is , or , fair in 2026?",
+        ),
+        ("Bo has had a salary since 2050.", "{Q1} wages", "2050 wages"),
+        ("The salary of Bo began: 2050.", "wages in {Q1}", "wages in 2050"),
+    ],
+)
+def test_an_amount_that_looks_like_a_year_stays_here(lab, text, planned, sent):
+    asked = "What is the salary of Bo?"
+    lab.answers[asked] = [text.split()[-1].rstrip(".")]
+    lab.says("Plan", plan(lookup(asked, where=["files"]), lookup(planned, where=WEB)))
+    lab.ask("Is the pay fair?", docs=folder(a=text), search=WEB)
+    assert lab.search.queries == [sent]
+
+
 def test_a_cell_from_every_file_stays_here(lab):
     lab.says("Plan", plan(each(FIELDS[1]), lookup("Is {Q1} a fair rent?", where=WEB)))
     lab.says("Rows", stated)
