@@ -188,7 +188,7 @@ class Evaluation:
         for scaled, size in ((p, size) for p, size in sizes if p["scale"]):
             for bare, other in ((p, other) for p, other in sizes if other and not p["scale"]):
                 same_thing = (bare["label"], bare["unit"]) == (scaled["label"], scaled["unit"])
-                of_money = is_share and is_currency(scaled["unit"]) and not bare["unit"]
+                of_money = is_share and is_currency(scaled["unit"]) and bare["unit"] in ("", "%")
                 alike = (same_thing and bare["label"]) or (of_money and len(sizes) == 2)
                 if alike and size * SCALES[scaled["scale"]] > 300 * other:
                     yield (

@@ -20,7 +20,10 @@ _SCALE = re.compile(
     rf"(?<!per )\b(?:in )?{POWER}\b(?: of\b)?|(?<=[$€£¥]) ?(?:[kmb]|['’]?000s?)\b|['’]000s?",
     re.IGNORECASE,
 )
-SAYS_PERCENT = re.compile(rf"(?<!\d)(?<!\d ){WORD_START}{PERCENT}s?{WORD_END}", re.IGNORECASE)
+_NO_OTHER_PP = r"(?:(?!pp)|(?=(?-i:pp) ?[)|]))"  # "(pp)" is points; "PP&E" and "pp. 3" are not
+SAYS_PERCENT = re.compile(
+    rf"(?<!\d)(?<!\d ){WORD_START}{_NO_OTHER_PP}{PERCENT}s?{WORD_END}", re.IGNORECASE
+)
 _WORD_AFTER = re.compile(
     r"(?:(?<=\d)(?:st|nd|rd|th)\b)?+(?:(?: \(\d+)?\))?[ -]?"  # or "thirty (30) days"
     r"((?:(?:square|sq|cubic|nautical|metric|degrees) )?°?[^\W\d]+"

@@ -51,6 +51,7 @@ class _Check:
     def __init__(self, text: str, grounds: Grounds, request: str) -> None:
         self.text, self.grounds = text, grounds
         self.names = names_in(f"{grounds.text}\n{request}")
+        self.subjects = _words_in(request) & _words_in(grounds.titles)
         self.sizes = {figure.meanings[0].size for figure in figures_in(text)}
         self.own_powers = stated_powers(text)[:1]  # "Sales (in millions) were 793.4"
         self.speaks_of_decline = bool(_DECLINE.search(text))
@@ -72,6 +73,8 @@ class _Check:
 
     def _fault(self, figure: Figure) -> str:
         """What is wrong with the figure, as the rest of a sentence; empty if nothing is."""
+        if figure.scale and figure.written in self.subjects:
+            return ""  # such as 3M, which both the user and a source's title name
         if name := name_at(self.text, figure):
             if name.key in self.names:
                 return ""
@@ -169,6 +172,10 @@ def _other_unit(currency: str, word: str, ground: Ground) -> str:
     # A row often leaves its currency unsaid, but "5 million people" is not money.
     counted = "" if ground.label or stated in STOP_WORDS else stated
     return "".join(ground.currencies[:1]) or counted
+
+
+def _words_in(text: str) -> set[str]:
+    return set(re.findall(r"[^\W_]+", text))
 
 
 def _half_step(size: Decimal) -> Decimal:

@@ -62,6 +62,7 @@ class Grounds:
                 found.update(g for g in _in_quote(query["statement"], "") if g.kind == "year")
         self.figures, self.cited = sorted(found), len(evidence)
         self.text = "\n".join(source_texts(evidence, given))
+        self.titles = "\n".join(label for each in evidence for label in _source_labels(each))
 
     def between(self, low: Decimal, high: Decimal) -> list[Ground]:
         first = bisect_left(self.figures, low, key=lambda ground: ground.size)

@@ -251,3 +251,9 @@ def test_a_scale_that_is_asked_for_is_applied_once_and_never_rounds_a_value_away
     assert "Code converts scales" in refusal(analysed(document, "x1 / 1e9"))
     assert answer(analysed(document, "x1 * 1")) == "$1.6 billion"
     assert answer(analysed(document, "x2 * 1")) == "$2.5"
+
+
+@pytest.mark.parametrize("label", ["Plant (PP&E)", "Resin (PP)"])
+def test_an_abbreviation_in_a_rows_label_is_not_percentage_points(label):
+    table = researched(f"| (Millions) | 2020 | 2019 |\n|---|---|---|\n| {label} | 90 | 80 |")
+    assert answer(analysed(table, "x1 * 2")) == "180 million"
