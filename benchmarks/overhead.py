@@ -1,6 +1,6 @@
 """What the product itself costs in time and space, with no model and no network.
 
-python -m benchmarks.overhead [--only PART] [--repeats N] [--json] [--publish]
+python -m benchmarks.overhead [--only PART] [--repeats N] [--json] [--cpu]
 """
 
 import argparse
@@ -19,7 +19,6 @@ from pathlib import Path
 
 import httpx
 
-from benchmarks.cost.publishing import load_note, rewrite_blocks
 from benchmarks.cost.systems import ROOT, NotMeasured
 from benchmarks.cost.tables import table
 from research_app.cli import research
@@ -45,8 +44,8 @@ print(time.perf_counter() - started)
 class Desk:
     """A folder of inputs, and a home that already holds threads and notes."""
 
-    def __init__(self, folder, scale, services):
-        self.folder, self.scale, self.failed = folder, scale, set()
+    def __init__(self, folder, scale, services, clock):
+        self.folder, self.scale, self.clock, self.failed = folder, scale, clock, set()
         addresses = ("WIKIPEDIA_BASE_URL", "TAVILY_BASE_URL", "PERPLEXITY_BASE_URL")
         self.environment = {
             "PATH": os.defpath,
@@ -95,9 +94,9 @@ class Desk:
 
     def seconds(self, *command):
         self.reset()
-        started = time.perf_counter()
+        started = self.clock()
         self.run(*command)
-        return time.perf_counter() - started
+        return self.clock() - started
 
 
 def _page(number):
@@ -250,13 +249,18 @@ def installed_megabytes():
 PARTS = {part.__name__: part for part in (commands, python, studio, ui, mcp)}
 
 
-def measure(parts, repeats):
+def cpu_of_children():
+    used = os.times()
+    return used.children_user + used.children_system
+
+
+def measure(parts, repeats, clock):
     timings = defaultdict(lambda: defaultdict(list))
     failed = set()
     timed = [PARTS[name] for name in parts if name in PARTS]
     for size, scale in SCALES.items() if timed else ():
         with tempfile.TemporaryDirectory() as folder, FakeSearch(lambda _: []) as services:
-            desk = Desk(Path(folder), scale, services.url)
+            desk = Desk(Path(folder), scale, services.url, clock)
             for part in timed * repeats:
                 with desk.noting_faults(part.__name__):
                     for name, seconds in part(desk):
@@ -289,18 +293,11 @@ def main():
     parser.add_argument("--only", action="append", choices=parts)
     parser.add_argument("--repeats", type=int, default=3, metavar="N", help="the best one counts")
     parser.add_argument("--json", action="store_true")
-    parser.add_argument(
-        "--publish", action="store_true", help="rewrite the table in docs/quality.md"
-    )
+    parser.add_argument("--cpu", action="store_true", help="CPU time of commands that end")
     options = parser.parse_args()
-    if options.publish and options.only:
-        parser.error("--publish rewrites the whole table, so it takes no --only")
-    rows, failed = measure(options.only or parts, max(options.repeats, 1))
+    clock = cpu_of_children if options.cpu else time.perf_counter
+    rows, failed = measure(options.only or parts, max(options.repeats, 1), clock)
     print(json.dumps(rows, indent=1) if options.json else shown(rows))
-    if options.publish:
-        note = f"Each is the best of {options.repeats}. {load_note()}"
-        note += f" Failed, so not measured: {', '.join(failed)}." if failed else ""
-        rewrite_blocks({"overhead": f"{shown(rows)}\n\n{note}"})
     return 1 if failed else 0
 
 

@@ -1,7 +1,6 @@
 """Rewrite the marked blocks of docs/quality.md, and the saved rows that they are made from."""
 
 import json
-import os
 import re
 from pathlib import Path
 
@@ -17,11 +16,6 @@ def publish(rows):
     rows = list(by_cell([*json.loads(SAVED.read_text()), *rows]).values())
     SAVED.write_text("[\n" + ",\n".join(map(json.dumps, rows)) + "\n]\n")
     rewrite_blocks(blocks(rows))
-
-
-def load_note():
-    """Seconds mean little without it."""
-    return f"The five-minute load average at the end of the last run was {os.getloadavg()[1]:.1f}."
 
 
 def rewrite_blocks(texts):
