@@ -91,6 +91,13 @@ def test_a_copy_of_a_report_from_another_home_is_no_source(lab, monkeypatch, sav
     assert renamed not in reasons("--docs", f"flat/{renamed}")
 
 
+@pytest.mark.parametrize("command", ["export", "show", "log"])
+def test_a_thread_that_was_printed_to_a_file_is_no_source(command):
+    run(*ASK, "--thread", "first")
+    Path("flat/saved.md").write_text(run(command, "first").out, encoding="utf-8")
+    assert "earlier answer" in reasons()["saved.md"]
+
+
 def test_an_answer_redirected_to_a_file_is_no_source_but_a_memo_that_quotes_one_is():
     answer = run(*ASK).out
     Path("flat/saved.md").write_text(answer, encoding="utf-8")

@@ -9,16 +9,22 @@ from research_core.answer.parts import SIGNATURE
 from research_services.sources.files.walk import file_version
 
 _SIGNED = re.compile(rf"{re.escape(SIGNATURE)} *(?:\||$)", re.MULTILINE)  # ends a line or a cell
-# The field names of a result or an exported thread, and the columns of a batch's table.
+# The field names of a result, and the columns of a batch's table.
 _DATA = re.compile(rb'\s*\{.*?"research_document":|[^\n]*short_answer.answer.sources.', re.DOTALL)
 # An answer that was redirected to a file is not signed, but ends with a reference and its quotes.
 _REFERENCE = re.compile(rb"\n\[\d+\] [^\n]* \xc2\xb7 [`<][^\n]*(?:\n>[^\n]*)*\s*\Z")
+# A thread as `export`, `show` and `log` print it, with the findings that the user has rejected.
+_THREAD = re.compile(
+    rb"\nformat: research-graph thread\s|\n## Findings\s+- \*\*F\d+\*\* \([a-z]"
+    rb"|\n +\d+  add_finding_node: "
+)
 _ENDING = 20_000  # bytes
 
 
 def is_report(data: bytes, text: str) -> bool:
     """By its content, so under any name and from any home."""
-    return bool(_DATA.match(data) or _SIGNED.search(text) or _REFERENCE.search(data[-_ENDING:]))
+    by_bytes = _DATA.match(data) or _THREAD.search(data) or _REFERENCE.search(data[-_ENDING:])
+    return bool(by_bytes or _SIGNED.search(text))
 
 
 def remember(home: Path, report: Path) -> None:
