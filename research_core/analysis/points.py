@@ -27,6 +27,9 @@ from research_core.tracing.evidence import Calculation, DataPoint
 
 LONGEST_LABEL = 120
 # What a caption's "in millions" does not cover.
+_SHARES = re.compile(r"(?:average (?:\w+ ){0,3}|number of )shares\b|shares used", re.IGNORECASE)
+_EXCEPTIONS = re.compile(r"except[^|)]*", re.IGNORECASE)
+_EXCEPT_SHARES = re.compile(r"except (?:for |number of )?shares?\b", re.IGNORECASE)
 _UNSCALED = re.compile(
     r"\bper (?!annum|year|month)|/ ?share|\beps\b|\bratio\b|\(years\)|\bin years\b"
     r"|\b(?:exercise|share|stock|average) price|average.{1,20}fair value",
@@ -42,6 +45,7 @@ class _Headings(NamedTuple):
     spanning: str  # and those that reach over from the left
     caption: str
     when: str = ""  # the row's cell in a column of years or dates
+    group: str = ""  # the label over a run of rows
 
 
 def data_point(mention: Mention, said: Description | None, requests: Sequence[str]) -> DataPoint:
@@ -96,9 +100,10 @@ def _headings(mention: Mention) -> _Headings:
         if place != at and _NAMES_A_PERIOD.fullmatch(name)
     ]
     column = [row[at] for row in header if row[at]]
-    return _Headings(
-        cells[0] if at else "", column, write_row(table.over(at)), table.about, *when[-1:]
-    )
+    above = table.header[-1] if table.header else ("",)
+    group = "" if any(above[1:]) or stated_scale(above[0]) else above[0]
+    row, spanning = cells[0] if at else "", write_row(table.over(at))
+    return _Headings(row, column, spanning, table.about, "".join(when[-1:]), group)
 
 
 def _own_label(mention: Mention, headings: _Headings) -> str:
@@ -178,16 +183,26 @@ def _scale(mention: Mention, headings: _Headings, near: str, unit: str) -> str:
     names_a_year = figure and figure.kind == "year" and not mention.column
     if names_a_year or mention.column == 0 or unit.lower() in ("year", "years"):
         return ""
-    if scale := stated_scale(near):
+    if (scale := stated_scale(near)) and "except" not in near.lower():
         return scale
     counts_things = (
         unit and not currencies_in(unit) and unit.lower() not in headings.caption.lower()
     )
-    if _UNSCALED.search(f"{near} {unit}") or (
+    if _is_excepted(mention, headings, _EXCEPTIONS.sub("", f"{near} {unit}")) or (
         counts_things and _currency_of_scale(headings.caption)
     ):
         return ""
-    return stated_scale(headings.spanning) or stated_scale(headings.caption)
+    return scale or stated_scale(headings.spanning) or stated_scale(headings.caption)
+
+
+def _is_excepted(mention: Mention, headings: _Headings, labels: str) -> bool:
+    """Whether it is left out of a scale such as "in millions, except per share"."""
+    notes = f"{headings.spanning}\n{headings.caption}"
+    has_cents = bool(re.search(r"\.\d\d", mention.written))
+    if _SHARES.search(f"{headings.group} {headings.row}") and not has_cents:
+        return bool(_EXCEPT_SHARES.search(notes))
+    by_its_place = "except" in notes.lower() or _UNSCALED.search(headings.group)
+    return bool(_UNSCALED.search(labels) or (has_cents and by_its_place))
 
 
 def _currency_of_scale(caption: str) -> list[str]:

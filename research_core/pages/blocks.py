@@ -19,7 +19,7 @@ LONGEST_ROW = 1200  # characters
 _LONGEST_TURN = 60  # sentences
 _TURN = re.compile(r"(?:[A-Z][^\s:]{0,30} ){0,5}[A-Z][^\s:]{0,30}(?: \([^:()]{1,90}\))?: ")
 _LONGEST_FORM = 50  # rows
-_VAGUE_NAMES = ("", "total", "subtotal", "other", "net")
+_VAGUE_NAMES = ("", "basic", "diluted", "total", "subtotal", "other", "net")
 _SHORT_PARAGRAPH = 100  # characters; anything shorter is read with what follows it
 
 

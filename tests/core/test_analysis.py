@@ -257,3 +257,18 @@ def test_a_scale_that_is_asked_for_is_applied_once_and_never_rounds_a_value_away
 def test_an_abbreviation_in_a_rows_label_is_not_percentage_points(label):
     table = researched(f"| (Millions) | 2020 | 2019 |\n|---|---|---|\n| {label} | 90 | 80 |")
     assert answer(analysed(table, "x1 * 2")) == "180 million"
+
+
+@pytest.mark.parametrize(
+    ("note", "rows", "shown"),
+    [
+        ("In millions, except per share", "| Basic | $1.25 | $1.10 |", "$2.5"),
+        ("In millions", "| Earnings per share: | | |\n| Basic | $1.25 | $1.10 |", "$2.5"),
+        ("In millions", "| Fees | $1.25 | $1.10 |", "$2.5 million"),
+        ("In millions, except per share", "| Shares used per share | 47 | 48 |", "94 million"),
+        ("In millions, except share data", "| Average shares held | 47 | 48 |", "94"),
+    ],
+)
+def test_what_a_scale_leaves_out_is_known_by_its_label_its_group_or_its_cents(note, rows, shown):
+    table = researched(f"| ({note}) | 2020 | 2019 |\n|---|---|---|\n{rows}")
+    assert answer(analysed(table, "x1 * 2")).replace(".50", ".5") == shown
