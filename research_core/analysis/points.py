@@ -28,7 +28,8 @@ from research_core.tracing.evidence import Calculation, DataPoint
 LONGEST_LABEL = 120
 # What a caption's "in millions" does not cover.
 _SHARES = re.compile(r"(?:average (?:\w+ ){0,3}|number of )shares\b|shares used", re.IGNORECASE)
-_EXCEPTIONS = re.compile(r"except[^|)]*", re.IGNORECASE)
+# In "Dividends ($4.44 per share)" the amount per share is the label's own, and not the row's.
+_ASIDES = re.compile(r"except[^|)]*|(?:[$€£][\d.,]+|¢) per\b", re.IGNORECASE)
 _EXCEPT_SHARES = re.compile(r"except (?:for |number of )?shares?\b", re.IGNORECASE)
 _UNSCALED = re.compile(
     r"\bper (?!annum|year|month)|/ ?share|\beps\b|\bratio\b|\(years\)|\bin years\b"
@@ -188,7 +189,7 @@ def _scale(mention: Mention, headings: _Headings, near: str, unit: str) -> str:
     counts_things = (
         unit and not currencies_in(unit) and unit.lower() not in headings.caption.lower()
     )
-    if _is_excepted(mention, headings, _EXCEPTIONS.sub("", f"{near} {unit}")) or (
+    if _is_excepted(mention, headings, _ASIDES.sub("", f"{near} {unit}")) or (
         counts_things and _currency_of_scale(headings.caption)
     ):
         return ""

@@ -110,7 +110,7 @@ def test_reflection_merges_duplicates_in_a_long_document(lab, monkeypatch):
     lab.knows("Which firm made Vell Bridge?", "", "Orsk Works")
     lab.pages["Which firm made Vell Bridge?"] = [page(said, url="https://other.example/vell")]
     lab.says("Plan", plan(BUILT, "Which firm made Vell Bridge?"))
-    merge = [{"findings": ["F1", "F2"]}]
+    merge = [["F1", "F2"]]
     lab.says("Review", lambda call: lab.usual_reply(call) | {"merge": merge})
     ran = lab.ask(BUILT)
     assert [f["status"] for f in ran.document["findings"]] == ["superseded", "superseded", "active"]

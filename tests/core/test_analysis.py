@@ -272,3 +272,8 @@ def test_an_abbreviation_in_a_rows_label_is_not_percentage_points(label):
 def test_what_a_scale_leaves_out_is_known_by_its_label_its_group_or_its_cents(note, rows, shown):
     table = researched(f"| ({note}) | 2020 | 2019 |\n|---|---|---|\n{rows}")
     assert answer(analysed(table, "x1 * 2")).replace(".50", ".5") == shown
+
+
+def test_an_amount_per_share_in_a_rows_label_is_not_the_rows_own():
+    table = researched("| (Millions) | 2020 |\n|---|---|\n| Paid ($4.44 per share) | 47 |")
+    assert answer(analysed(table, "x2 * 2")) == "$94 million"
