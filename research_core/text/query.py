@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Mapping, Sequence
+from itertools import pairwise
 
 from research_core.text.ranking import saturated
 from research_core.text.terms import is_stop_term, terms
@@ -20,6 +21,7 @@ _AS_THE_TITLE = 1.5  # more, if it is among the first lines
 _TITLE_LINES = 6
 _FIGURES = re.compile(r" \d[\d.]*(?= |$)")
 _AS_A_CLAUSE = 3.0  # "6.2" where it opens a line, rather than where it is referred to
+_NUMBERED = re.compile(r"\D+ \d{1,3}")
 _TERM_CHARACTERS_A_TOKEN = 3
 
 
@@ -30,6 +32,8 @@ def query_weights(question: str, phrases: Sequence[str], language: str) -> dict[
     weights = dict.fromkeys(asked, _BESIDE_PHRASES if runs else 1.0)
     weights |= dict.fromkeys((term for run in runs for term in run), 1.0)
     weights |= {t: w * _STOP_TERM for t, w in weights.items() if is_stop_term(t, language)}
+    # The 8 of "unit 8" is in many places, and means something only beside its word.
+    runs = runs or [list(pair) for pair in pairwise(asked) if _NUMBERED.fullmatch(" ".join(pair))]
     return weights | {" ".join(run): _WHOLE_PHRASE for run in runs if len(run) > 1}
 
 

@@ -67,3 +67,9 @@ def test_the_end_of_a_long_question_counts(lab):
 def test_the_first_row_of_a_form_can_be_quoted(lab):
     write({"form.csv": "Tenant,Ada Stone\nRent,700\nTerm,12 months"})
     assert "Ada Stone" in quotes(lab, "Who is the tenant?")[0]
+
+
+def test_a_number_counts_with_the_word_that_it_follows(lab):
+    others = {f"{at}.md": f"Firm {at} rents unit {at}. {'Clause 8. ' * 3}" for at in range(9, 330)}
+    write(others | {"z.md": f"The baker rents unit 8. {'It keeps the yard tidy. ' * 9}"})
+    assert quotes(lab, "Who rents unit 8?")[0] == "The baker rents unit 8."
