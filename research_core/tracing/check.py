@@ -51,7 +51,8 @@ class _Check:
     def __init__(self, text: str, grounds: Grounds, request: str) -> None:
         self.text, self.grounds = text, grounds
         self.names = names_in(f"{grounds.text}\n{request}")
-        self.subjects = _words_in(request) & _words_in(grounds.titles)
+        owners = re.findall(r"(\w+)['’]s\b", request)
+        self.subjects = _words_in(request) & _words_in(grounds.titles) | set(owners)
         self.sizes = {figure.meanings[0].size for figure in figures_in(text)}
         self.own_powers = stated_powers(text)[:1]  # "Sales (in millions) were 793.4"
         self.speaks_of_decline = bool(_DECLINE.search(text))
@@ -74,7 +75,7 @@ class _Check:
     def _fault(self, figure: Figure) -> str:
         """What is wrong with the figure, as the rest of a sentence; empty if nothing is."""
         if figure.scale and figure.written in self.subjects:
-            return ""  # such as 3M, which both the user and a source's title name
+            return ""  # such as 3M, which the user names as an owner or as a source's title does
         if name := name_at(self.text, figure):
             if name.key in self.names:
                 return ""

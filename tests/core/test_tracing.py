@@ -282,8 +282,9 @@ def test_any_text_is_read_in_order_and_needs_grounds(text, context):
     assert untraced(f"{text}; 86421", [quoted(text, context)])
 
 
-def test_a_name_that_looks_like_an_amount_passes_if_the_user_and_the_source_both_use_it():
+def test_a_name_that_looks_like_an_amount_passes_if_it_is_used_as_a_name():
     own = quoted("Sales grew.") | {"source": {"date": None, "title": "7M_report.pdf"}}
     assert not untraced("7M's sales grew.", [own], request="Did 7M grow?")
+    assert not untraced("7M grew.", [quoted("Sales grew.")], request="Did 7M's sales grow?")
     assert untraced("Sales grew by 7M.", [quoted("Sales grew.")], request="Was it by 7M?")
     assert untraced("Sales grew by $7M.", [own], request="Did 7M grow?")
