@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from itertools import count
 from typing import Literal
 
@@ -75,6 +76,7 @@ class Block:
         return above if name.lower() in _VAGUE_NAMES or names.count((name,)) > 1 else []
 
 
+@lru_cache(maxsize=4 * _LONGEST_FORM)  # every row looks back over those before it
 def _is_label(line: str) -> bool:
     return is_row(line) and len(cells := read_row(line)) > 1 and not any(cells[1:])
 
