@@ -17,7 +17,7 @@ from research_core.document.queries import (
 from research_core.document.records import Confidence, Method
 from research_core.quantities.figures import figures_in
 from research_core.text.ranking import relevance
-from research_core.text.terms import terms, words
+from research_core.text.terms import spaced_words, terms
 from research_core.tracing.copying import YES_OR_NO, copied
 
 MOST_SUGGESTIONS = 3
@@ -73,10 +73,10 @@ def _unchecked(edits: Edits, answer: list[str], found: list[str]) -> list[str]:
 
 def _pointed_at(request: ReadRequest, reading: Reading) -> list[int]:
     """Weak models find the answer and miscount the lines, so code looks for its very words."""
-    lines = [f" {' '.join(words(line['text']))} " for line, _ in request.lines()]
+    lines = [spaced_words(line["text"]) for line, _ in request.lines()]
     found = list(reading.found)
     for value in reading.answer if reading.verdict == "complete" else []:
-        wording = f" {' '.join(words(value))} "
+        wording = spaced_words(value)
         holding = [number for number, line in enumerate(lines, 1) if wording in line]
         if len(holding) == 1 and value.lower() not in YES_OR_NO and terms(value):
             found += holding

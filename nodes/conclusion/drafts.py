@@ -10,7 +10,13 @@ from research_core.document.cited_tables import CitedTable, TableCell
 from research_core.document.conclusion import Claim, DroppedClaim, PartAnswer, labelled
 from research_core.document.coverage import UNREAD
 from research_core.document.edits import Edits
-from research_core.document.queries import active_findings, conflict_on, findings_about, grounds
+from research_core.document.queries import (
+    active_ids,
+    complete_ids,
+    conflict_on,
+    findings_about,
+    grounds,
+)
 from research_core.document.records import Document
 from research_core.tracing.copying import copied
 
@@ -53,7 +59,7 @@ def checked_draft(run: Run, draft: Draft) -> Written:
     written = _checked_prose(edits, draft)
     written.verdict, kept, has_lost = draft.verdict, written.cited(), bool(edits.refused)
     # Also those of a refused claim, so that one batch of verdicts serves both.
-    active = {finding["id"] for finding in active_findings(run.document)}
+    active = active_ids(run.document)
     cited = _unique(f for claim in draft.statements() for f in claim.findings if f in active)
 
     def answer(text: str, question: str) -> str:
@@ -96,7 +102,7 @@ def _covered(document: Document, named: list[str], written: Written) -> list[str
     """A writer can overrule a reader's note with other findings, but not what code knows."""
     cited = set(written.cited())
     standing = {*document.get("field_tables", {})}
-    standing |= {question["id"] for question in document["closed_questions_complete"]} | {
+    standing |= complete_ids(document) | {
         question["id"]
         for question in document["closed_questions_partial"]
         if cited.intersection(question["available_evidence"])

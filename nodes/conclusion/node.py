@@ -23,7 +23,12 @@ from research_core.document.cited_tables import CitedTable
 from research_core.document.conclusion import Conclusion, Coverage, Status
 from research_core.document.coverage import coverage_of, joined
 from research_core.document.field_tables import FieldTable
-from research_core.document.queries import current_turn, questions_by_id, with_ancestors
+from research_core.document.queries import (
+    complete_ids,
+    current_turn,
+    questions_by_id,
+    with_ancestors,
+)
 from research_core.document.records import Document
 from research_core.each.tables import table_coverage
 from research_core.errors import StopReason
@@ -138,7 +143,7 @@ def _needs_no_writer(run: Run, asked: list[str]) -> bool:
 
 
 def _reply_is_complete(run: Run) -> bool:
-    complete = {question["id"] for question in run.document["closed_questions_complete"]}
+    complete = complete_ids(run.document)
     # A question with a partial ancestor is itself partial, so its ancestors need no check.
     return bool(run.turn["reply"]) and complete.issuperset(run.turn["reply"])
 
@@ -154,6 +159,6 @@ def _status(
         return "failed" if failed else "unanswered"
     if written.verdict == "unanswered":
         return "unanswered"
-    complete = {question["id"] for question in document["closed_questions_complete"]}
+    complete = complete_ids(document)
     whole = complete.issuperset(asked) and written.verdict != "partial"
     return "answered" if whole else "partial"

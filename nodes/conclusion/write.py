@@ -20,6 +20,7 @@ from research_core.document.conclusion import Claim, PartAnswer
 from research_core.document.queries import (
     active_findings,
     answer_texts,
+    complete_ids,
     evidence_for,
     findings_about,
     findings_by_id,
@@ -55,7 +56,7 @@ def write_by_code(run: Run, asked: list[str]) -> Written:
     # A table shows its own cells. Notes make none.
     worded = [q for q in asked if q not in tables or tables[q]["kind"] == "notes"]
     findings = findings_behind(document, worded)
-    if reply and {q["id"] for q in document["closed_questions_complete"]}.issuperset(reply):
+    if reply and complete_ids(document).issuperset(reply):
         evidence = set(evidence_for(document, asked))
         evidence -= {
             used for f in findings if len(f["inputs"]) > MOST_INPUTS for used in f["inputs"]
@@ -128,7 +129,7 @@ async def write_report(run: Run, asked: list[str], printed: list[CitedTable]) ->
         sections.omitted += replace(request, room=outcome.room).omitted() if outcome.reply else 0
     findings = findings_by_id(run.document)
     cited = [findings[f] for f in sections.cited()]
-    complete = {question["id"] for question in run.document["closed_questions_complete"]}
+    complete = complete_ids(run.document)
     gaps = [q for q in asked if q not in complete and q not in sections.covered]
     summary = await _write(run, ReportSummaryRequest, gaps, cited, [], [*printed, *sections.tables])
     summary.failures, summary.is_missing = sections.failures + summary.failures, False

@@ -10,7 +10,7 @@ from research_core.analysis.pad import Description
 from research_core.analysis.values import Refused
 from research_core.document.records import Finding
 from research_core.pages import Table
-from research_core.pages.tables import write_row
+from research_core.pages.tables import is_wide, write_row
 from research_core.quantities.figures import SCALES, figures_in, stated_scale
 from research_core.quantities.periods import years_in
 from research_core.quantities.units import (
@@ -26,11 +26,11 @@ from research_core.tracing import untraced
 from research_core.tracing.evidence import Calculation, DataPoint
 
 LONGEST_LABEL = 120
-# What a caption's "in millions" does not cover.
 _SHARES = re.compile(r"(?:average (?:\w+ ){0,3}|number of )shares\b|shares used", re.IGNORECASE)
 # In "Dividends ($4.44 per share)" the amount per share is the label's own, and not the row's.
 _ASIDES = re.compile(r"except[^|)]*|(?:[$€£][\d.,]+|¢) per\b", re.IGNORECASE)
 _EXCEPT_SHARES = re.compile(r"except (?:for |number of )?shares?\b", re.IGNORECASE)
+# What a caption's "in millions" does not cover.
 _UNSCALED = re.compile(
     r"\bper (?!annum|year|month)|/ ?share|\beps\b|\bratio\b|\(years\)|\bin years\b"
     r"|\b(?:exercise|share|stock|average) price|average.{1,20}fair value",
@@ -93,7 +93,7 @@ def _headings(mention: Mention) -> _Headings:
     table = Table.quoted(quote, context)
     if at is None or not table:
         return _Headings("", [], "", f"{context}\n{quote}")
-    cells, header = table.rows[0], [row for row in table.header if sum(map(bool, row)) > 1]
+    cells, header = table.rows[0], [*filter(is_wide, table.header)]
     when = [
         cell
         for row in header

@@ -10,6 +10,7 @@ from research_core.document.operations.closures import Closure
 from research_core.document.queries import (
     active_findings,
     answers,
+    complete_ids,
     current_turn,
     findings_by_id,
     grounds,
@@ -230,7 +231,7 @@ class Edits:
 
     def _rests_on_partial(self, question_id: str) -> bool:
         question = open_by_id(self.document).get(question_id)
-        complete = {q["id"] for q in self.document["closed_questions_complete"]}
+        complete = complete_ids(self.document)
         return question is not None and not complete.issuperset(question["depends_on"])
 
     def _finding(

@@ -8,6 +8,7 @@ from research_core.document.agenda import misses, pending, was_searched
 from research_core.document.edits import Edits
 from research_core.document.queries import (
     answers,
+    complete_ids,
     current_turn,
     id_number,
     next_question_id,
@@ -127,7 +128,7 @@ def _file(edits: Edits, proposal: Proposal, named: Question | None) -> str | Non
     if twin:
         edits.take_up(twin, proposal.kind)
         return twin["id"]
-    complete = {question["id"] for question in edits.document["closed_questions_complete"]}
+    complete = complete_ids(edits.document)
     if not named or named["turn"] != draft["turn"] or named["id"] in complete:
         return edits.ask(draft)
     if named["id"] not in open_by_id(edits.document):

@@ -51,6 +51,10 @@ def active_findings(document: Document) -> list[Finding]:
     return [finding for finding in document["findings"] if finding["status"] == "active"]
 
 
+def active_ids(document: Document) -> set[str]:
+    return {finding["id"] for finding in active_findings(document)}
+
+
 def rejected_quotes(document: Document) -> set[tuple[str, str]]:
     """Each quote that the user rejected, with its address."""
     return {
@@ -63,6 +67,10 @@ def rejected_quotes(document: Document) -> set[tuple[str, str]]:
 def findings_about(document: Document, question_ids: Iterable[str]) -> list[Finding]:
     wanted = set(question_ids)
     return [f for f in active_findings(document) if wanted.intersection(f["related_questions"])]
+
+
+def complete_ids(document: Document) -> set[str]:
+    return {question["id"] for question in document["closed_questions_complete"]}
 
 
 def closed_questions(document: Document) -> list[CompleteQuestion | PartialQuestion]:

@@ -1,7 +1,7 @@
 """What follows for other questions when one gains or loses its answer."""
 
 from research_core.document.queries import (
-    active_findings,
+    active_ids,
     answers,
     current_turn,
     evidence_by_question,
@@ -13,7 +13,7 @@ from research_core.document.records import Document, Question
 
 
 def without_lost_evidence(document: Document, reason: str) -> Document:
-    citable = {finding["id"] for finding in active_findings(document)}
+    citable = active_ids(document)
     conflicts = [
         conflict | {"findings": [side for side in conflict["findings"] if side in citable]}
         for conflict in document["conflicts"]

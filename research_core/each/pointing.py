@@ -10,7 +10,7 @@ from research_core.each.tables import ISO_DATE
 from research_core.pages import Passage
 from research_core.quantities.figures import figures_in
 from research_core.text.plain import plain_text
-from research_core.text.terms import words
+from research_core.text.terms import spaced_words
 from research_core.tracing import untraced
 from research_core.tracing.copying import YES_OR_NO
 from research_core.tracing.evidence import Evidence
@@ -70,11 +70,11 @@ class Pointing:
 
     def _corrected(self, value: str, numbers: list[int]) -> list[int]:
         """Weak models find the value and miscount the lines, so code looks for its very words."""
-        wording = _spaced(value)
-        if not numbers or wording in _spaced(" ".join(map(self._text, numbers))):
+        wording = spaced_words(value)
+        if not numbers or wording in spaced_words(" ".join(map(self._text, numbers))):
             return numbers
         near = range(max(numbers[0] - NEARBY, 1), min(numbers[-1] + NEARBY, len(self.lines)) + 1)
-        holding = [number for number in near if wording in _spaced(self._text(number))]
+        holding = [number for number in near if wording in spaced_words(self._text(number))]
         return sorted([*numbers, *holding[:1]]) if len(wording) > len(" yes ") else numbers
 
     def _text(self, number: int) -> str:
@@ -86,8 +86,8 @@ def _is_copied(value: str, evidence: Sequence[Evidence]) -> bool:
     if ISO_DATE.fullmatch(value) or value.lower() in YES_OR_NO:
         return True
     # Words that are picked from here and there may leave a "not" behind.
-    quoted = _spaced(" ".join(each["quote"] for each in evidence))
-    return all(_spaced(part) in quoted for part in re.split(r"[,;] | and ", value))
+    quoted = spaced_words(" ".join(each["quote"] for each in evidence))
+    return all(spaced_words(part) in quoted for part in re.split(r"[,;] | and ", value))
 
 
 def _has_parts_of_date(value: str, evidence: Sequence[Evidence]) -> bool:
@@ -106,10 +106,6 @@ def _counts_an_ordinal(value: str, evidence: Sequence[Evidence]) -> bool:
     stated = (figure for each in evidence for figure in figures_in(each["quote"]))
     ordinals = {str(figure.value) for figure in stated if figure.kind == "ordinal"}
     return number in ordinals and unit.isalpha() and not figures_in(value)[0].scale
-
-
-def _spaced(text: str) -> str:
-    return f" {' '.join(words(text))} "
 
 
 def _evidence(quoted: Quoted) -> Evidence:

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from research_core.document.cited_tables import CitedTable, TableCell
 from research_core.document.field_tables import FieldRow, FieldTable
-from research_core.document.queries import active_findings
+from research_core.document.queries import active_ids
 from research_core.document.records import Document
 from research_core.each.tables import CHANGE_FIELDS, ISO_DATE, cells_of, column_of, name_of
 
@@ -70,7 +70,7 @@ def cite_rows(document: Document, table: FieldTable, result: CitedTable) -> None
 
 
 def _rows(document: Document, table: FieldTable) -> Rows:
-    citable = {finding["id"] for finding in active_findings(document)}
+    citable = active_ids(document)
 
     rows = [row for file in table["files"] for row in file["rows"]]
     # A bare year among dates is no number.

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from research_core.document.cited_tables import TableCell
 from research_core.document.field_tables import FieldRow, FieldTable, FileRows
-from research_core.document.queries import active_findings, current_turn
+from research_core.document.queries import active_ids, current_turn
 from research_core.document.questions import same_wording_key
 from research_core.document.records import Covered, Document, Question
 
@@ -28,7 +28,7 @@ def laid_out(
 ) -> FieldTable:
     """The table for these files, with every cell that the document has and can still cite."""
     table = _empty(document, question)
-    citable = {finding["id"] for finding in active_findings(document)}
+    citable = active_ids(document)
     known: dict[str, list[FieldRow]] = {path: [{}] for path in versions}
     for earlier in _oldest_first(document):
         # A file that could not be read gets another try when it is asked about again.

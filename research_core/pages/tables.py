@@ -64,13 +64,13 @@ class Table:
     @property
     def about(self) -> str:
         """What speaks of the whole table rather than of one column."""
-        corners = (row[:1] if _is_wide(row) else row for row in self.header)
+        corners = (row[:1] if is_wide(row) else row for row in self.header)
         said = [self.unit_note, self.caption, *map(write_row, corners), self._scale_of_periods()]
         return "\n".join(filter(None, said))
 
     def _scale_of_periods(self) -> str:
         """Columns that differ only in period share a scale, as one centred over the middle year."""
-        cells = [cell for row in self.header if _is_wide(row) for cell in row[1:]]
+        cells = [cell for row in self.header if is_wide(row) for cell in row[1:]]
         notes = [note for cell in cells for note in _BRACKETED.findall(cell) if stated_scale(note)]
         if len(notes) != 1:
             return ""
@@ -86,7 +86,7 @@ class Table:
 
     def over(self, column: int) -> list[str]:
         """The header cells above a column, with those that reach over from the left."""
-        reaching = ([*filter(None, row[1 : column + 1])] for row in self.header if _is_wide(row))
+        reaching = ([*filter(None, row[1 : column + 1])] for row in self.header if is_wide(row))
         return [cells[-1] for cells in reaching if cells]
 
     def part(self, start: int, stop: int | None = None) -> "Table":
@@ -138,7 +138,7 @@ def _measure(heading: str) -> frozenset[str]:
     return frozenset(re.findall(r"[^\W\d]+", _BRACKETED.sub("", heading))).difference(MONTHS)
 
 
-def _is_wide(row: Cells) -> bool:
+def is_wide(row: Cells) -> bool:
     return sum(map(bool, row)) > 1
 
 

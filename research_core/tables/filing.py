@@ -7,7 +7,7 @@ from research_core.analysis.pad import QueryWork, TableSource
 from research_core.document.agenda import CALCULATION_ATTEMPTS
 from research_core.document.edits import Edits
 from research_core.document.queries import (
-    active_findings,
+    active_ids,
     evidence_for,
     findings_by_id,
     open_by_id,
@@ -44,7 +44,7 @@ def rejection(document: Document, statement: str, sources: Iterable[TableSource]
     for table in sources:
         if (table["header"]["text"], table["source"]["address"]) in rejected_quotes(document):
             return f"The user rejected the table in {table['source']['title']}."
-    active = {finding["id"] for finding in active_findings(document)}
+    active = active_ids(document)
     for finding in document["findings"]:
         is_rejected = finding["status"] == "withdrawn" and active.issuperset(finding["inputs"])
         if is_rejected and finding.get("query", {}).get("statement") == statement:

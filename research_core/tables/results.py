@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import TypedDict
 
-from research_core.quantities.number_words import CURRENCIES
 from research_core.quantities.scales import stated_scale
+from research_core.quantities.units import is_currency
 from research_core.tables.columns import ROW, TEXT, Column
 from research_core.tables.statement import Node, arguments, nodes
 from research_core.tables.totals import OddRow, is_numeric
@@ -144,7 +144,7 @@ def amount(value: object, is_label: bool) -> float | None:
 
 def _figure(value: int | float | Decimal, unit: str, grouped: bool, has_cents: bool) -> str:
     number = Decimal(f"{value:.15g}").normalize() if isinstance(value, float) else Decimal(value)
-    is_money = unit in CURRENCIES.values()
+    is_money = is_currency(unit)
     decimals = max(0, -int(number.as_tuple().exponent))
     if decimals > _MOST_DECIMALS:
         decimals = 2 if is_money and abs(number) >= 1 else max(4, 3 - number.adjusted())

@@ -90,6 +90,11 @@ def words(text: str) -> list[str]:
     return list(_WORD.findall(_UNSPACED_RUN.sub(_pairs, text)))
 
 
+def spaced_words(text: str) -> str:
+    """Its words between spaces, so that `in` finds only whole ones."""
+    return f" {' '.join(words(text))} "
+
+
 def _pairs(match: re.Match[str]) -> str:
     """A Han character is often a word, so it stands alone too."""
     letters = _LETTER.findall(match[0])
