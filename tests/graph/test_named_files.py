@@ -73,3 +73,11 @@ def test_a_number_counts_with_the_word_that_it_follows(lab):
     others = {f"{at}.md": f"Firm {at} rents unit {at}. {'Clause 8. ' * 3}" for at in range(9, 330)}
     write(others | {"z.md": f"The baker rents unit 8. {'It keeps the yard tidy. ' * 9}"})
     assert quotes(lab, "Who rents unit 8?")[0] == "The baker rents unit 8."
+
+
+def test_among_many_files_the_planner_is_shown_those_whose_text_matches(lab):
+    write({f"{number}.txt": "The rent is due." for number in range(70)})
+    write({"9.txt": "The tenant may moor a boat."})
+    lab.says("Plan", plan("Who may moor a boat?"))
+    lab.ask("Who may moor a boat?", docs=["docs"])
+    assert " 9.txt" in lab.prompts("Plan")[0]

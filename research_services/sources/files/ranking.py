@@ -15,6 +15,7 @@ from research_services.sources.files.index import PARTS_A_FILE, Index, Stored
 # The parts with most of the query are scored in full: a few always, and more if they come close.
 FEWEST_CANDIDATES, MOST_CANDIDATES = 40, 300
 _CLOSE = 0.7
+_BEST_FEW = 5
 _MATCHING = 0.5  # a part matches if it has this share of what the best few have
 
 
@@ -44,12 +45,12 @@ def rank(
     wanted = min(sum(weight >= close for weight in held.values()), MOST_CANDIDATES)
     wanted = max(wanted, FEWEST_CANDIDATES, count)
     candidates = heapq.nsmallest(wanted, held, lambda part: (-held[part], place(part)))
-    best = sorted(candidates, key=lambda part: (-score(part), place(part)))[:count]
-    least = _MATCHING * median(held[part] for part in best[:5]) if best else math.inf
+    best = sorted(candidates, key=lambda part: (-score(part), place(part)))[: max(count, _BEST_FEW)]
+    least = _MATCHING * median(held[part] for part in best[:_BEST_FEW]) if best else math.inf
     others = {part for part in held if held[part] >= least}.difference(best)
     matching = [*best, *sorted(others, key=lambda part: (-held[part], place(part)))]
     return Ranked(
-        [(by_id[part // PARTS_A_FILE], part % PARTS_A_FILE) for part in best],
+        [(by_id[part // PARTS_A_FILE], part % PARTS_A_FILE) for part in best[:count]],
         [by_id[part // PARTS_A_FILE] for part in matching],
     )
 
