@@ -15,8 +15,8 @@ import tempfile
 from pathlib import Path
 
 from benchmarks.relay import Relay
-from research_app.demos import cases, play
-from research_app.demos.checks import check, fingerprint
+from research_app.demos import check, fingerprint, play
+from research_services.demos import cases
 from research_services.environment import Environment
 
 PATIENCE = "3600"  # seconds

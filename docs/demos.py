@@ -6,9 +6,9 @@ from contextlib import aclosing
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from research_app import demos
 from research_app.driver import Driver
 from research_app.ui.stage import Stage
+from research_services import demos
 from research_services.environment import Environment
 
 PAGE = Path(__file__).with_name("presenting.md")

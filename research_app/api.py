@@ -5,7 +5,7 @@ import os
 import sys
 import threading
 from collections import deque
-from collections.abc import AsyncGenerator, Callable, Generator, Iterable, Mapping
+from collections.abc import Callable, Generator, Iterable, Mapping
 from contextlib import aclosing
 from dataclasses import dataclass
 from datetime import date
@@ -16,7 +16,7 @@ from typing import Any, Literal, Unpack, cast
 from typing_extensions import TypedDict
 
 from research_app.connect import open_driver
-from research_app.events import Ended
+from research_app.events import Ended, Events
 from research_app.events import Event as Event
 from research_app.protocols import AnyDriver
 from research_app.threads import new_thread_name
@@ -80,9 +80,9 @@ class Stream:
     """Runs when it is read, with `for` or `async for`. Leaving the loop stops the run."""
 
     thread: str
-    _start: Callable[[AnyDriver], AsyncGenerator[Event, None]]
+    _start: Callable[[AnyDriver], Events]
 
-    async def __aiter__(self) -> AsyncGenerator[Event, None]:
+    async def __aiter__(self) -> Events:
         environment = await asyncio.to_thread(Environment.load)
         async with (
             open_driver(environment, typed_here=True) as driver,

@@ -1,6 +1,6 @@
 """Runs the calculator, telling its watchers the same events as a research run."""
 
-from collections.abc import AsyncGenerator, Mapping
+from collections.abc import Mapping
 from contextlib import aclosing
 from typing import Any
 
@@ -9,7 +9,7 @@ from langchain_core.messages import HumanMessage
 from nodes.calculator.state import Worksheet
 from nodes.runtime.context import Context
 from phase1_agent import graph
-from research_app.events import Event, events_in
+from research_app.events import Events, events_in
 from research_app.langsmith.runs import Tracing
 from research_app.results import without_answer
 from research_core.calculator.exact import written
@@ -19,9 +19,7 @@ from research_core.limits import add_usage, usage
 from research_services.factory import Services
 
 
-async def calculate(
-    problem: str, choices: Mapping[str, Any], services: Services
-) -> AsyncGenerator[Event, None]:
+async def calculate(problem: str, choices: Mapping[str, Any], services: Services) -> Events:
     """`choices` are fields of `Settings`. Nothing is stored, so the thread has no name."""
     yield {"type": "opened", "thread": "", "document": empty_document()}
     problem = problem.encode(errors="replace").decode()

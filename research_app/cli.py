@@ -1,52 +1,54 @@
-"""The `research` command. Each module in commands/ adds its own, and imports heavy code late."""
+"""The `research` command. The modules in commands/ import heavy code late."""
 
 import atexit
 import gc
 import json
-import pkgutil
 import sys
 from contextlib import suppress
-from importlib import import_module
 from typing import NoReturn
 
 import click
 
-from research_app import commands
+from research_app.commands import ask, batch, files, library, servers, start, threads
 from research_app.commands.options import json_by_default
 from research_core.errors import ResearchError, WrongCall
 from research_core.text.plain import plain_text
 
-SECTIONS = {
-    "Research": ["ask", "files", "batch", "ui"],
-    "Get started": ["examples", "demo", "doctor", "calc"],
-    "Threads": ["threads", "show", "log", "resume", "fork", "export", "import", "delete"],
-    "Correct a thread": ["reject", "reopen", "add", "evidence", "merge"],
+SECTIONS: dict[str, list[click.Command]] = {
+    "Research": [ask.ask, files.files, batch.batch, servers.ui],
+    "Get started": [start.examples, start.demo, start.doctor, start.calc],
+    "Threads": [
+        threads.threads,
+        threads.show,
+        threads.log,
+        ask.resume,
+        threads.fork,
+        threads.export,
+        threads.import_,
+        threads.delete,
+    ],
+    "Correct a thread": ask.EDITS,
+    "More": [library.library, servers.mcp, servers.studio],
 }
 
 
 class _Sectioned(click.Group):
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        others = sorted(set(self.commands).difference(*SECTIONS.values()))
         width = max(map(len, self.commands))
-        for title, names in (SECTIONS | {"More": others}).items():
+        for title, commands in SECTIONS.items():
+            rows = [(str(c.name).ljust(width), c.get_short_help_str(200)) for c in commands]
             with formatter.section(title):
-                formatter.write_dl(
-                    [(n.ljust(width), self.commands[n].get_short_help_str(200)) for n in names]
-                )
+                formatter.write_dl(rows)
 
 
 @click.group(
     cls=_Sectioned,
+    commands=[command for section in SECTIONS.values() for command in section],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(package_name="research-graph")
 def research() -> None:
     """Answer research questions, printing nothing that cannot be traced to a source."""
-
-
-for module in pkgutil.iter_modules(commands.__path__, f"{commands.__name__}."):
-    for command in getattr(import_module(module.name), "COMMANDS", []):
-        research.add_command(command)
 
 
 def main() -> NoReturn:

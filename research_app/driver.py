@@ -2,7 +2,7 @@
 
 import shlex
 import uuid
-from collections.abc import AsyncGenerator, AsyncIterator
+from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, aclosing, asynccontextmanager
 from dataclasses import dataclass
 from typing import Any
@@ -15,7 +15,7 @@ from langgraph.types import Command, StateSnapshot
 
 import phase3_agent
 from nodes.runtime.context import LOCAL_USER, Context
-from research_app.events import Event, events_in
+from research_app.events import Events, events_in
 from research_app.first_question import (
     may_start,
     names_sources,
@@ -27,9 +27,8 @@ from research_app.langsmith.runs import Tracing
 from research_app.protocols import Choices, refuse_stray_reply
 from research_app.results import is_finished, result_of
 from research_app.threads.history import checkpoint_of
-from research_app.threads.storage import checkpointer, copy_checkpoints, library_store, savepoint
+from research_app.threads.sqlite import checkpointer, copy_checkpoints, library_store, savepoint
 from research_app.threads.thread import Summary, Thread, Unfinished, all_threads
-from research_app.threads.typed import vouch_for, vouched_for
 from research_core.document.conclusion import Result
 from research_core.document.queries import empty_document
 from research_core.document.questions import checked_question
@@ -136,9 +135,7 @@ class Driver:
         result = _result(thread, await self.state(thread))
         return result | {"question": thread.summary()["question"]}
 
-    def ask(
-        self, name: str, message: str, choices: Choices, *, typed_name: bool = False
-    ) -> AsyncGenerator[Event, None]:
+    def ask(self, name: str, message: str, choices: Choices, *, typed_name: bool = False) -> Events:
         """A question, a follow-up, or an edit such as `/reject F3`."""
         thread, message = self.thread(name), checked_question(message)
         if not thread.exists():
@@ -147,16 +144,14 @@ class Driver:
             refuse_slips(message, choices, self.environment)
         return self._run(thread, choices, message=message)
 
-    def resume(
-        self, name: str, choices: Choices, reply: str | None = None
-    ) -> AsyncGenerator[Event, None]:
+    def resume(self, name: str, choices: Choices, reply: str | None = None) -> Events:
         """Go on after a crash, a limit or an outage, or reply to a plan that waits for review."""
         self.thread(name).summary()  # refuses a thread that does not exist
         return self._run(self.thread(name), choices, reply=reply)
 
     async def _run(
         self, thread: Thread, choices: Choices, message: str | None = None, reply: str | None = None
-    ) -> AsyncGenerator[Event, None]:
+    ) -> Events:
         with thread.locked():
             before = thread.summary() if thread.exists() else None
             if not before:  # a resume from another folder must not lose the sources of its .env
@@ -165,7 +160,7 @@ class Driver:
             roll_back = await savepoint(thread) if before else None
             thread.begin(_title(before, message), order | {"reply": reply} if reply else order)
             if self.typed_here and message:
-                vouch_for(thread, message)
+                thread.vouch_for(message)
             try:
                 async with aclosing(self._drive(thread, order, reply)) as events:
                     async for event in events:
@@ -180,9 +175,7 @@ class Driver:
                 raise
         yield {"type": "result", "result": result}
 
-    async def _drive(
-        self, thread: Thread, order: Unfinished, reply: str | None
-    ) -> AsyncGenerator[Event, None]:
+    async def _drive(self, thread: Thread, order: Unfinished, reply: str | None) -> Events:
         async with self.graph(thread) as graph:
             state = await graph.aget_state(config_of(thread))
             reply = _lost_reply(thread, state, order) if reply is None else reply
@@ -202,10 +195,8 @@ class Driver:
             raise WrongCall(result["faults"][0])
         yield {"type": "result", "result": result}
 
-    async def _stream(
-        self, graph: Graph, thread: Thread, given: Any, order: Unfinished
-    ) -> AsyncGenerator[Event, None]:
-        vouched = vouched_for(thread) if self.typed_here else frozenset()
+    async def _stream(self, graph: Graph, thread: Thread, given: Any, order: Unfinished) -> Events:
+        vouched = thread.vouched() if self.typed_here else frozenset()
         stream = self.tracing.astream(
             graph,
             given,

@@ -1,6 +1,7 @@
 """What a run tells its watchers: the terminal, the live view and Python callers."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import AsyncGenerator, Callable, Collection, Iterator, Mapping
+from contextlib import aclosing
 from typing import Any, Literal, NotRequired, cast
 
 from typing_extensions import TypedDict
@@ -8,6 +9,7 @@ from typing_extensions import TypedDict
 from research_core.document.conclusion import Result
 from research_core.document.operations import Operation
 from research_core.document.records import Document
+from research_core.errors import Outage
 from research_core.limits import Usage
 from research_core.steps import StepKind
 from research_services.notices import Notice
@@ -45,6 +47,17 @@ class Ended(TypedDict):
 
 
 Event = Opened | NodeStarted | StepTaken | Noticed | Ended
+Events = AsyncGenerator[Event, None]
+
+
+async def follow(run: Events, show: Callable[[Event], object]) -> Result:
+    """Show each of a run's events, and give its result."""
+    async with aclosing(run):
+        async for event in run:
+            show(event)
+            if event["type"] == "result":
+                return event["result"]
+    raise Outage("The run ended without a result; run it again.")
 
 
 def events_in(mode: str, chunk: Any, nodes: Collection[str] = ()) -> Iterator[Event]:

@@ -1,7 +1,7 @@
 """Research as one MCP tool. Whoever starts the server sets its sources, model and limits."""
 
 import asyncio
-from collections.abc import AsyncGenerator, AsyncIterator, Mapping
+from collections.abc import AsyncIterator, Mapping
 from contextlib import aclosing, asynccontextmanager
 from importlib.metadata import version
 from typing import Annotated, Any, Literal
@@ -12,7 +12,7 @@ from mcp.types import CallToolResult, TextContent, ToolAnnotations
 from pydantic import BaseModel, Field
 
 from research_app.connect import open_driver
-from research_app.events import Event
+from research_app.events import Events
 from research_app.protocols import AnyDriver, Choices
 from research_app.threads import new_thread_name
 from research_core.answer.layout import lay_out
@@ -50,7 +50,7 @@ class Answer(BaseModel):
 class _Run:
     """Outlives the call that started it, since desktop clients give up after about a minute."""
 
-    def __init__(self, question: str, events: AsyncGenerator[Event, None]) -> None:
+    def __init__(self, question: str, events: Events) -> None:
         self.question = question
         self.lines: list[str] = []
         self._listener: Context[AnyDriver] | None = None
@@ -68,7 +68,7 @@ class _Run:
             self._listener = None
         return self.task.result() if self.task.done() else None
 
-    async def _follow(self, run: AsyncGenerator[Event, None]) -> Result:
+    async def _follow(self, run: Events) -> Result:
         async with aclosing(run) as events:
             async for event in events:
                 if event["type"] == "result":

@@ -9,7 +9,7 @@ from pathlib import Path
 from research_app.batch.ledger import State
 from research_app.batch.rows import Row
 from research_app.destination import Destination
-from research_app.reports.spreadsheet_text import BYTE_ORDER_MARK, csv_cell
+from research_app.reports.sheets import BYTE_ORDER_MARK, csv_cell
 from research_core.document.conclusion import Result
 from research_core.document.queries import quoted_roots
 from research_core.errors import WrongCall

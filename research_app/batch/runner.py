@@ -3,15 +3,16 @@
 import asyncio
 import secrets
 from collections import Counter
-from collections.abc import AsyncGenerator, Sequence
-from contextlib import aclosing, suppress
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from research_app.batch.budget import Amounts, Budget, BudgetClosed, amounts_of, as_choices
 from research_app.batch.ledger import Entry, Ledger, State
 from research_app.batch.progress import Progress
-from research_app.events import Event
+from research_app.events import Event, follow
 from research_app.protocols import AnyDriver
 from research_app.results import NOTHING_TO_RESUME, without_answer
 from research_core.document.conclusion import Result
@@ -116,7 +117,7 @@ class Runner:
                 standing = await self.driver.result(entry.thread)
         if not standing:
             asking = self.driver.ask(entry.thread, entry.question, choices | as_choices(share))
-            return await self._follow(entry, asking)
+            return await follow(asking, partial(self._hear, entry))
         missed = _catch_up(entry, standing)
         if standing["stop_reason"] in (*NOTHING_TO_RESUME, "review"):
             return standing
@@ -126,24 +127,20 @@ class Runner:
         if standing["stop_reason"] == "interrupted":  # the thread goes on counting from there
             limits.update({name: entry.turn[name] for name in share})
         resuming = self.driver.resume(entry.thread, choices | as_choices(limits))
-        return await self._follow(entry, resuming)
+        return await follow(resuming, partial(self._hear, entry))
 
-    async def _follow(self, entry: Entry, run: AsyncGenerator[Event, None]) -> Result:
-        async with aclosing(run) as events:
-            async for event in events:
-                if event["type"] == "step":
-                    if event["node"] == "initialization":
-                        entry.turn = Counter()
-                    if spent := +amounts_of(event["spent"]):
-                        entry.spent += spent
-                        entry.turn += spent
-                        self.ledger.save(entry)
-                elif event["type"] == "notice":
-                    self.progress.notice(event)
-                elif event["type"] == "result":
-                    _catch_up(entry, event["result"])
-                    return event["result"]
-        raise Outage("The run ended without a result; run the batch again.")
+    def _hear(self, entry: Entry, event: Event) -> None:
+        if event["type"] == "step":
+            if event["node"] == "initialization":
+                entry.turn = Counter()
+            if spent := +amounts_of(event["spent"]):
+                entry.spent += spent
+                entry.turn += spent
+                self.ledger.save(entry)
+        elif event["type"] == "notice":
+            self.progress.notice(event)
+        elif event["type"] == "result":
+            _catch_up(entry, event["result"])
 
 
 def _catch_up(entry: Entry, result: Result) -> Amounts:

@@ -53,6 +53,3 @@ def batch(
     environment = Environment.load(**places)
     destination = Destination(out.expanduser(), flags.pop("force"))
     return Batch(environment, file, destination, flags, concurrency, retries, restart).run()
-
-
-COMMANDS = [batch]

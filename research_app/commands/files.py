@@ -1,6 +1,9 @@
 """`research files`: what the planner is told about the user's files."""
 
 import json
+from collections.abc import Iterable
+from os.path import realpath
+from pathlib import PurePath
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -8,10 +11,9 @@ import click
 from research_app.commands import options
 from research_core.errors import ResearchError, WrongCall
 from research_core.text.plain import counted, plain_text
+from research_services.environment import Environment
 
 if TYPE_CHECKING:
-    from collections.abc import Iterable
-
     from research_core.catalogue import Catalogue, FileEntry, TableEntry
     from research_services.sources.files.source import FileSource
 
@@ -28,7 +30,6 @@ def files(file: str | None, docs: list[str], as_json: bool) -> int:
     """List the files under --docs, or show the outline and the tables of FILE."""
     import asyncio
 
-    from research_services.environment import Environment
     from research_services.sources.files.source import FileSource
 
     environment = Environment.load()
@@ -71,7 +72,6 @@ async def _outline(source: "FileSource", path: str) -> list[Listed]:
 
 
 def _only_path(name: str, catalogue: "Catalogue") -> str:
-    from os.path import realpath
 
     paths = catalogue.resolve(name) or catalogue.resolve(realpath(name))
     if not paths:
@@ -88,7 +88,7 @@ async def _tables(source: "FileSource", path: str) -> Listed:
         return {"problem": str(error)}
 
 
-def _listed_tables(tables: "Iterable[TableEntry]") -> list[Listed]:
+def _listed_tables(tables: Iterable["TableEntry"]) -> list[Listed]:
     return [
         {
             "name": table.name,
@@ -105,7 +105,6 @@ def _read(file: "FileEntry") -> Listed:
 
 
 def _unread(path: str, reason: str) -> Listed:
-    from pathlib import PurePath
 
     kind = "folder" if path.endswith("/") else PurePath(path).suffix.lower().lstrip(".")
     unknown = {"pages": None, "handle": "", "language": "", "date": None, "title": ""}
@@ -126,6 +125,3 @@ def _lines(file: Listed) -> list[str]:
         columns = ", ".join(f"{each['name']} ({each['type']})" for each in table["columns"])
         lines.append(("", f"table {table['name']}, {table['rows']:,} rows: {columns}"))
     return [f"{handle:5} {plain_text(text)}" for handle, text in dict.fromkeys(lines)]
-
-
-COMMANDS = [files]

@@ -74,6 +74,3 @@ def _print_entries(query: str, as_json: bool) -> int:
         thread = f" (thread {entry['thread']})" if entry["thread"] else ""
         click.echo(f"{entry['id']}  {entry['day']}  {entry['kind']:9}  {plain_text(text + thread)}")
     return 0
-
-
-COMMANDS = [library]

@@ -126,7 +126,7 @@ def export(thread: str, out: str, force: bool) -> int:
     """Print a thread as one Markdown file, which `research import` takes."""
     stored = stored_thread(thread)
     from research_app.destination import Destination
-    from research_app.transfer.state import export_thread
+    from research_app.transfer import export_thread
 
     if Path(out).suffix.lower() in (".docx", ".html", ".json", ".pdf", ".csv", ".xlsx"):
         raise WrongCall("An export is Markdown; for a report use `research show THREAD --out`.")
@@ -147,7 +147,7 @@ def export(thread: str, out: str, force: bool) -> int:
 @click.option("--search", multiple=True, metavar="NAME", help="A web source to go on with.")
 def import_(file: Path, name: str | None, **sources: Any) -> int:
     """Make a thread from an exported file. It goes on with your sources, model and limits."""
-    from research_app.transfer.state import import_thread
+    from research_app.transfer import import_thread
 
     thread = with_driver(lambda driver: import_thread(driver, file, name, sources))
     return _announce(thread, f"Imported {file}.")
@@ -160,6 +160,3 @@ def _announce(thread: Thread, done: str) -> int:
     click.echo(thread.name)
     click.echo(f"{done} Go on with `research {command}`.", err=True)
     return 0
-
-
-COMMANDS = [threads, show, log, fork, delete, export, import_]

@@ -2,7 +2,7 @@
 
 import shlex
 import uuid
-from collections.abc import AsyncGenerator, AsyncIterator, Mapping
+from collections.abc import AsyncIterator, Mapping
 from contextlib import aclosing, asynccontextmanager
 from dataclasses import dataclass, field
 from types import SimpleNamespace
@@ -10,7 +10,7 @@ from typing import Any, cast
 
 from langgraph_sdk.schema import Run
 
-from research_app.events import Event, events_in
+from research_app.events import Events, events_in
 from research_app.first_question import may_start, no_such_thread, refuse_path_in, refuse_slips
 from research_app.protocols import Choices, refuse_stray_reply
 from research_app.remote.server_api import ACTIVE, ServerApi
@@ -79,7 +79,7 @@ class RemoteDriver:
 
     async def ask(
         self, name: str, message: str, choices: Choices, *, typed_name: bool = False
-    ) -> AsyncGenerator[Event, None]:
+    ) -> Events:
         message = checked_question(message)
         parse_settings(layered(choices))  # a wrong flag leaves no thread behind
         found = await self.api.find_thread(name)
@@ -104,9 +104,7 @@ class RemoteDriver:
             async for event in events:
                 yield event
 
-    async def resume(
-        self, name: str, choices: Choices, reply: str | None = None
-    ) -> AsyncGenerator[Event, None]:
+    async def resume(self, name: str, choices: Choices, reply: str | None = None) -> Events:
         """Join a run that is still going, or go on after a failure, a limit or a review."""
         thread = await self._existing(name)
         # A run that was cut short may not have saved its choices in the graph.
@@ -116,9 +114,7 @@ class RemoteDriver:
             async for event in events:
                 yield event
 
-    async def _run(
-        self, thread: _Thread, order: dict[str, Any] | None, choices: Choices
-    ) -> AsyncGenerator[Event, None]:
+    async def _run(self, thread: _Thread, order: dict[str, Any] | None, choices: Choices) -> Events:
         context = parse_settings(choices).model_dump(mode="json", exclude_unset=True)
         run = thread.last_run if thread.running else None
         if order and not run:

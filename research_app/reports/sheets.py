@@ -1,19 +1,24 @@
 """An answer's tables as CSV or as a workbook. Each row ends with its sources and its quotes."""
 
 import csv
+import json
 import re
 from collections.abc import Sequence
 from io import BytesIO, StringIO
 from typing import Any
 
-from research_app.reports.spreadsheet_text import BYTE_ORDER_MARK, csv_cell, shortened
 from research_core.answer.exports import Sources, statements_as_grid
 from research_core.answer.parts import SIGNATURE, Answer, Cell, Grid
+from research_core.text.plain import plain_text
 
 Values = list[str | int | float]
 
 LONGEST_SHEET_NAME = 28  # Excel takes 31, and a number tells equal names apart
 WIDEST_COLUMN = 60  # characters
+BYTE_ORDER_MARK = "\ufeff"  # without it Excel does not read a CSV as UTF-8
+LONGEST_CELL = 32_000  # Excel breaks a row at a cell of more than 32,767 characters
+# Also after a semicolon, where a spreadsheet in many countries would begin another cell.
+_FORMULA = re.compile(r"""(^|;)(?=[ "]{0,8}[-+=@＝＋－＠])(?!-\d[\d.,]*%?\Z)""")
 
 
 def render_csv(answer: Answer) -> bytes:
@@ -40,6 +45,18 @@ def render_xlsx(answer: Answer) -> bytes:
     file = BytesIO()
     book.save(file)
     return file.getvalue()
+
+
+def csv_cell(value: Any) -> str:
+    """Keeps outside text from acting as a formula, or breaking a row, in a spreadsheet."""
+    if not isinstance(value, str):
+        value = "" if value is None else json.dumps(value, ensure_ascii=False)
+    text = "\n".join(map(plain_text, value.split("\n"))).strip()
+    return shortened(_FORMULA.sub(r"\1'", text))
+
+
+def shortened(text: str) -> str:
+    return text if len(text) <= LONGEST_CELL else text[:LONGEST_CELL] + "…"
 
 
 def _tables(answer: Answer) -> list[tuple[str, list[Values]]]:

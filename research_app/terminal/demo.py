@@ -2,14 +2,13 @@
 
 import asyncio
 import json
-from contextlib import aclosing
 from dataclasses import dataclass, field
 from pathlib import Path
 
 import click
 
-from research_app.demos import play
-from research_app.demos.checks import Problems, check
+from research_app.demos import Problems, check, play
+from research_app.events import Events
 from research_app.reports.files import check_destination, write_report
 from research_app.results import exit_status
 from research_app.terminal.answer import show_result
@@ -62,7 +61,7 @@ class DemoSession:
         case = case_named(name)
         self._begin()
         click.echo(f"{case.title}: {case.question}", err=True)
-        result = asyncio.run(self._watch(case))
+        result = asyncio.run(watch(self._play(case)))
         self._write(result)
         show_result(result, as_json=self.as_json)
         return exit_status(result)
@@ -101,17 +100,15 @@ class DemoSession:
             write_report(result, self.out, force=self.force)
             click.echo(f"Wrote {self.out}", err=True)
 
-    async def _watch(self, case: Case) -> Result:
-        run = play(case.name, self.environment, pace=self.pace, live=self.live)
-        async with aclosing(run) as events:
-            return await watch(events)
+    def _play(self, case: Case) -> Events:
+        return play(case.name, self.environment, pace=self.pace, live=self.live)
 
     async def _check_all(self, chosen: list[Case]) -> list[Checked]:
         return await asyncio.gather(*map(self._check, chosen))
 
     async def _check(self, case: Case) -> Checked:
         route = []
-        async for event in play(case.name, self.environment, pace=self.pace, live=self.live):
+        async for event in self._play(case):
             if event["type"] == "step":
                 route.append(event["node"])
             elif event["type"] == "notice" and event["notice"] not in self._told:

@@ -1,26 +1,26 @@
 """Progress on standard error: a live view in a terminal, and a line of news at a time in a pipe."""
 
 import sys
-from collections.abc import AsyncIterator, Callable
+from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext, suppress
 
 import click
 
-from research_app.events import Event
+from research_app.events import Event, Events, follow
 from research_core.document.conclusion import Result
 from research_core.text.plain import plain_text
 
 
-async def watch(events: AsyncIterator[Event], heard: set[str] | None = None) -> Result:
+async def watch(run: Events, heard: set[str] | None = None) -> Result:
     """`heard` collects the types of event, which tell an interrupted caller how far it came."""
+
+    def take(event: Event) -> None:
+        if heard is not None:
+            heard.add(event["type"])
+        show(event)
+
     with _view() as show:
-        async for event in events:
-            if heard is not None:
-                heard.add(event["type"])
-            show(event)
-            if event["type"] == "result":
-                return event["result"]
-    raise AssertionError("A run always ends with a result.")
+        return await follow(run, take)
 
 
 def _view() -> AbstractContextManager[Callable[[Event], None]]:

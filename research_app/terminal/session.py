@@ -1,10 +1,9 @@
-"""One thread, driven from the command line."""
+"""One thread, driven from the command line: a question at a time, or as a conversation."""
 
 import shlex
 import sys
 from collections.abc import AsyncGenerator, Callable
-from contextlib import aclosing, suppress
-from dataclasses import dataclass
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -20,23 +19,13 @@ if TYPE_CHECKING:
     from research_core.document.conclusion import Result
 
 Start = Callable[["AnyDriver"], AsyncGenerator["Event", None]]
+GREETING = "Ask a question, then follow-ups. /help lists the edits; Ctrl-D leaves."
+GOODBYES = {"exit", "quit", "/exit", "/quit"}
 
 
-@dataclass
 class Session:
-    environment: Environment
-    thread: Thread
-    choices: dict[str, Any]
-    as_json: bool = False
-    out: Path | None = None
-    force: bool = False
-    server_flag: str | None = None
-    typed_name: bool = True
-    announced: bool = False
-
-    @classmethod
-    def from_flags(
-        cls,
+    def __init__(
+        self,
         thread: str | None,
         *,
         as_json: bool = False,
@@ -46,16 +35,18 @@ class Session:
         record: str | None = None,
         replay: str | None = None,
         **choices: Any,
-    ) -> "Session":
-        environment = Environment.load(server=server, record=record, replay=replay)
-        if not out and (default := environment.setting("out")):
+    ) -> None:
+        self.environment = Environment.load(server=server, record=record, replay=replay)
+        if not out and (default := self.environment.setting("out")):
             out = Path(default)
         if out:
             from research_app.reports.files import check_destination
 
             check_destination(out, force=force)
-        named = Thread(environment.home, new_thread_name() if thread is None else thread)
-        return cls(environment, named, choices, as_json, out, force, server, thread is not None)
+        self.thread = Thread(self.environment.home, new_thread_name() if thread is None else thread)
+        self.choices, self.as_json, self.out, self.force = choices, as_json, out, force
+        self.server_flag, self.typed_name = server, thread is not None
+        self.announced = False
 
     @property
     def interactive(self) -> bool:
@@ -121,17 +112,43 @@ class Session:
         from research_app.connect import open_driver
         from research_app.terminal.progress import watch
 
-        async with (
-            open_driver(self.environment, typed_here=True) as driver,
-            aclosing(start(driver)) as events,
-        ):
-            return await watch(events, heard)
+        async with open_driver(self.environment, typed_here=True) as driver:
+            return await watch(start(driver), heard)
 
     async def _as_it_stands(self) -> "Result":
         from research_app.connect import open_driver
 
         async with open_driver(self.environment) as driver:
             return await driver.result(self.thread.name)
+
+
+def converse(session: Session) -> int:
+    click.echo(f"{GREETING}\n", err=True)
+    while (message := read_line("? ")) is not None and message.lower() not in GOODBYES:
+        if not message:
+            continue
+        try:
+            _respond(session, message)
+        except ResearchError as error:
+            click.echo(error, err=True)
+        except (click.Abort, KeyboardInterrupt):
+            click.echo("Stopped.", err=True)
+        click.echo(err=True)
+    if session.announced:
+        click.echo(f"`{session.command('ask --thread')}` comes back here.", err=True)
+    return 0
+
+
+def _respond(session: Session, message: str) -> None:
+    from research_core.document.user_edits import COMMANDS, RESUME, is_command
+
+    if message.lower() == RESUME:
+        session.resume(None)
+    elif is_command(message) and message.split()[0].lower() not in COMMANDS:
+        edits = [f"{name} {arguments}" for name, arguments in COMMANDS.items()]
+        click.echo("\n".join([*edits, RESUME, "/quit"]), err=True)
+    else:
+        session.ask(message)
 
 
 def read_line(prompt: str) -> str | None:

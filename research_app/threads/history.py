@@ -7,7 +7,7 @@ step's own changes, so one pass over them is enough.
 from typing import Any
 
 from research_app.events import StepTaken, step_taken
-from research_app.threads.storage import checkpointer
+from research_app.threads.sqlite import checkpointer
 from research_app.threads.thread import Thread
 from research_core.errors import WrongCall
 
@@ -26,12 +26,8 @@ async def steps(thread: Thread) -> list[LoggedStep]:
     """Every finished step of every turn, also in mid-run or after a crash."""
     return [
         LoggedStep(**step_taken(update), number=number)
-        for number, update in enumerate(await updates(thread), 1)
+        for number, (_, update) in enumerate(await updates(thread), 1)
     ]
-
-
-async def updates(thread: Thread) -> list[dict[str, Any]]:
-    return [update for _, update in await _updates(thread)]
 
 
 async def first_checkpoint(thread: Thread) -> str | None:
@@ -43,13 +39,13 @@ async def first_checkpoint(thread: Thread) -> str | None:
 
 async def checkpoint_of(thread: Thread, step: int) -> str:
     """The checkpoint that this step started from."""
-    logged = await _updates(thread)
+    logged = await updates(thread)
     if not 1 <= step <= len(logged):
         raise WrongCall(f"Thread {thread.name} has no step {step}; `research log` lists its steps.")
     return logged[step - 1][0]
 
 
-async def _updates(thread: Thread) -> list[tuple[str, dict[str, Any]]]:
+async def updates(thread: Thread) -> list[tuple[str, dict[str, Any]]]:
     """Each node's update, with the checkpoint that the node started from."""
     thread.summary()  # refuses a thread that does not exist
     tasks: dict[tuple[str, str], dict[str, Any]] = {}

@@ -15,6 +15,7 @@ from typing_extensions import TypedDict
 
 from research_core.document.version import FORMAT_VERSION
 from research_core.errors import ResearchError, WrongCall
+from research_core.text.addresses import addresses_in
 from research_services.atomic import replacing
 
 if TYPE_CHECKING:
@@ -23,6 +24,8 @@ if TYPE_CHECKING:
     from research_core.document.conclusion import Result
 
 _NAME = re.compile(r"\w(?:[\w .-]{0,58}\w)?")
+# Beside the checkpoints and not in them, so that no client or imported file can add an address.
+_TYPED = "typed-addresses.txt"
 _PATIENCE_SECONDS = 0.5  # a listing holds a thread's lock for a moment, to see whether it runs
 
 
@@ -124,6 +127,16 @@ class Thread:
             self._write("thread.json", summary)
         else:
             self.delete()
+
+    def vouched(self) -> frozenset[str]:
+        """The addresses that were typed for it on this machine. Only these may be private."""
+        path = self.folder / _TYPED
+        return frozenset(path.read_text("utf-8", "replace").split() if path.exists() else ())
+
+    def vouch_for(self, message: str) -> None:
+        if typed := addresses_in(message):
+            with replacing(self.folder / _TYPED) as file:
+                file.write("\n".join(sorted({*self.vouched(), *typed})).encode(errors="replace"))
 
     def delete(self) -> None:
         """Moved aside first, so that a crash leaves no half of it under its name."""

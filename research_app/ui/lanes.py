@@ -1,16 +1,17 @@
 """A compiled graph as lanes, one for each agent, worked out from its names and edges alone."""
 
+import tomllib
 from collections.abc import Mapping
+from importlib.resources import files
 from typing import Any
 
 from langchain_core.runnables.graph import Graph
 from langgraph.graph import END, START
 
-from research_app.ui.wording import agent_words, node_words
-
 Edges = list[tuple[str, str]]
 PARTS = ("entry", "reasoner", "executor", "worker")  # a lane from top to bottom
 _CLOSING = ("conclu", "answer")  # such workers stand last
+_WORDING = tomllib.loads(files("research_app.ui").joinpath("wording.toml").read_text("utf-8"))
 
 
 def lanes_of(graph: Graph) -> dict[str, Any]:
@@ -29,6 +30,20 @@ def lanes_of(graph: Graph) -> dict[str, Any]:
         members.sort(key=lambda m: (PARTS.index(m["part"]), m["name"].startswith(_CLOSING)))
         lanes.append({"agent": agent, "nodes": members} | agent_words(agent))
     return {"lanes": lanes, "edges": [edge for edge in edges if set(edge) <= set(nodes)]}
+
+
+def agent_words(agent: str) -> dict[str, str]:
+    """Everyday names come from wording.toml."""
+    return {"title": _spelled_out(agent), "role": "", **_WORDING["agents"].get(agent, {})}
+
+
+def node_words(node: str) -> dict[str, str]:
+    label = _spelled_out(node.removesuffix("_node"))
+    return {"label": label, "icon": "dot", **_WORDING["nodes"].get(node, {})}
+
+
+def _spelled_out(name: str) -> str:
+    return name.replace("_", " ").capitalize()
 
 
 def _stem(node: str) -> str:

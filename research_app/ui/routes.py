@@ -8,20 +8,18 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
-from research_app import demos
 from research_app.reports.files import MEDIA_TYPES, report_bytes
 from research_app.threads import new_thread_name
 from research_app.threads.overview import list_threads
-from research_app.ui.citations import Place, named, opened, places_behind
 from research_app.ui.guard import REPORT_POLICY
 from research_app.ui.show import Show
-from research_app.ui.sources import listing, places_of
+from research_app.ui.sources import Place, listing, named, opened, places_behind, places_of
 from research_app.ui.stage import Stage
 from research_core.catalogue import Catalogue
 from research_core.document.questions import checked_question
 from research_core.errors import WrongCall
 from research_core.settings import Settings
-from research_services.demos import case_named
+from research_services.demos import case_named, cases
 
 THREADS_LISTED = 200
 POLL_SECONDS = 1  # short, so that Ctrl-C never waits long for a page's open request
@@ -45,8 +43,8 @@ B = TypeVar("B", bound=Body)
 
 
 async def setup(request: Request) -> Response:
-    cases = await asyncio.to_thread(demos.cases)
-    listed = [{"name": c.name, "title": c.title, "question": c.question} for c in cases]
+    demos = await asyncio.to_thread(cases)
+    listed = [{"name": c.name, "title": c.title, "question": c.question} for c in demos]
     return JSONResponse(request.state.setup | {"demos": listed})
 
 

@@ -3,15 +3,13 @@
 import asyncio
 import logging
 import secrets
-from collections.abc import AsyncGenerator
 from contextlib import aclosing, suppress
 from typing import Any
 
-from research_app.events import Event, Noticed, StepTaken
+from research_app.events import Event, Events, Noticed, StepTaken
 from research_app.results import NOTHING_TO_RESUME
-from research_app.ui.captions import Caption, step_caption
+from research_app.ui.captions import Caption, end_caption, fault_caption, step_caption
 from research_app.ui.cards import Card, Changes, changed_cards, readable
-from research_app.ui.endings import end_caption, fault_caption
 from research_app.ui.frames import Frame, frame_of, report_of
 from research_app.ui.rows import arriving_rows, changed_rows
 from research_app.ui.scratch_pad import pad_caption, pad_cards
@@ -47,7 +45,7 @@ class Show:
     def begin(self) -> None:
         self.running, self.result = True, None
 
-    async def follow(self, events: AsyncGenerator[Event, None]) -> None:
+    async def follow(self, events: Events) -> None:
         try:
             async with aclosing(events):
                 async for event in events:

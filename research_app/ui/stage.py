@@ -1,21 +1,25 @@
 """The shows that the server holds, and the runs behind them. A run outlives the page."""
 
 import asyncio
-from collections.abc import AsyncGenerator, Coroutine
+from collections.abc import AsyncIterator, Coroutine
 from typing import Any
 
-from research_app import demos
+from research_app.demos import play
 from research_app.driver import Driver
-from research_app.events import Event
+from research_app.events import Event, Events, step_taken
 from research_app.protocols import Choices
+from research_app.results import result_of
+from research_app.threads import Thread, history
 from research_app.threads.thread import Summary
-from research_app.ui.captions import Caption
-from research_app.ui.endings import ELSEWHERE
-from research_app.ui.replay import past_events
+from research_app.ui.captions import ELSEWHERE, Caption
 from research_app.ui.show import Show
+from research_core.document.fold import reduce_document
+from research_core.document.queries import empty_document
 from research_core.document.user_edits import checked_command, is_command, steer
 from research_core.errors import ResearchError, WrongCall
+from research_core.limits import add_usage, usage
 from research_core.settings import Settings
+from research_services.demos import cases
 from research_services.factory import settings_in_effect
 
 MOST_RUNS = 4
@@ -35,13 +39,13 @@ class Stage:
     def demo(self, name: str) -> Show:
         """A demo runs once and is then replayed, so a kiosk can loop for days."""
         if name not in self._demos:
-            case = next((case for case in demos.cases() if case.name == name), None)
+            case = next((case for case in cases() if case.name == name), None)
             if not case:
                 raise WrongCall("There is no such demo; pick one from the list.")
             show = self._demos[name] = Show(case.graph, case.question)
             if case.graph == "phase1":  # it has no node that takes the question
                 show.announce(Caption("The puzzle", case.question, icon="question"))
-            self._start(show, show.follow(demos.play(name, self.driver.environment)))
+            self._start(show, show.follow(play(name, self.driver.environment)))
         return self._demos[name]
 
     async def thread(self, name: str) -> Show:
@@ -104,7 +108,7 @@ class Stage:
         sources = {"docs": own.docs if saved.get("search") and not own.search else [], "search": []}
         return {**self._choices, **sources}
 
-    def _drive(self, name: str, show: Show, events: AsyncGenerator[Event, None]) -> None:
+    def _drive(self, name: str, show: Show, events: Events) -> None:
         if show.running:
             raise WrongCall("This thread is still running; wait for it, or stop it.")
         if sum(other.running for other in self._threads.values()) >= MOST_RUNS:
@@ -120,9 +124,7 @@ class Stage:
         self._runs[show] = asyncio.create_task(work)
         self._runs[show].add_done_callback(finished)
 
-    async def _follow_thread(
-        self, name: str, show: Show, events: AsyncGenerator[Event, None]
-    ) -> None:
+    async def _follow_thread(self, name: str, show: Show, events: Events) -> None:
         try:
             await show.follow(events)
         except asyncio.CancelledError:
@@ -160,6 +162,21 @@ class Stage:
         idle = [other for other, kept in self._threads.items() if not kept.running]
         for oldest in idle[:-THREADS_KEPT]:
             del self._threads[oldest], self._saved[oldest]
+
+
+async def past_events(driver: Driver, thread: Thread) -> AsyncIterator[Event]:
+    """A stored thread as the events that its runs gave, with the answer of every turn."""
+    imported = (await driver.state(thread, await history.first_checkpoint(thread))).values
+    document, spent = imported.get("research_document") or empty_document(), usage()
+    if imported.get("conclusion"):
+        yield {"type": "result", "result": result_of(thread.name, imported)}
+    for _, update in await history.updates(thread):
+        yield (step := step_taken(update))
+        document = reduce_document(document, [step["operations"]])
+        spent = add_usage(usage() if step["node"] == "initialization" else spent, step["spent"])
+        if update.get("conclusion"):
+            state = update | {"research_document": document, "usage": spent}
+            yield {"type": "result", "result": result_of(thread.name, state)}
 
 
 async def _cancel(run: asyncio.Task[None]) -> None:

@@ -14,9 +14,8 @@ from langgraph.store.memory import InMemoryStore
 import phase1_agent
 import phase3_agent
 from research_app.cli import research
-from research_app.demos import cases, play
-from research_app.demos.checks import check
-from research_services.demos import DEMO_NOTICE, case_named
+from research_app.demos import check, play
+from research_services.demos import DEMO_NOTICE, case_named, cases
 from research_services.demos import case as demos
 from research_services.environment import Environment
 from research_services.form import SettingsForm

@@ -10,7 +10,7 @@ import pytest
 from langgraph.graph import MessagesState
 from pydantic import TypeAdapter
 
-from research_app.commands import studio as command
+from research_app.commands import servers as command
 from research_app.studio.launch import server_variables
 from research_core.errors import WrongCall
 from research_services.environment import Environment

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from research_app.transfer.export_file import export_text, read_export
+from research_app.transfer import export_text, read_export
 from tests.app.threads_lab import (
     BASED,
     PEOPLE,

@@ -11,9 +11,9 @@ from itertools import pairwise
 import pytest
 
 from docs.demos import PAGE, with_figures
-from research_app import demos
 from research_app.ui.server import listen
 from research_app.ui.stage import MOST_RUNS
+from research_services import demos
 from tests.lab import plan
 from tests.live_view import ELY, TARN, Viewer, cards_of, hold_search, knows_two_towns, live_view
 from tests.processes import run

@@ -3,7 +3,7 @@
 from playwright.sync_api import expect
 
 import phase3_agent
-from research_app import demos
+from research_services import demos
 from tests.chromium import asked_before, report_in, run_has_ended
 from tests.live_view import TARN, live_view
 

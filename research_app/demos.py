@@ -1,17 +1,54 @@
-"""Holds a demo's run against the outcome that its data file expects."""
+"""Plays the scripted cases, and holds each run against the outcome that its case expects."""
 
 import hashlib
 import json
 import re
+import tempfile
 from collections.abc import Iterator, Sequence
+from contextlib import aclosing
+from dataclasses import replace
 from itertools import groupby
 
+from research_app.calculator import calculate
+from research_app.driver import Driver
+from research_app.events import Events
+from research_app.threads import new_thread_name
 from research_core.document.conclusion import Result
 from research_core.document.records import Document
+from research_services.demos import DEMO_NOTICE, case_named
 from research_services.demos.case import Case, Expected
+from research_services.demos.services import OnSamples, Replayed
+from research_services.environment import Environment
 from research_services.models.recording import Recording
 
 Problems = dict[str, list[str]]  # by what was checked; all empty when the run is as expected
+
+
+async def play(
+    name: str, environment: Environment, *, pace: float = 0, live: bool = False
+) -> Events:
+    """With `live` the configured model replies, and it still reads the sample pages."""
+    case = case_named(name)
+    choices = case.settings | case.sources | {"pace": pace}
+    with tempfile.TemporaryDirectory(prefix="research-demo-") as home:
+        environment = environment.changed(RESEARCH_HOME=home, RESEARCH_DEMO="")
+        async with (
+            Driver.open(environment) as driver,
+            aclosing((OnSamples if live else Replayed)(environment, name)) as services,
+        ):
+            if case.graph == "phase1":
+                run = calculate(case.question, choices, services)
+            else:
+                driver = replace(driver, services=services)
+                run = driver.ask(f"demo-{name}-{new_thread_name()}", case.question, choices)
+            async with aclosing(run) as events:
+                async for event in events:
+                    if event["type"] != "result":
+                        yield event
+    assert event["type"] == "result"
+    if not live:  # the calculator says it in a message, which a result does not hold
+        event["result"]["notice"] = DEMO_NOTICE
+    yield event  # after the tidying up, since a watcher may stop listening at the result
 
 
 def check(case: Case, route: Sequence[str], result: Result, *, live: bool = False) -> Problems:

@@ -1,1 +1,0 @@
-"""Exporting a thread as one file, and importing it elsewhere."""
