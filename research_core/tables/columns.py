@@ -12,6 +12,7 @@ from research_core.quantities.numerals import Notation
 from research_core.tables.cells import (
     LATE_SECOND_FIELD,
     MISSING,
+    DateForm,
     NumberForm,
     date_form,
     notations_of,
@@ -25,6 +26,7 @@ MOST_SHAPES = 2000
 MOST_CATEGORIES = 2000
 LONGEST_NAME = 60
 _LONGEST_INTEGER = 18  # digits; a longer one is an id
+_VAGUE = re.compile(r"(?:1[5-9]|2[01])\d\d(?:-(?:0\d|1[0-2]))?")  # a year, or its month
 
 ColumnType = Literal["text", "integer", "number", "date", "timestamp"]
 
@@ -195,6 +197,9 @@ def _orders(shapes: Iterable[Shape]) -> set[str]:
 
 def _as_dates(column: Column, shapes: Sequence[Shape], of_table: set[str]) -> Column | None:
     forms = {shape.text: form for shape in shapes if (form := date_form(shape.text))}
+    # As text, 2012 would come before 2012-01-01.
+    vague = [s for s in shapes if "9999-99-99" in forms and all(map(_VAGUE.fullmatch, s.examples))]
+    forms |= {s.text: DateForm(*["%Y-%m" if "-" in s.text else "%Y"] * 2) for s in vague}
     if not _mostly(shapes, forms):
         return None
     orders = _orders(shapes) or of_table
@@ -207,4 +212,5 @@ def _as_dates(column: Column, shapes: Sequence[Shape], of_table: set[str]) -> Co
     # "%Y" would also take the year 20 from "1/2/20".
     dates = sorted(set(formats), key=lambda code: ("%y" not in code, code))
     has_time = any("%M" in code for code in dates)
-    return replace(column, type="timestamp" if has_time else "date", dates=dates)
+    doubt = f"takes a date such as {vague[0].examples[0]} for its first day" if vague else ""
+    return replace(column, type="timestamp" if has_time else "date", dates=dates, doubt=doubt)
