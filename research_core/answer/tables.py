@@ -1,13 +1,14 @@
 """The tables that code adds to an answer, whoever writes its text."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from research_core.answer.wording import wording
 from research_core.document.cited_tables import CitedTable
+from research_core.document.field_tables import FieldTable
 from research_core.document.queries import evidence_for, findings_by_id, questions_by_id
 from research_core.document.query_results import cited_table, is_table
-from research_core.document.records import Document, Question
-from research_core.each.showing import cite_rows, shown
+from research_core.document.records import Document, Finding, Question
+from research_core.each.showing import cite_rows, rows_behind, shown
 from research_core.each.tables import table_coverage
 
 
@@ -23,10 +24,9 @@ def tables_for(document: Document, asked: Sequence[str], language: str) -> list[
     for question in (questions[id_] for id_ in asked if questions[id_]["kind"] == "calculation"):
         for finding in map(findings.__getitem__, evidence_for(document, [question["id"]])):
             query = finding.get("query")
-            if query and is_table(query) and (len(query["rows"]) > 1 or "section" not in question):
-                tables.append(_placed(cited_table(finding, ""), question))
-                for table in filled:
-                    cite_rows(document, table, tables[-1])
+            if query and (len(query["rows"]) > 1 or "section" not in question):
+                result = _result(document, finding, filled, wording(language))
+                tables += [_placed(result, question)] if result else []
     for table in filled:
         question, read = questions[table["question"]], table_coverage(table)
         cited = shown(document, table, wording(language))
@@ -34,6 +34,20 @@ def tables_for(document: Document, asked: Sequence[str], language: str) -> list[
         if cited["rows"] and (read["whole"] or read["part"]) and not is_worded:
             tables.append(_placed(cited, question))
     return tables
+
+
+def _result(
+    document: Document, finding: Finding, filled: list[FieldTable], words: Mapping[str, str]
+) -> CitedTable | None:
+    for table in filled:
+        if behind := rows_behind(document, table, finding["query"], words):
+            return behind | {"findings": [finding["id"]]}
+    if not is_table(finding["query"]):
+        return None
+    result = cited_table(finding, "")
+    for table in filled:
+        cite_rows(document, table, result)
+    return result
 
 
 def _placed(table: CitedTable, question: Question) -> CitedTable:

@@ -6,8 +6,10 @@ from collections.abc import Mapping
 from research_core.document.cited_tables import CitedTable, TableCell
 from research_core.document.field_tables import FieldRow, FieldTable
 from research_core.document.queries import active_ids
+from research_core.document.query_results import is_table
 from research_core.document.records import Document
 from research_core.each.tables import CHANGE_FIELDS, ISO_DATE, cells_of, column_of, name_of
+from research_core.tracing.evidence import Query
 
 MOST_NAMED = 25  # of a theme's files
 LONGEST_SHORT_ANSWER = 400  # characters
@@ -26,10 +28,34 @@ def shown(document: Document, table: FieldTable, words: Mapping[str, str]) -> Ci
         if rows and all(not row[1]["findings"] for row in rows):  # no model explained them
             columns, rows = [columns[0], *columns[2:]], [[row[0], *row[2:]] for row in rows]
     else:
-        columns = [words["file"], *map(_heading, table["fields"])]
-        rows = _rows(document, table)
-        if table["item"]:  # the items matter, and their file comes last
-            columns, rows = [*columns[1:], columns[0]], _by_date([[*r[1:], r[0]] for r in rows])
+        return _of_fields(table, _rows(document, table), words)
+    return CitedTable(title="", columns=columns, rows=rows, findings=[])
+
+
+def rows_behind(
+    document: Document, table: FieldTable, query: Query, words: Mapping[str, str]
+) -> CitedTable | None:
+    """The rows that a query only names or counts, so that one can see why each was taken."""
+    names = [use["name"] for use in query["tables"] if "finding" not in use]  # else a file's
+    is_own = names == [table["question"].lower()] and len(query["tables"]) == 1
+    if not is_own or table["kind"] != "fields":
+        return None
+    (use,), rows = query["tables"], queried(document, table)[1]
+    if query["columns"] == ["file"] and not table["item"]:
+        by_path = {row[0]["text"]: row for row in rows}
+        chosen = [by_path[path] for (path,) in query["rows"] if path in by_path]
+        return _of_fields(table, chosen, words) if 0 < len(chosen) == len(query["rows"]) else None
+    if is_table(query) or not 0 < use["counted"] < len(rows):
+        return None
+    counted = set(use.get("numbers", ()))
+    chosen = [row for number, row in enumerate(rows, 1) if number in counted]
+    return _of_fields(table, chosen, words) if chosen else None
+
+
+def _of_fields(table: FieldTable, rows: Rows, words: Mapping[str, str]) -> CitedTable:
+    columns = [words["file"], *map(_heading, table["fields"])]
+    if table["item"]:  # the items matter, and their file comes last
+        columns, rows = [*columns[1:], columns[0]], _by_date([[*r[1:], r[0]] for r in rows])
     return CitedTable(title="", columns=columns, rows=rows, findings=[])
 
 

@@ -39,6 +39,7 @@ class TableUse(TypedDict):
     counted: int  # those that met the statement's conditions
     header: list[str]  # of the sample
     sample: list[list[str]]  # each a row's number, then its cells as they were written
+    numbers: NotRequired[list[int]]  # of the rows counted, if the research built the table
     finding: NotRequired[str]  # that cites it, unless the research built it
 
 

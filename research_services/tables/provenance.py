@@ -1,12 +1,13 @@
 """Asks the database which rows a statement counted, and what a column really holds."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 
 import duckdb
 from duckdb import DuckDBPyConnection as Database
 
 from research_core.tables.columns import ROW, Column
-from research_core.tables.statement import Node, definitions, quoted_name, sought
+from research_core.tables.statement import MAX_ROWS, Node, definitions, quoted_name, sought
 from research_core.tables.totals import OddRow
 from research_core.tracing.evidence import TableUse
 from research_services.tables.opened import Opened, parse, written
@@ -15,6 +16,7 @@ SAMPLE_ROWS = 5
 SAMPLE_COLUMNS = 8
 MOST_VALUES = 15
 LONGEST_CELL = 120  # characters
+_AN_ANSWER = re.compile(r"q\d+")
 
 
 def table_use(
@@ -45,6 +47,8 @@ def table_use(
         header=[column.header or column.name for column in shown],
         sample=[[str(cell or "")[:LONGEST_CELL] for cell in row] for row in sample],
     )
+    if _AN_ANSWER.fullmatch(table.name) and count <= MAX_ROWS:
+        use["numbers"] = [n for (n,) in database.execute(f"SELECT n FROM {counted}").fetchall()]
     return use, [*table.left_out, *(unsure[number] for number in sorted(doubtful or []))]
 
 

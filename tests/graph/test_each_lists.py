@@ -1,0 +1,36 @@
+"""Lists and counts over every file show the rows that they rest on."""
+
+import pytest
+
+from tests.every_file import each, folder, stated, units
+from tests.lab import calculation, plan
+
+STARTS = {"a": "2007-03-04", "b": "2012", "c": "2011-05", "d": "2014-01-02"}
+
+
+def queried(lab, field, statement, docs):
+    lab.says("Rows", stated)
+    lab.says("Plan", plan(each(field), calculation("Which are they?", statement), reply="Q2"))
+    return lab.ask("Which are they, of all the leases?", docs=docs).result
+
+
+@pytest.mark.parametrize(("chosen", "answer"), [("file", "b.md"), ("count(*)", "1")])
+def test_a_list_or_count_shows_the_value_for_which_each_file_was_taken(lab, chosen, answer):
+    docs = folder(a="The wall is red.", b="The wall is red or blue.", c="It has none.")
+    result = queried(lab, "wall", f"SELECT {chosen} FROM Q1 WHERE wall ILIKE '%blue%'", docs)
+    taken, every = result["tables"]
+    assert (result["short_answer"], taken["rows"]) == (answer, [["b.md", "red or blue"]])
+    assert len(every["rows"]) == 3
+
+
+def test_a_list_keeps_the_order_of_its_query(lab):
+    result = queried(lab, "rent", "SELECT file FROM Q1 ORDER BY rent DESC LIMIT 2", units(3))
+    assert result["tables"][0]["rows"] == [["u0003.md", "$703"], ["u0002.md", "$702"]]
+
+
+@pytest.mark.parametrize("condition", ["start >= '2012-01-01'", "year(start) > 2011"])
+def test_a_date_that_is_only_a_year_falls_in_that_year(lab, condition):
+    docs = folder(**{name: f"The start is {day}." for name, day in STARTS.items()})
+    result = queried(lab, "start", f"SELECT file FROM Q1 WHERE {condition}", docs)
+    assert result["tables"][0]["rows"] == [["b.md", "2012"], ["d.md", "2014-01-02"]]
+    assert "for its first day" in result["answer"]
