@@ -29,6 +29,7 @@ from research_core.document.records import Document
 from research_core.each.closing import close_table
 from research_core.each.cost import Estimate, room_for, shares
 from research_core.each.filing import FileRead, rows_of
+from research_core.each.gists import NOTES_IN_ALL
 from research_core.each.scope import Subject, subjects_of
 from research_core.each.tables import lacking, laid_out, unread
 from research_core.errors import Limit, ResearchError, WrongCall
@@ -39,7 +40,6 @@ from research_services.protocols import reading_price
 from research_services.sources.files.source import FileSource
 
 FILES_A_ROUND = 100
-NOTES_IN_ALL = 100  # about what a writer's prompt holds
 NOTES_A_WINDOW = range(3, 13)
 
 
@@ -125,6 +125,7 @@ class _Round:
                 model=replace(run.model, allowance=part, verdicts=Verdicts(), own_room=self._room),
                 table=self.table,
                 fields=lacking(self.table, file["rows"]),
+                request=run.document["requests"][-1],
                 language=run.turn["language"],
                 rejected=rejected,
                 most_notes=most_notes,

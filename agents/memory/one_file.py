@@ -4,7 +4,8 @@ import asyncio
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
-from typing import TypeVar
+from itertools import islice
+from typing import Any, TypeVar
 
 from nodes.runtime.model_calls import Asker, Failure
 from prompts.each import (
@@ -34,6 +35,7 @@ R = TypeVar("R", bound=Reply)
 StatedRows = list[list[Stated]]
 
 MOST_CHANGES_A_READ = 25  # each needs a sentence of the reply
+OPENING_LINES = 20
 
 
 @dataclass
@@ -41,6 +43,7 @@ class FileReader:
     model: Asker
     table: FieldTable
     fields: list[str]
+    request: str  # the user's own
     language: str
     rejected: set[tuple[str, str]]  # quotes, with their addresses
     most_notes: int  # from one window
@@ -51,15 +54,18 @@ class FileReader:
 
     async def read(self, pages: Sequence[Page]) -> StatedRows:
         passages = self._allowed(await asyncio.to_thread(whole_passages, pages))
+        lines = (line["text"] for passage in passages for line in passage["lines"])
+        item, opening = self.table["item"], " ".join(islice(lines, OPENING_LINES))
+        # The request tells which items count. A file's own fields do not depend on who asks.
+        shared: dict[str, Any] = {"opening": opening, "request": self.request if item else ""}
         if self.table["kind"] == "notes":
-            asked = self.table["item"]
-            notes = NotesRequest(asked=asked, most=self.most_notes, language=self.language)
+            notes = NotesRequest(asked=item, most=self.most_notes, language=self.language, **shared)
             return await self._in_windows(notes, passages, _notes)
         request = FieldsRequest(
-            fields=self.fields, item=self.table["item"], language=self.language, today=self.today
+            fields=self.fields, item=item, language=self.language, today=self.today, **shared
         )
         rows = await self._in_windows(request, passages, self._rows)
-        if self.table["item"]:
+        if item:
             return list({_values(row): row for row in rows}.values())
         return await self._settled(request, rows)
 

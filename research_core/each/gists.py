@@ -7,7 +7,7 @@ from research_core.document.field_tables import FieldTable
 from research_core.document.records import Document
 from research_core.each.tables import NOTE, name_of
 
-NOTES_A_THEME = 8
+NOTES_IN_ALL = 100  # about what a writer's prompt holds
 
 
 def gists(document: Document) -> dict[str, tuple[str, str]]:
@@ -41,20 +41,26 @@ def _gists(table: FieldTable) -> Iterator[tuple[str, str, str]]:
 
 
 def _by_theme(table: FieldTable) -> Iterator[tuple[str, str, str]]:
+    """The most widespread first, and each note once."""
     notes = {
         cited: (file["path"], row[NOTE]["text"])
         for file in table["files"]
         for row in file["rows"]
         for cited in (row[NOTE]["findings"] if NOTE in row else [])
     }
-    spread = []
-    for theme in table["themes"]:
+    themes = [(f"Theme: {theme['name']}", theme["findings"]) for theme in table["themes"]]
+    themes.sort(key=lambda theme: -len({notes[cited][0] for cited in theme[1]}))
+    themed = {cited for _, own in themes for cited in own}
+    themes.append(("On no theme", [cited for cited in notes if cited not in themed]))
+    shown: set[str] = set()
+    for at, (heading, own) in enumerate(themes):
         by_file: dict[str, list[str]] = {}
-        for cited in theme["findings"]:
-            by_file.setdefault(notes[cited][0], []).append(cited)
-        spread.append((theme["name"], list(by_file.values())))
-    for name, files in sorted(spread, key=lambda theme: -len(theme[1])):
-        step = max(len(files) // NOTES_A_THEME, 1)
-        chosen = [*filter(None, chain(*zip_longest(*files[::step])))][:NOTES_A_THEME]
-        for cited in chosen:
-            yield cited, f"{notes[cited][1]} ({notes[cited][0]})", f"Theme: {name}"
+        for cited in own:
+            if cited not in shown:
+                by_file.setdefault(notes[cited][0], []).append(cited)
+        share = (NOTES_IN_ALL - len(shown)) // (len(themes) - at) or 1
+        files = [*by_file.values()][:: max(len(by_file) // share, 1)]
+        spread = [*filter(None, chain(*zip_longest(*files)))]
+        for cited in [*chain(*by_file.values())] if len(notes) <= NOTES_IN_ALL else spread[:share]:
+            shown.add(cited)
+            yield cited, f"{notes[cited][1]} ({notes[cited][0]})", heading

@@ -16,7 +16,7 @@ from research_core.tracing.copying import YES_OR_NO
 from research_core.tracing.evidence import Evidence
 from research_core.tracing.verdicts import Assertion, Verdicts
 
-MOST_QUOTES = 16
+MOST_QUOTES = 50  # a value may be a long list, with a line for each name
 NEARBY = 2  # lines by which a reader may miscount
 
 
@@ -82,12 +82,21 @@ class Pointing:
 
 
 def _is_copied(value: str, evidence: Sequence[Evidence]) -> bool:
-    """Or is a date or a yes or no, which leave a model no words of its own to go wrong in."""
-    if ISO_DATE.fullmatch(value) or value.lower() in YES_OR_NO:
+    """Or is a date, which leaves a model no words of its own to go wrong in."""
+    if ISO_DATE.fullmatch(value):
         return True
     # Words that are picked from here and there may leave a "not" behind.
-    quoted = spaced_words(" ".join(each["quote"] for each in evidence))
-    return all(spaced_words(part) in quoted for part in re.split(r"[,;] | and ", value))
+    quoted = _in_digits(" ".join(each["quote"] for each in evidence))
+    parts = re.split(r"[,;] | and ", value)
+    return value.lower() not in YES_OR_NO and all(_in_digits(part) in quoted for part in parts)
+
+
+def _in_digits(text: str) -> str:
+    """Its words, so that "two years" is "2 years"."""
+    for figure in reversed(figures_in(text)):
+        if figure.spelled and figure.bare and figure.kind == "quantity":
+            text = f"{text[: figure.start]}{figure.value}{text[figure.end :]}"
+    return spaced_words(text)
 
 
 def _has_parts_of_date(value: str, evidence: Sequence[Evidence]) -> bool:
@@ -102,7 +111,7 @@ def _has_parts_of_date(value: str, evidence: Sequence[Evidence]) -> bool:
 
 def _counts_an_ordinal(value: str, evidence: Sequence[Evidence]) -> bool:
     """As "2 years" does "the second anniversary". The claim check decides."""
-    number, _, unit = value.partition(" ")
+    number, _, unit = _in_digits(value).strip().partition(" ")
     stated = (figure for each in evidence for figure in figures_in(each["quote"]))
     ordinals = {str(figure.value) for figure in stated if figure.kind == "ordinal"}
     return number in ordinals and unit.isalpha() and not figures_in(value)[0].scale

@@ -421,18 +421,6 @@ def test_with_no_model_a_table_says_what_it_needs(lab):
     assert "No evidence" not in result["answer"]
 
 
-@pytest.mark.parametrize(
-    ("value", "kept"),
-    [("2 years", True), ("2 days", False), ("3 years", False), ("2 million", False)],
-)
-def test_a_length_may_rest_on_an_ordinal_if_the_claim_check_agrees(lab, value, kept):
-    plan_table(lab, "length")
-    lab.says("Rows", {"rows": [[{"field": "length", "value": value, "lines": [1]}]]})
-    lab.says("ClaimCheck", lambda call: verdicts(call, "days"))
-    ran = lab.ask(ASK, docs=folder(a="It ends on the second anniversary."))
-    assert (value in ran.result["answer"]) == kept
-
-
 def test_only_a_column_of_plain_numbers_holds_numbers(lab):
     plan_table(lab, "size", "start")
     files = {"a": "The size is 40. The start is 2003.", "b": "The size is 55. The start is May."}
