@@ -2,15 +2,15 @@
 
 from collections.abc import Iterator, Mapping
 from itertools import chain
-from pathlib import PurePath
 
+from research_core.answer.bases import mixed_bases
 from research_core.answer.citing import Citer
 from research_core.answer.parts import Bullets, Element, Heading, Paragraph, Statement
 from research_core.answer.questions import Questions, a_few
 from research_core.catalogue import skipped_lines
 from research_core.document.conclusion import Conclusion
 from research_core.document.edits import RESTS_ON_PARTIAL
-from research_core.document.names import is_ratio, name_of
+from research_core.document.names import name_of
 from research_core.document.queries import lineage
 from research_core.document.records import Conflict, Finding
 from research_core.errors import LIMITS, flag_of
@@ -106,17 +106,13 @@ def _gaps(questions: Questions, words: Mapping[str, str]) -> Iterator[str]:
 def _on_calculations(
     conclusion: Conclusion, questions: Questions, words: Mapping[str, str]
 ) -> Iterator[str]:
-    """What a query left out. And a ratio across files may mix restated and original figures."""
+    """What a query left out, and where a ratio may not compare like with like."""
     shown = chain(conclusion["claims"], conclusion.get("cited_tables", []))
     cited = [finding for each in shown for finding in each["findings"]]
     for finding in lineage(questions.findings, cited):
         yield from finding["query"]["notes"] if "query" in finding else ()
-        if (calculation := finding.get("calculation")) and is_ratio(calculation["formula"]):
-            sources = (root["source"] for root in lineage(questions.findings, [finding["id"]]))
-            files = dict.fromkeys(s["address"] for s in sources if s and s["origin"] == "files")
-            if len(files) > 1:
-                names = a_few([PurePath(address).name for address in files], ", ")
-                yield words["mixed_files"].format(name=name_of(calculation), files=names)
+        if mixed := a_few(mixed_bases(questions.findings, finding), "; "):
+            yield words["mixed_bases"].format(name=name_of(finding["calculation"]), places=mixed)
 
 
 def _notes(conclusion: Conclusion, words: Mapping[str, str]) -> Iterator[str]:
