@@ -17,14 +17,24 @@ def shortfalls(look: Look, request: ReadRequest, reading: Reading) -> list[str]:
     sections = {(passage["source"]["address"], passage["source"]["locator"]) for passage in cited}
     is_one_whole = len(sections) == 1 and not any(passage.get("is_part") for passage in cited)
     lines = [line["text"] for passage in cited for line in passage["lines"]]
-    is_scattered = len(sections) > 2 or any(passage.get("is_part") for passage in cited)
-    is_pieced = len(reading.answer) > 1 and len(lines) > 1 and is_scattered
+    may_go_on = any(p.get("is_part") for p in cited) and not _is_one_inner_run(request, reading)
+    asked = words(request.question["question"])
+    is_list = len(reading.answer) > 1 and len(lines) > 1 and asked[:1] != ["why"]
+    is_pieced = is_list and (len(sections) > 2 or may_go_on)
     # "The highest" must be the source's own word, or be seen in one whole table.
-    ranks = ASKS_FOR_ALL.intersection(words(request.question["question"]))
+    ranks = ASKS_FOR_ALL.intersection(asked)
     in_table = is_one_whole and any(passage["header"] for passage in cited)
     is_ranked = bool(ranks) and not in_table and ASKS_FOR_ALL.isdisjoint(words(" ".join(lines)))
     is_short = reading.gathered or is_pieced or is_ranked or look.was_clipped
     return [PART_OF_SCOPE] if is_short or _speaks_for_unseen_files(look, request, reading) else []
+
+
+def _is_one_inner_run(request: ReadRequest, reading: Reading) -> bool:
+    """Sentences in a row, with more of their passage on both sides, so no cut has ended them."""
+    found = sorted(set(reading.found))
+    around = request.only(range(found[0] - 1, found[-1] + 2))
+    is_inner = len(around) == 1 and len(around[0]["lines"]) == len(found) + 2
+    return is_inner and not around[0]["header"]
 
 
 def _speaks_for_unseen_files(look: Look, request: ReadRequest, reading: Reading) -> bool:

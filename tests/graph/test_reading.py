@@ -177,6 +177,23 @@ def test_a_long_list_is_whole_only_when_all_of_it_was_read(lab, how, status):
     assert (len(named) == 102) == (how == "read")
 
 
+@pytest.mark.parametrize(
+    ("question", "between", "status"),
+    [
+        ("What caused the flood?", "", "answered"),
+        ("What caused the flood?", "The flood made the news.", "partial"),
+        ("Why was there a flood?", "The flood made the news.", "answered"),
+    ],
+)
+def test_a_list_that_a_long_text_gives_in_one_place_is_whole(lab, question, between, status):
+    causes = f"One cause of the flood was rain. {between} The other cause of the flood was thaw."
+    said = f"We turn to the flood. {causes} So much for the flood."
+    text = "\n\n".join([*map(filler, "abcdefghij"), said, *map(filler, "klmnopqrst")])
+    lab.says("Plan", plan(lookup(question, where=["D1"]), reply="Q1"))
+    lab.says("Reading", lambda call: reading(call, "was rain", "was thaw"))
+    assert lab.ask(question, docs=folder(minutes=text)).result["status"] == status
+
+
 def test_what_windows_find_apart_is_read_once_more_together(lab):
     text = f"# Start\n\nDogs are allowed.\n\n{long_file()}\n\n# End\n\nDogs are banned after dusk."
     lab.says("Plan", plan(lookup("Are dogs allowed at night?", "read", ["D1"]), reply="Q1"))
