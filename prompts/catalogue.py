@@ -68,7 +68,7 @@ class _Lines:
                 yield " ".join(filter(None, facts))
 
     def _facts(self, file: FileEntry) -> Iterator[str]:
-        if file.tables and not file.pages and file.kind not in ("md", "html", "docx"):
+        if is_data(file):
             yield f"{sum(table.rows for table in file.tables)} rows"
         elif (pages := file.pages or round(file.tokens / _TOKENS_A_PAGE)) > 1:
             yield f"{pages}p"
@@ -80,10 +80,16 @@ class _Lines:
     def _description(self, file: FileEntry) -> str:
         """Nothing that the path says, or that many files say."""
         tells = any(2 * self._paths[word] <= self._count for word in _telling_words(file))
-        text = file.title or ("" if tells and self._count > _FEW_FILES else file.opening)
+        is_known = is_data(file) or (tells and self._count > _FEW_FILES)
+        text = file.title or ("" if is_known else file.opening)
         if self._sharing[_gist(text)] > 2 or set(terms(text)) <= set(terms(path_words(file.path))):
             return ""
         return '"{}"'.format(" ".join(text.split()[:_DESCRIBING_WORDS])[:80].replace('"', "'"))
+
+
+def is_data(file: FileEntry) -> bool:
+    """Whether it is tables and no prose, which the planner sees by their columns."""
+    return bool(file.tables) and not file.pages and file.kind not in ("md", "html", "docx")
 
 
 def _gist(text: str) -> tuple[str, ...]:

@@ -1,14 +1,14 @@
 """The orchestrator's first request of a turn: which questions answer the user's?"""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 
-from prompts.catalogue import catalogue_view
+from prompts.catalogue import catalogue_view, is_data
 from prompts.request import QuestionId, R, Reply, Request
 from prompts.tables import planning_view
 from prompts.views import clip, conversation_view, document_view
-from research_core.catalogue import TableEntry
+from research_core.catalogue import Catalogue, TableEntry
 from research_core.document.library_entries import Entry
 from research_core.document.places import FILES, Places
 from research_core.document.queries import next_question_id
@@ -20,7 +20,7 @@ Write {Q1} for Q1's answer ("Where was {Q1} born?"), or {each Q1} to repeat for 
 Never answer from your own knowledge.
 lookups: one for each page or table needed. ask names its subject in full. how: find (the best \
 sections) or read (all of a file, or its part, as "pages 3-5" or "section 6.2"). where: handles of \
-files, or listed sources, if you can tell. words: up to four phrases as the source would print \
+files, or listed sources; empty for all. words: up to four phrases as the source would print \
 them, in its language; they may use {Q1}.
 calculations: only these may derive, convert or round a figure. ask names the result. formula: \
 + - * / ** abs() over figures, each named with its look-up, as {Q1: sales 2024}/{Q1: staff 2024} \
@@ -29,13 +29,14 @@ calculations: only these may derive, convert or round a figure. ask names the re
 REPLY_RULE = """\
 reply: the ids whose answers are the whole reply; empty if a writer must judge or explain."""
 
-# Shown only with files, since every token of a plan is paid for.
-THROUGH_FILES = """\
-how can also be each, which reads all of the files cheaply: use it for any list, count, timeline, \
-summary, themes, or what was said on a subject. Its words are a table's fields, each "name: what \
-to take", or none for an answer in prose. Its part is null for one row a file, or what a row is \
-("event"). To count, filter or rank the table, a formula can SELECT FROM Q1, whose columns are \
-file and each name; match text with ILIKE. how compare: what changed from where[0] to where[1]."""
+EACH = """\
+how each reads all of the files in where cheaply: use it for any list, count, timeline, summary, \
+themes, or what was said on a subject and why. Its words are a table's fields, each one fact as \
+"name: what to take", or none for prose. Its part is null for one row a file, or what a row is \
+("event"). To count, filter or rank, a formula can SELECT FROM Q1: its columns are file and each \
+name (a DATE, a number, or text for ILIKE; NULL if not stated)."""
+EACH_OF_DATA = "how each, with no words, reads all of the text for a summary or themes."
+COMPARE = "how compare: what changed from where[0] to where[1]."
 
 MOST_CATALOGUE_TOKENS = 1_500
 
@@ -86,7 +87,8 @@ class PlanningRequest(Request[R]):
     feedback: Sequence[str] = ()
 
     def body(self) -> str:
-        asked = [f"Today: {self.today}. New questions start at {next_question_id(self.document)}."]
+        first = next_question_id(self.document)
+        asked = [f"Today: {self.today}." + (f" New questions start at {first}." * (first != "Q1"))]
         asked += [f"The user always wants: {clip(note, 100)}" for note in self.notes]
         asked += [f"Request: {self.document['requests'][-1]}", *self.feedback]
         room = self.room - estimate_tokens("\n".join(asked))
@@ -110,7 +112,7 @@ class PlanningRequest(Request[R]):
             sources[FILES] = "the user's own; their figures and words are kept from other sources"
         choice = "".join(f"\n{name}: {purpose}" for name, purpose in sources.items())
         files = catalogue_view(catalogue, self.document["requests"][-1], room, self.best_files)
-        files += f"\n{THROUGH_FILES}" if catalogue.files else ""
+        files = "\n".join(filter(None, [files, *_rules_for(catalogue)]))
         tables = planning_view(self.tables, self.document["requests"][-1], room)
         pages = "".join(f"\n{name} {clip(at, 40)}" for name, at in self.places.handles().items())
         pages = pages and f"Addresses; to read one as a file, put its handle in where:{pages}"
@@ -131,6 +133,14 @@ unclear: null, unless readings differ widely: then what to ask the user, and wha
     @property
     def reply_type(self) -> type[Plan]:
         return Plan
+
+
+def _rules_for(catalogue: Catalogue) -> Iterator[str]:
+    """Only those that apply, since every token of a plan is paid for."""
+    if catalogue.files:
+        yield EACH_OF_DATA if all(map(is_data, catalogue.files)) else EACH
+    if len(catalogue.files) > 1:
+        yield COMPARE
 
 
 def _remembered(entry: Entry) -> str:

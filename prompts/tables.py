@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import accumulate
 
 from prompts.request import QuestionId, Reply, Request
 from prompts.views import clip
@@ -24,7 +25,8 @@ MOST_TABLES = 12  # with their columns
 # From the fullest view down: how many values a column shows, and how many columns a table.
 _DETAIL = ((12, 200), (6, 200), (3, 200), (1, 200), (1, 60), (1, 25), (0, 25), (0, 10))
 _FEW_COLUMNS = 12
-_LONGEST_VALUE = 12  # tokens
+_LONGEST_VALUE, _SAMPLE = 12, 30  # tokens
+_FEWEST_VALUES = 3
 
 
 def planning_view(tables: Sequence[TableEntry], request: str, room: int) -> str:
@@ -71,21 +73,31 @@ def _table(alike: Sequence[TableEntry], request: str, values: int, most_columns:
     ranked = sorted(range(len(columns)), key=lambda at: (-scores[at], min(at, len(columns) - at)))
     for at in sorted(ranked[:most_columns]):
         # A wide table's other columns seldom matter, and would cost the most.
-        matters = scores[at] or len(columns) <= _FEW_COLUMNS
-        lines.append(_column(columns[at], values if matters else min(values, 2), bool(matters)))
+        matters = scores[at] > 0 or len(columns) <= _FEW_COLUMNS
+        lines.append(_column(columns[at], request, values if matters else min(values, 2), matters))
     left = len(columns) - most_columns
     return "\n".join([*lines, f" and {left} more columns"] if left > 0 else lines)
 
 
-def _column(column: ColumnEntry, values: int, with_range: bool) -> str:
+def _column(column: ColumnEntry, request: str, values: int, with_range: bool) -> str:
     if column.type == "text":
-        shown = [*map(_value, column.examples[:values])]
-        has_more = len(column.examples) > values or column.has_others
+        shown = _examples(column, request)[:values]
+        has_more = len(column.examples) > len(shown) or column.has_others
         examples = ", ".join([*shown, "…"] if has_more else shown)
     else:
         examples = " to ".join(column.examples) if values and with_range else ""
     note = f"({column.note})" if column.note else ""
     return " " + " ".join(filter(None, [quoted_name(column.name), column.type, examples, note]))
+
+
+def _examples(column: ColumnEntry, request: str) -> list[str]:
+    """All of a closed set. Of any other, those like the request and enough to show their build."""
+    if not column.has_others:
+        return [*map(_value, column.examples)]
+    scores = dict(zip(column.examples, relevance(request, column.examples), strict=True))
+    values = [*map(_value, sorted(scores, key=lambda value: -scores[value]))]
+    fitting = sum(size <= _SAMPLE for size in accumulate(map(estimate_tokens, values)))
+    return values[: max(fitting, _FEWEST_VALUES)]
 
 
 def _value(text: str) -> str:

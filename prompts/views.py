@@ -1,8 +1,9 @@
 """The document and the conversation as a model sees them, cut to fit a budget of tokens."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import groupby, pairwise, takewhile
+from operator import eq
 
 from prompts.conversation import WHOLE_MESSAGES
 from research_core.document.queries import (
@@ -13,7 +14,7 @@ from research_core.document.queries import (
     questions_by_id,
 )
 from research_core.document.questions import goes_through_files, query_of, with_scope
-from research_core.document.records import Document, Finding, Question, UnhelpfulSearch
+from research_core.document.records import Document, Finding, Item, Question, UnhelpfulSearch
 from research_core.document.wording import own_words, setting_of
 from research_core.each.gists import gists
 from research_core.limits import estimate_tokens
@@ -54,11 +55,19 @@ def fitting(rows: Sequence[Entry], room: int) -> list[Entry]:
 
 def shown(rows: Sequence[Entry], room: int) -> str:
     kept, lines = fitting(rows, room), []
-    for under, group in groupby(kept, _under):
-        lines += [under, *(row.text for row in group)]
+    for before, row in pairwise([Entry("", 0), *kept]):
+        lines += [*_new_headings(before, row), row.text]
     if len(kept) < len(rows):
         lines.append(f"({len(rows) - len(kept)} more entries do not fit here.)")
     return "\n".join(filter(None, lines))
+
+
+def _new_headings(before: Entry, row: Entry) -> list[str]:
+    """Less those that it shares with the entry before, and a sentence that is that entry."""
+    above, own = before.under.splitlines(), row.under.splitlines()
+    shared = sum(1 for _ in takewhile(bool, map(eq, above, own)))
+    new = own[shared:] or (own if own != above else [])
+    return [line for line in new if line != before.text.partition(" ")[2]]
 
 
 def _under(row: Entry) -> str:
@@ -84,11 +93,12 @@ def document_view(document: Document, room: int) -> str:
 
 def question_rows(document: Document, questions: Sequence[Question], focus: str) -> list[Entry]:
     states = {q["id"]: _open_state(q) for q in document["open_questions"]}
+    quoted = {finding["quote"]: finding["id"] for finding in active_findings(document)}
     for complete in document["closed_questions_complete"]:
-        states[complete["id"]] = f"= {clip(complete['answer'], 200)}"
+        states[complete["id"]] = f"= {_answer(complete['answer'], complete['items'], quoted)}"
     for partial in document["closed_questions_partial"]:
-        limits = " ".join(partial["limitations"])
-        states[partial["id"]] = f"partial: {clip(partial['partial_answer'], 200)} ({limits})"
+        answer = _answer(partial["partial_answer"], partial["items"], quoted)
+        states[partial["id"]] = f"partial: {answer} ({' '.join(partial['limitations'])})"
     urgent = {question["id"] for question in _open_now(document)}
     matches = _scaled(relevance(focus, [question["question"] for question in questions]))
     turn = current_turn(document)
@@ -133,6 +143,12 @@ def conversation_view(summaries: Sequence[str], messages: Sequence[str], room: i
     return shown(rows, room)
 
 
+def _answer(text: str, items: Sequence[Item], quoted: Mapping[str, str]) -> str:
+    """Whole quotes are shown as findings anyway."""
+    ids = [quoted.get(item["value"], "") for item in items]
+    return f"see {' '.join(ids)}" if ids and all(ids) else clip(text, 200)
+
+
 def _asks(question: Question) -> str:
     """A later plan has to name a table's files and fields to add to them."""
     wording = question["question"]
@@ -142,7 +158,9 @@ def _asks(question: Question) -> str:
 def _unhelpful_text(search: UnhelpfulSearch) -> str:
     ideas = "".join(f' Could try "{query}".' for query in search["potential_followups"])
     searched = search.get("searched", search["query"])
-    return f'Unhelpful search "{searched}": {search["reason"]}{ideas}'
+    read = search.get("coverage")
+    in_full = ", read in full" if read and len(read["whole"]) == read["scope"] else ""
+    return f'Unhelpful search "{searched}"{in_full}: {search["reason"]}{ideas}'
 
 
 def _open_now(document: Document) -> list[Question]:

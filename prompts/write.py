@@ -7,8 +7,10 @@ from typing import Literal
 
 from prompts.request import FindingId, R, Reply, Request
 from prompts.views import Entry, clip, finding_rows, fitting, question_rows, shown
+from research_core.document.queries import complete_ids
 from research_core.document.records import Document, Finding, Question
 from research_core.limits import estimate_tokens
+from research_core.tables.statement import is_select
 
 CLAIM_RULES = """\
 Each claim is one sentence with the ids of the findings that support it. Use only figures and \
@@ -108,7 +110,9 @@ class WritingRequest(Request[R]):
     def _rows(self) -> list[Entry]:
         focus = self.task()
         # Only findings can be cited, so they give way last.
-        questions = question_rows(self.document, self.questions, focus)
+        complete = complete_ids(self.document)
+        telling = [q for q in self.questions if not (q["id"] in complete and _is_a_figure(q))]
+        questions = question_rows(self.document, telling, focus)
         return [
             *(Entry(row.text, row.weight - 10) for row in questions),
             *finding_rows(self.document, self.findings, focus),
@@ -127,6 +131,12 @@ class WritingRequest(Request[R]):
 
     def _room_for_rows(self) -> int:
         return self.room - estimate_tokens(self._asked())
+
+
+def _is_a_figure(question: Question) -> bool:
+    """Its finding says as much as the question and its answer would."""
+    formula = question.get("formula", "")
+    return "figure_of" in question or (question["kind"] == "calculation" and not is_select(formula))
 
 
 @dataclass(frozen=True, kw_only=True)
