@@ -57,7 +57,8 @@ answer: yes or no, or the bare name or value in the fewest words (for how or why
 copied from those lines with its sign, brackets, unit and scale; one entry an item if a list is \
 asked for. Compute nothing: give the figures that a sum would need.
 gathered: true if it is a list, count, ranking or "there is none" that you put together, so that \
-other text could change it; false if a line, list or table gives all of it.
+other text could change it; false if a line, list, table or section on just that subject gives \
+all of it.
 gap: null if the lines answer the question. Else its verdict: miss (no line says it of this very \
 subject, or a detail of the question is wrong; put any line that hints at the answer in found), \
 partial (an estimate, or a part of what the question asks) or conflict (sources disagree; put each \
@@ -140,6 +141,6 @@ Example: {"found":[2],"answer":["1889"],"gathered":false,"gap":null}"""
             rows.append(f"It is one step towards: {clip(self.request, 150)}")
         rows.append(f"Question {self.question['id']}: {self.question['question']}")
         if self.others:
-            rows.append("also: any of these that the lines fully answer too")
+            rows.append("also: found and answer for each of these that the lines fully answer too")
             rows += [f"{other['id']}: {other['question']}" for other in self.others]
         return "\n".join(rows)

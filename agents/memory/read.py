@@ -9,7 +9,7 @@ from agents.memory.related import related_lines
 from nodes.run import Run
 from nodes.state import Search
 from prompts.read import Reading, ReadRequest
-from research_core.document.agenda import pending, was_searched
+from research_core.document.agenda import pending, share_a_search, was_searched
 from research_core.document.edits import Edits
 from research_core.document.queries import conflict_on, findings_by_id, open_by_id, rejected_quotes
 from research_core.document.questions import method_of, query_of, repeats
@@ -114,13 +114,16 @@ def _request(run: Run, search: Search, searches: list[Search]) -> ReadRequest:
     conflict = conflict_on(document, asked)
     question = open_by_id(document)[asked]
     being_read = {search["question"] for search in searches}
-    others = [
+    waiting = [
         other
         for other in pending(document)
-        if other["id"] not in being_read
-        and other["kind"] != "calculation"
-        and not repeats(other)
-        and other.get("where") == question.get("where")
+        if other["id"] not in being_read and other["kind"] != "calculation" and not repeats(other)
+    ]
+    figures = [other for other in waiting if share_a_search(question, other)]
+    others = [
+        other
+        for other in waiting
+        if other.get("where") == question.get("where")
         and (other["depends_on"] == [asked] or was_searched(document, other))
     ]
     return ReadRequest(
@@ -135,5 +138,5 @@ def _request(run: Run, search: Search, searches: list[Search]) -> ReadRequest:
             f["status"] == "withdrawn" and asked in f["related_questions"]
             for f in findings.values()
         ),
-        others=others[:MOST_OTHERS],
+        others=figures or others[:MOST_OTHERS],
     )

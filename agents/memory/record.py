@@ -46,12 +46,15 @@ def file_reading(edits: Edits, look: Look, request: ReadRequest, reading: Readin
         reading = reading.model_copy(update={"answer": _unchecked(edits, reading.answer, found)})
     if reading.verdict == "miss" or not found:
         _log_miss(edits, look, request, reading.gap, found)
-    elif reading.verdict == "complete" and close_as_said(
-        edits, asked, reading.answer, found, unread, coverage=look.coverage()
+    elif (
+        not (
+            reading.verdict == "complete"
+            and close_as_said(edits, asked, reading.answer, found, unread, coverage=look.coverage())
+        )
+        and not earlier
     ):
-        _file_others(edits, request, reading)
-    elif not earlier:
         _close_partial(edits, look, reading, found, unread)
+    _file_others(edits, look, request, reading)
     if earlier and asked in open_by_id(edits.document):
         both_sides = list(dict.fromkeys([*earlier["findings"], *found]))
         edits.close(asked, [], both_sides, [UNSETTLED], coverage=look.coverage())
@@ -63,7 +66,7 @@ def _unchecked(edits: Edits, answer: list[str], found: list[str]) -> list[str]:
     cited = grounds(edits.document, found)
     quotes, values = [finding["quote"] for finding in cited], []
     for value in answer:
-        if value.lower() in YES_OR_NO or copied(value, cited):
+        if copied(value, cited):
             values.append(value)
         else:  # the nearest quote stands for it, or all of them if none is nearer than the rest
             scores = relevance(value, quotes)
@@ -146,15 +149,16 @@ def _suggestions(edits: Edits, look: Look, gap: Gap | None) -> list[str]:
     ]
 
 
-def _file_others(edits: Edits, request: ReadRequest, reading: Reading) -> None:
+def _file_others(edits: Edits, look: Look, request: ReadRequest, reading: Reading) -> None:
     known = answers(edits.document)
     # One line does not answer a question that is asked of each item of a list.
     offered = {
         other["id"]
         for other in request.others
         if all(len(known.get(used, [])) == 1 for used in other["depends_on"])
+        and (reading.verdict == "complete" or request.question["id"] not in other["depends_on"])
     }
     for other in reading.also if isinstance(reading, WiderReading) else []:
         if other.id in offered and other.id in open_by_id(edits.document) and other.answer:
             found = _file_quotes(edits, request, other.id, other.found, "high")
-            close_as_said(edits, other.id, other.answer, found)
+            close_as_said(edits, other.id, other.answer, found, coverage=look.coverage())

@@ -11,6 +11,7 @@ from research_core.catalogue import Catalogue
 from research_core.document.agenda import (
     BARREN_ROUNDS,
     bookkeeping,
+    each_search_once,
     has_duplicates,
     ready_calculations,
     ready_searches,
@@ -60,7 +61,7 @@ async def orchestrator_executor(run: Run) -> Update:
     if run.stop_reason:
         return _conclude(run, run.stop_reason)
     if ready := _searchable(run):
-        return await _search(run, ready)
+        return await _search(run, each_search_once(run.document, ready))
     if (edits := bookkeeping(run.document, giving_up=True)).operations:
         update = run.queue(edits) | {"route": "file"}
         return run.step("A list has all the answers it will get.", **update)

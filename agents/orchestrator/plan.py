@@ -157,7 +157,7 @@ def _draft(request: PlanningRequest[Any], reply: Plan | Outline) -> Drafted:
     edits, sections, proposals = Edits(document), [], []
     proposed = partial(proposals_in, edits, request.places, about_now=reply.about_now)
     if isinstance(reply, Plan):
-        proposals = proposed(reply.lookups, reply.calculations)
+        proposals = proposed(reply.lookups, reply.calculations, reply=reply.reply)
     for part in reply.sections if isinstance(reply, Outline) else []:
         heading = edits.remark(part.heading)
         if heading and heading not in sections:

@@ -44,23 +44,29 @@ def proposals_in(
     *,
     about_now: bool,
     section: str = "",
+    reply: Sequence[str] = (),
 ) -> list[Proposal]:
     """In the order of their ids. `edits` takes the refusal of a place that does not exist."""
-    lookups, calculations = with_a_lookup_a_figure(lookups, calculations)
     kind: QuestionKind = "latest" if about_now else "lookup"
-    proposals = [
+    searches = [
         Proposal(each.id, each.ask.strip(), kind, section, _method(edits, places, each))
         for each in lookups
     ]
-    for each in calculations:
-        formula = each.formula or ""
-        formula = with_placeholders(tidied(formula)) if is_select(formula) else formula
-        method = Method(formula=formula) if formula else Method()
-        proposals.append(Proposal(each.id, each.ask.strip(), "calculation", section, method))
-    asking = [proposal for proposal in proposals if proposal.text]
+    sums = [
+        Proposal(each.id, each.ask.strip(), "calculation", section, _formula(each.formula or ""))
+        for each in calculations
+    ]
+    asking = [
+        proposal for proposal in with_a_lookup_a_figure(searches, sums, reply) if proposal.text
+    ]
     return sorted(
         asking, key=lambda proposal: id_number(proposal.label.partition("x")[0]) or math.inf
     )
+
+
+def _formula(formula: str) -> Method:
+    formula = with_placeholders(tidied(formula)) if is_select(formula) else formula
+    return Method(formula=formula) if formula else Method()
 
 
 def _method(edits: Edits, places: Places, lookup: Lookup) -> Method:

@@ -71,8 +71,9 @@ def _decision(run: Run, reply: Replan, edits: Edits) -> Turn:
 
 def _draft(run: Run, places: Places, reply: Replan) -> tuple[Edits, dict[str, str]]:
     edits = Edits(run.document)
+    about_now = run.turn["about_now"]
     proposals = proposals_in(
-        edits, places, reply.lookups, reply.calculations, about_now=run.turn["about_now"]
+        edits, places, reply.lookups, reply.calculations, about_now=about_now, reply=reply.reply
     )
     proposals = [in_its_section(proposal, run.turn["sections"]) for proposal in proposals]
     ids = file_plan(edits, [] if reply.next == "conclude" else proposals)

@@ -66,6 +66,25 @@ def ready_searches(document: Document) -> list[Question]:
     ]
 
 
+def share_a_search(one: Question, other: Question) -> bool:
+    """As the figures of one table do."""
+    is_same_place = one["turn"] == other["turn"] and method_of(one) == method_of(other)
+    return "figure_of" in one and is_same_place
+
+
+def each_search_once(document: Document, ready: list[Question]) -> list[Question]:
+    """One reader is asked for all figures of a place. Any that it leaves get a search each."""
+    waiting = {question["id"] for question in ready if not misses(document, question["id"])}
+    figures = [q for q in questions_by_id(document).values() if "figure_of" in q]
+    tried = [figure for figure in figures if figure["id"] not in waiting]
+    chosen: list[Question] = []
+    for question in ready:
+        is_served = any(share_a_search(question, other) for other in chosen)
+        if not is_served or any(share_a_search(question, other) for other in tried):
+            chosen.append(question)
+    return chosen
+
+
 def ready_calculations(document: Document) -> list[Question]:
     """Calculations whose inputs are each closed or given up on, and not all given up on."""
     closed = answers(document)

@@ -50,6 +50,7 @@ class Method(TypedDict, total=False):
     part: str  # of a file, as "pages 3-5"; for `each`, what a row stands for
     phrases: list[str]  # as the source would print them; for `each`, the fields
     formula: str
+    figure_of: str  # the planned look-up that this is one figure of
 
 
 class Covered(TypedDict):

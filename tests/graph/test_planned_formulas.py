@@ -1,5 +1,7 @@
 """A formula in the plan needs no further model call, unless its figures are in doubt."""
 
+import re
+
 import pytest
 
 from tests.graph.test_analysis import analysis, result, tag
@@ -105,7 +107,7 @@ def test_a_ratio_across_files_says_so(lab, tmp_path, other):
     lab.says("Plan", plan(lookup("Profit?"), lookup("Sales?"), margin, reply="Q3"))
     answered = lab.ask("What is the margin?", docs=[str(folder)]).result
     assert (answered["status"], answered["short_answer"]) == ("answered", "25%")
-    note = "Margin uses figures from different files, whose bases may differ: 2024.md, 2023.md."
+    note = "Margin uses figures whose bases may differ: 2024.md; 2023.md."
     assert (note in answered["answer"]) == (other == "2023.md")
 
 
@@ -119,3 +121,83 @@ def test_a_figure_from_a_sentence_is_labelled_by_its_question(lab):
     lab.knows("What is the population of Tarn?", "Tarn has 48,210 people.", "48,210")
     lab.says("Plan", plan(*lab.pages, calculation("Twice that", "{Q1}*2"), reply="Q2"))
     assert "- `48,210` = Population of Tarn [1]" in lab.ask("Twice Tarn?").result["answer"]
+
+
+def named_figures(lab, tmp_path, text, formula, cells, *, also=True):
+    """One look-up in one file. `cells` has each figure by its name in the formula."""
+    (tmp_path / "accounts.md").write_text(text)
+    scale = " million" if "millions" in text else ""
+
+    def read_all(call):
+        def of(name):
+            return reading(call, cells[name] + scale, quoting=[cells[name]])
+
+        first, *others = re.findall(r"^(?:Question )?(Q\d+): (.*?) \(", call.prompt, re.MULTILINE)
+        if call.schema != "WiderReading":
+            return of(first[1])
+        answered = [
+            {"id": id_, "found": of(name)["found"], "answer": of(name)["answer"]}
+            for id_, name in others
+        ]
+        return of(first[1]) | {"also": answered if also else []}
+
+    lab.says("Reading", read_all)
+    place = lookup("What do the accounts say?", words=["sales"])
+    lab.says("Plan", plan(place, calculation("Ratio", formula), reply="Q2"))
+    return lab.ask("What is the ratio?", docs=[str(tmp_path / "accounts.md")]).result
+
+
+@pytest.mark.parametrize(("also", "reads"), [(True, 1), (False, 3)])
+def test_the_figures_of_one_place_share_a_search_and_a_read(lab, tmp_path, also, reads):
+    formula = "({Q1: Profit} - abs({Q1: Investment})) / {Q1: Sales} * 100"
+    answered = named_figures(lab, tmp_path, ACCOUNTS, formula, FIGURES, also=also)
+    assert (answered["status"], answered["short_answer"]) == ("answered", "11.51%")
+    assert lab.schemas == ["Plan", *["Reading"] * reads]
+    assert answered["usage"]["searches"] == reads
+    assert "bases may differ" not in answered["answer"]
+
+
+SPANS = """| | Three months ended June 30, 2024 | Year ended June 30, 2024 |
+|---|---|---|
+| Sales | 810 | 3,200 |
+| Profit | 95 | 400 |
+"""
+RECAST = """# Results
+
+| | 2024 |
+|---|---|
+| Sales | 3,200 |
+
+# Results as first reported
+
+| | 2023 |
+|---|---|
+| Sales | 2,500 |
+"""
+
+
+@pytest.mark.parametrize(
+    ("text", "one", "other", "named"),
+    [
+        (SPANS, "95", "3,200", "Profit (Three months ended June 30, 2024); Sales (Year ended"),
+        (SPANS, "400", "3,200", None),
+        (RECAST, "3,200", "2,500", "Sales (Results); Sales (Results as first reported)."),
+        (RECAST.replace("as first reported", "2023"), "3,200", "2,500", None),
+    ],
+)
+def test_a_ratio_on_two_bases_within_a_file_says_so(lab, tmp_path, text, one, other, named):
+    cells = {"one": one, "other": other}
+    answer = named_figures(lab, tmp_path, text, "{Q1: one}/{Q1: other}", cells)["answer"]
+    assert ("bases may differ" in answer) == bool(named)
+    assert not named or f"Ratio uses figures whose bases may differ: {named}" in answer
+
+
+def test_what_a_look_up_asks_beside_its_figures_reaches_the_writer(lab):
+    lab.otherwise = [page("Sales were 200 crates.\n\nThe harvest came early.")]
+    also = [{"id": "Q2", "found": [1], "answer": ["200 crates"]}]
+    lab.says("Reading", lambda call: reading(call, "The harvest came early", also=also))
+    place = lookup("What were the sales, and why?")
+    lab.says("Plan", plan(place, calculation("Twice the sales", "2*{Q1: sales}")))
+    answered = lab.ask("Explain twice the sales.").result
+    assert answered["status"] == "answered" and answered["usage"]["searches"] == 1
+    assert "The harvest came early" in answered["answer"] and "400" in answered["answer"]
