@@ -57,16 +57,17 @@ builder.add_edge("conclusion_node", END)
 builder.add_node(memory_agent_reasoner)
 builder.add_node(memory_agent_executor)
 builder.add_node(memory.conclude_memory_processing_node)
-for operation in (
-    memory.add_finding_node,
-    memory.add_open_question_node,
-    memory.close_question_complete_node,
-    memory.close_question_partial_node,
-    memory.log_unhelpful_search_node,
-    memory.memory_reflection_node,
+for name in (
+    "add_finding_node",
+    "add_open_question_node",
+    "close_question_complete_node",
+    "close_question_partial_node",
+    "log_unhelpful_search_node",
 ):
-    builder.add_node(operation)
-    builder.add_edge(operation.__name__, "memory_agent_reasoner")
+    builder.add_node(name, memory.operation_node)  # one function; a watcher sees the kind of edit
+    builder.add_edge(name, "memory_agent_reasoner")
+builder.add_node(memory.memory_reflection_node)
+builder.add_edge("memory_reflection_node", "memory_agent_reasoner")
 builder.add_edge("memory_agent_reasoner", "memory_agent_executor")
 builder.add_conditional_edges(
     "memory_agent_executor",

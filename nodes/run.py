@@ -8,6 +8,7 @@ from datetime import date
 from functools import cached_property, reduce
 from typing import Any, Protocol, Unpack
 
+from langgraph.config import get_config
 from langgraph.runtime import Runtime
 
 from nodes.runtime.context import Context, context_of
@@ -31,8 +32,8 @@ STEPS_TO_CONCLUDE = 10  # from the executor, by way of an analysis that is cut s
 class Run:
     """A view of the state, to read. A node changes the state only by what it returns."""
 
-    def __init__(self, name: str, state: State, runtime: Runtime[Any], context: Context) -> None:
-        self.name = name
+    def __init__(self, state: State, runtime: Runtime[Any], context: Context) -> None:
+        self.name: str = get_config()["metadata"]["langgraph_node"]
         self.state = state
         self.context = context
         self.document = state.get("research_document") or empty_document()
@@ -110,7 +111,7 @@ class Run:
         **update: Unpack[Update],
     ) -> Update:
         """A node's update: its line for the log, what it spent, and its notes on the turn."""
-        spent = self.model.allowance.spent if "model" in vars(self) else usage()
+        spent = self.model.allowance.spent
         step = Step(node=self.name, line=plain_text(line), spent=spent, kind=kind, data=data or {})
         if spent != usage():
             update.setdefault("usage", spent)
@@ -130,7 +131,7 @@ def graph_node(work: Callable[[Run], Awaitable[Update]]) -> Node:
     """Give `work` the signature that LangGraph calls a node with."""
 
     async def node(state: State, *, runtime: Runtime[Any]) -> Update:
-        run = Run(work.__name__, state, runtime, await context_of(runtime, state.get("settings")))
+        run = Run(state, runtime, await context_of(runtime, state.get("settings")))
         await asyncio.sleep(run.settings.pace)
         return await work(run)
 

@@ -7,12 +7,13 @@ from langgraph.runtime import Runtime
 
 from nodes.runtime.context import context_of
 from nodes.state import Search, SearchOrder, Update
-from research_core.errors import ResearchError, is_lasting
+from research_core.document.places import FILES
+from research_core.each.scope import subjects_of
+from research_core.errors import ResearchError, WrongCall, is_lasting
 from research_core.limits import read_tokens, usage
 from research_core.pages.offers import Offer
 from research_core.steps import Step
 from research_core.text.plain import plain_text
-from research_services.lookups.every_file import every_file
 from research_services.lookups.excerpts import Excerpts, Wanted
 from research_services.lookups.find import find
 from research_services.lookups.more import offers_beside
@@ -76,6 +77,13 @@ async def _look_up(sources: Sources, wanted: Wanted) -> Excerpts:
         case "read":
             return await read(sources, wanted)
         case "each" | "compare":
-            return await every_file(sources, wanted)
+            return await _count_files(sources, wanted)
         case _:
             return await find(sources, wanted)
+
+
+async def _count_files(sources: Sources, wanted: Wanted) -> Excerpts:
+    """Memory opens them later, so that no checkpoint holds their text."""
+    if not (subjects := subjects_of(wanted.method, await sources.catalogue())):
+        raise WrongCall("The files that the plan names are not there; give them with --docs.")
+    return Excerpts([], sum(len(subject.files) for subject in subjects.values()), [FILES])

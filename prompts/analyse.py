@@ -39,10 +39,6 @@ each needed figure that is absent."""
     inputs: Sequence[Input]
     language: str = "en"
 
-    @property
-    def reply_type(self) -> type[Analysis]:
-        return Analysis
-
     def body(self) -> str:
         asked = [f"Request: {clip(self.request, self.room // 8)}"]
         if self.language != "en":

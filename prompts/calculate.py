@@ -56,10 +56,6 @@ class CalculateRequest(Request[Working]):
             raise WrongCall(f"Shorten the problem to {MAX_QUESTION_CHARACTERS:,} characters.")
         return cls(problem=problem, earlier=earlier[-EARLIER_MESSAGES:])
 
-    @property
-    def reply_type(self) -> type[Working]:
-        return Working
-
     def body(self) -> str:
         earlier = [f"Earlier: {clip(text, self.room // 10)}" for text in self.earlier]
         return "\n".join([*earlier, f"Problem: {self.problem}"])

@@ -24,10 +24,6 @@ class ChoiceRequest(Request[Choice]):
     last_result: str
     steps: Sequence[str]
 
-    @property
-    def reply_type(self) -> type[Choice]:
-        return Choice
-
     def body(self) -> str:
         steps = "\n".join(f"{at} {step}" for at, step in enumerate(self.steps, 1))
         return (

@@ -32,7 +32,3 @@ the whole outline.
 {QUESTION_RULES}
 unclear: null, unless readings of the request differ widely: then what to ask the user, and what \
 you assume meanwhile."""
-
-    @property
-    def reply_type(self) -> type[Outline]:
-        return Outline

@@ -13,9 +13,5 @@ class Pong(Reply):
 class PingRequest(Request[Pong]):
     instructions = "This is a connection test."
 
-    @property
-    def reply_type(self) -> type[Pong]:
-        return Pong
-
     def body(self) -> str:
         return "Set ok to true."

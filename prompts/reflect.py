@@ -59,10 +59,6 @@ merge: groups of findings that state the same fact."""
     today: date
     sections: Sequence[str] = ()
 
-    @property
-    def reply_type(self) -> type[Review]:
-        return Review
-
     def body(self) -> str:
         sections = f"\nReport sections: {'; '.join(self.sections)}" if self.sections else ""
         return _with_document(self.document, self.today, sections, self.room)
@@ -83,10 +79,6 @@ could only guess: it is then reported as unanswered."""
     document: Document
     today: date
     troubles: Sequence[str]
-
-    @property
-    def reply_type(self) -> type[Rethink]:
-        return Rethink
 
     def body(self) -> str:
         troubles = "".join(f"\n{trouble}" for trouble in self.troubles)

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import Annotated, ClassVar, Generic, Literal, TypeVar
+from typing import Annotated, ClassVar, Generic, Literal, TypeVar, get_args
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -42,8 +42,10 @@ class Request(ABC, Generic[R]):
     objection: Objection | None = None
 
     @property
-    @abstractmethod
-    def reply_type(self) -> type[R]: ...
+    def reply_type(self) -> type[R]:
+        """The one that its class names, as in `Request[Plan]`."""
+        bases = (base for own in type(self).__mro__ for base in getattr(own, "__orig_bases__", ()))
+        return next(named for base in bases for named in get_args(base) if isinstance(named, type))
 
     @abstractmethod
     def body(self) -> str:

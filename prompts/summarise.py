@@ -21,9 +21,5 @@ class SummaryRequest(Request[Summary]):
 
     messages: Sequence[str]
 
-    @property
-    def reply_type(self) -> type[Summary]:
-        return Summary
-
     def body(self) -> str:
         return "\n".join(clip(text, self.room // len(self.messages) - 2) for text in self.messages)

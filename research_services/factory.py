@@ -7,8 +7,10 @@ from typing import Any, TypeVar, cast
 
 from research_core.errors import WrongCall
 from research_core.settings import QUOTES, Settings, layered, parse_settings
+from research_services.atomic import real_path
 from research_services.environment import Environment
 from research_services.models.quotes import QuotesModel
+from research_services.models.recording import Recorder, Recording
 from research_services.protocols import Model, close
 from research_services.sources.combined import Sources, default_sources
 from research_services.sources.files.walk import lies_in
@@ -82,25 +84,21 @@ class Services:
 
     def _model(self, settings: Settings) -> Model:
         if replayed := self.environment.get("RESEARCH_REPLAY"):
-            from research_services.models.replay import TracedRecording
-
-            return TracedRecording(Path(replayed))
+            return Recording(Path(replayed))
         model: Model = QuotesModel()
         if not uses_quotes(settings, self.environment):
             from research_services.models.chat import ChatModel  # slow to import
 
             model = ChatModel(settings, self.environment)
         if recorded := self.environment.get("RESEARCH_RECORD"):
-            from research_services.models.recording import Recorder
-
             return Recorder(model, Path(recorded))
         return model
 
     def _sources(self, settings: Settings) -> Sources:
         if self._served:
-            offered = [_resolved(path) for path in self.environment.setting("docs")]
+            offered = [real_path(path) for path in self.environment.setting("docs")]
             for path in settings.docs:
-                if not any(lies_in(_resolved(path), folder) for folder in offered):
+                if not any(lies_in(real_path(path), folder) for folder in offered):
                     raise WrongCall(
                         f"{path} is not among this server's folders; "
                         "whoever starts the server can add it to RESEARCH_DOCS."
@@ -120,7 +118,3 @@ def uses_quotes(settings: Settings, environment: Environment) -> bool:
     if settings.model:
         return settings.model == QUOTES
     return not (environment.get("OPENAI_API_KEY") or environment.get("OPENAI_BASE_URL"))
-
-
-def _resolved(path: str) -> Path:
-    return Path(path).expanduser().resolve()

@@ -1,11 +1,16 @@
-"""The only layer that retries. Clients below it have their own retries turned off."""
+"""How every service is asked: a few requests at a time, and again after an outage.
 
+This is the only layer that retries. Clients below it have their own retries turned off.
+"""
+
+import asyncio
 import math
 import time
 from collections.abc import Awaitable, Callable, Mapping
 from contextlib import suppress
 from email.utils import parsedate_to_datetime
 from typing import TypeVar
+from weakref import WeakValueDictionary
 
 import tenacity
 
@@ -16,6 +21,13 @@ from research_services.notices import notify
 T = TypeVar("T")
 
 OUTAGE_ATTEMPTS = 4
+# A gate lives only as long as someone holds it or waits at it.
+_gates: WeakValueDictionary[object, asyncio.Semaphore] = WeakValueDictionary()
+
+
+def gate(service: str, at_once: int) -> asyncio.Semaphore:
+    """A cap on its requests in flight, shared by all the runs on an event loop."""
+    return _gates.setdefault((asyncio.get_running_loop(), service), asyncio.Semaphore(at_once))
 
 
 async def with_retries(attempt: Callable[[], Awaitable[T]], environment: Environment) -> T:

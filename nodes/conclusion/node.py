@@ -1,23 +1,20 @@
 """The end of every run: an answer whose claims are traced, and an honest status."""
 
+import asyncio
+from contextlib import suppress
 from dataclasses import replace
 
 from langchain_core.messages import AIMessage
 from langgraph.types import Overwrite
 
 from nodes.conclusion.drafts import Written
-from nodes.conclusion.files import catalogue_of, files_are_the_same
-from nodes.conclusion.write import (
-    findings_behind,
-    write_brief,
-    write_by_code,
-    write_report,
-)
+from nodes.conclusion.write import findings_behind, write_brief, write_by_code, write_report
 from nodes.run import Run, graph_node
 from nodes.state import Update
 from nodes.turn import Turn, failed, update_turn
 from research_core.answer.markdown import render_markdown
 from research_core.answer.tables import tables_for
+from research_core.catalogue import Catalogue
 from research_core.document.agenda import BARREN_ROUNDS, pending
 from research_core.document.cited_tables import CitedTable
 from research_core.document.conclusion import Conclusion, Coverage, Status
@@ -31,7 +28,8 @@ from research_core.document.queries import (
 )
 from research_core.document.records import Document
 from research_core.each.tables import table_coverage
-from research_core.errors import StopReason
+from research_core.errors import ResearchError, StopReason
+from research_services.sources.files.versions import files_version
 
 
 @graph_node
@@ -54,7 +52,7 @@ async def _conclude(run: Run) -> Update:
     notes = update_turn(failed(*written.failures), {"dropped": written.dropped})
     turn = update_turn(run.turn, notes)
     stop_reason = _stop_reason(run, turn)
-    catalogue = await catalogue_of(run, stop_reason)
+    catalogue = await _catalogue(run, stop_reason)
     conclusion = Conclusion(
         question=run.document["requests"][-1] if run.document["requests"] else "",
         status=_status(run.document, stop_reason, asked, written),
@@ -81,7 +79,7 @@ async def _conclude(run: Run) -> Update:
     )
     if (notice := run.context.services.notice) and stop_reason != "wrong_call":
         conclusion["notice"] = notice
-    if (library := run.library) and await files_are_the_same(run):
+    if (library := run.library) and await _files_are_the_same(run):
         await library.keep(run.document, current_turn(run.document), run.thread)
     return run.step(
         f"Concluded: {conclusion['status']}. Traced claims: {len(written.claims)}.",
@@ -162,3 +160,20 @@ def _status(
     complete = complete_ids(document)
     whole = complete.issuperset(asked) and written.verdict != "partial"
     return "answered" if whole else "partial"
+
+
+async def _catalogue(run: Run, stop_reason: StopReason) -> Catalogue:
+    """Empty for a run without files, or one that failed on them and says so."""
+    with suppress(ResearchError):
+        if run.settings.docs and (files := (await run.sources()).files):
+            is_cut_short = stop_reason in ("max_seconds", "wrong_call")
+            return files.last_catalogue if is_cut_short else await files.catalogue()
+    return Catalogue()
+
+
+async def _files_are_the_same(run: Run) -> bool:
+    """As when the request came. If not, its answers hold neither for those files nor for these."""
+    home = run.context.services.environment.home
+    with suppress(ResearchError):  # a folder is gone
+        return await asyncio.to_thread(files_version, run.settings.docs, home) == run.turn["files"]
+    return False

@@ -1,8 +1,4 @@
-"""The memory agent's nodes. Only these edit what the research has found.
-
-Most are alike, as each operation knows its own check and effect. They are apart so that a watcher
-sees what kind of edit is made.
-"""
+"""The memory agent's nodes. Only these edit what the research has found."""
 
 from nodes.memory.reflection import rethink
 from nodes.run import Run, graph_node
@@ -13,32 +9,8 @@ from research_core.document.operations import Operation, describe, refusal
 
 
 @graph_node
-async def add_finding_node(run: Run) -> Update:
-    """File a quoted, calculated or merged finding, or attach one to a question."""
-    return _carry_out(run)
-
-
-@graph_node
-async def add_open_question_node(run: Run) -> Update:
-    """Open a question, reword it or reopen it."""
-    return _carry_out(run)
-
-
-@graph_node
-async def close_question_complete_node(run: Run) -> Update:
-    """Close a question with its answer and the evidence for it."""
-    return _carry_out(run)
-
-
-@graph_node
-async def close_question_partial_node(run: Run) -> Update:
-    """Close a question with what is known, and the limitations of that."""
-    return _carry_out(run)
-
-
-@graph_node
-async def log_unhelpful_search_node(run: Run) -> Update:
-    """Note a search that did not help, so that it is not tried again."""
+async def operation_node(run: Run) -> Update:
+    """File the operation in hand, which knows its own check and effect."""
     return _carry_out(run)
 
 

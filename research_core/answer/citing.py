@@ -6,16 +6,17 @@ from dataclasses import replace
 from pathlib import Path
 
 from research_core.answer.parts import MOST_MARKS, Mark, Quote, Reference, Statement, Working
-from research_core.answer.queries import query_working
 from research_core.document.names import name_of, value_of, working_of
 from research_core.document.queries import findings_by_id, lineage
+from research_core.document.query_results import answer_of
 from research_core.document.records import Document, Finding
 from research_core.pages import Citation, Table
 from research_core.pages.tables import without_pipes
 from research_core.text.plain import plain_text
-from research_core.tracing.evidence import DataPoint
+from research_core.tracing.evidence import DataPoint, Query, TableUse
 
 _WEB_ADDRESS = re.compile(r"https?://(?!.*&#)[^\s<>\"`\\/][^\s<>\"`\\]*", re.IGNORECASE)
+ROWS_NAMED = 3
 
 
 class Citer:
@@ -57,7 +58,7 @@ class Citer:
                 workings.append(Working(label, title, shown, formula, inputs))
             elif query := finding.get("query"):
                 label = self.calculation_mark(finding).label
-                workings.append(query_working(label, query, self._tables(finding), self._words))
+                workings.append(_query_working(label, query, self._tables(finding), self._words))
         return sorted(workings, key=lambda working: int(working.label[1:]))
 
     def references(self, shown_already: set[tuple[str, Quote]]) -> list[Reference]:
@@ -132,6 +133,30 @@ class Citer:
                 file_link=_file_link(source),
             )
         return self._references[key]
+
+
+def _query_working(
+    label: str, query: Query, sources: Mapping[str, Statement], words: Mapping[str, str]
+) -> Working:
+    """`sources` name each table's file, and cite it."""
+    inputs = {}
+    for use in query["tables"]:
+        source = sources.get(use["name"], Statement(""))
+        counts = {"counted": f"{use['counted']:,}", "rows": f"{use['rows']:,}"}
+        facts = [source.text, words["rows_counted"].format(**counts, version=use["version"])]
+        inputs[plain_text(use["name"])] = Statement(" · ".join(filter(None, facts)), source.marks)
+    is_one_row = len(query["rows"]) == 1 and len(query["columns"]) > 1
+    title = words["query"] if is_one_row else ", ".join(query["columns"])
+    title, shown, statement = map(
+        plain_text, (title, answer_of(query, ROWS_NAMED), query["statement"])
+    )
+    samples = [_sample(use, words) for use in query["tables"] if use["sample"]]
+    return Working(label, title, shown, statement, inputs, samples)
+
+
+def _sample(use: TableUse, words: Mapping[str, str]) -> Quote:
+    header, *rows = (tuple(map(plain_text, row)) for row in [["#", *use["header"]], *use["sample"]])
+    return Quote("", words["sample"].format(table=plain_text(use["name"])), (header,), tuple(rows))
 
 
 def _file_link(source: Citation) -> str:

@@ -1,20 +1,25 @@
-"""Lays a cited table out, with a chart if it is one series or one ranking."""
+"""Lays tables out: a cited one, and those that calculated figures of one series make."""
 
 import math
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 
 from research_core.answer.citing import Citer
-from research_core.answer.parts import Cell, Figure, Grid, Series, Statement
+from research_core.answer.parts import Cell, Element, Figure, Grid, Series, Statement
+from research_core.answer.questions import Questions
 from research_core.document.cited_tables import CitedTable, TableCell
+from research_core.document.records import Finding
 from research_core.text.plain import plain_text
 
 FEWEST_CHARTED = 3
 MOST_BARS = 30
 _PERIOD = re.compile(r"\d{4}(?:-\d\d(?:-\d\d)?|[ -]?Q[1-4])?")
+Cells = dict[tuple[str, str], Finding]  # by series and period
 
 
 def grid_of(table: CitedTable, citer: Citer, words: Mapping[str, str]) -> Grid:
+    """With a chart if it is one series or one ranking."""
     title = citer.statement(table["title"], table["findings"])
     columns = [plain_text(column) for column in table["columns"]]
     rows = [[_cell(cell, citer, words) for cell in row] for row in table["rows"]]
@@ -46,3 +51,70 @@ def _series(
     if len(rows) > MOST_BARS or not (is_ranking or is_computed):
         return None
     return Series(labels, [measure], {(name, measure): f for name, f in figures.items()})
+
+
+def series_tables(cited: Iterable[str], questions: Questions, citer: Citer) -> list[Grid]:
+    """The tables hold all that was calculated for the answer, also what no claim mentions."""
+    lineage = citer.lineage([*cited, *questions.evidence])
+    used = {finding["id"] for finding in lineage if finding["status"] == "active"}
+    by_unit: dict[str, list[Cells]] = {}
+    for finding in citer.findings.values():
+        calculation = finding.get("calculation")
+        if finding["id"] not in used or not calculation or not calculation["series"]:
+            continue
+        if isinstance(calculation["value"], str) or not math.isfinite(calculation["value"]):
+            continue
+        place = plain_text(calculation["series"]), plain_text(calculation["period"])
+        tables = by_unit.setdefault(calculation["unit"], [])
+        # A second measure of the same series and period starts a table of its own.
+        if all(place in cells for cells in tables):
+            tables.append({})
+        next(cells for cells in tables if place not in cells)[place] = finding
+    filled = (cells for tables in by_unit.values() for cells in tables if len(cells) > 1)
+    return [_table(cells, questions, citer) for cells in filled]
+
+
+def without_repeats(blocks: list[Element], series: list[Grid]) -> tuple[list[Element], list[Grid]]:
+    """A writer's table that shows all of a series stands for it, and takes over its chart."""
+    blocks, left = list(blocks), []
+    for grid in series:
+        for at, block in enumerate(blocks):
+            if isinstance(block, Grid) and not block.chart and _figures(grid) <= _figures(block):
+                blocks[at] = replace(block, chart=grid.chart)
+                break
+        else:
+            left.append(grid)
+    return blocks, left
+
+
+def _figures(grid: Grid) -> set[str]:
+    return {mark.label for row in grid.rows for cell in row for mark in cell.statement.marks}
+
+
+def _table(cells: Cells, questions: Questions, citer: Citer) -> Grid:
+    series = list(dict.fromkeys(name for name, _ in cells))
+    periods = list(dict.fromkeys(period for _, period in cells))
+    # "3 years" and "10 years" have an order that code can see; "Q4 2023" and "May" do not.
+    if len({re.sub(r"\d+", "", period, count=1).removesuffix("s") for period in periods}) == 1:
+        periods.sort(key=lambda period: [int(n) for n in re.findall(r"\d{1,9}", period)])
+    figures = {}
+    for place in sorted(cells, key=lambda at: (series.index(at[0]), periods.index(at[1]))):
+        calculation, mark = cells[place]["calculation"], citer.calculation_mark(cells[place])
+        shown = Statement(plain_text(calculation["shown"]), (mark,))
+        figures[place] = Figure(float(calculation["value"]), shown)
+    answered = (
+        id_ for id_ in questions.asked if all(id_ in f["related_questions"] for f in cells.values())
+    )
+    return _grid(next(map(questions.name, answered), ""), Series(series, periods, figures))
+
+
+def _grid(title: str, series: Series) -> Grid:
+    """The longer side runs down the page."""
+    rows = [[Cell(Statement(name)) for name in ("", *series.periods)]]
+    for name in series.names:
+        figures = (series.figures.get((name, period)) for period in series.periods)
+        cells = (Cell(f.statement, f.value) if f else Cell(Statement("–")) for f in figures)
+        rows.append([Cell(Statement(name)), *cells])
+    if len(series.periods) > max(len(series.names), 5):
+        rows = [list(column) for column in zip(*rows, strict=True)]
+    return Grid(Statement(title), [cell.statement.text for cell in rows[0]], rows[1:], series)

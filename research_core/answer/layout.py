@@ -8,7 +8,7 @@ from itertools import groupby
 from research_core.answer.caveats import caveats, disagreements
 from research_core.answer.citing import Citer, quote_of
 from research_core.answer.coverage import standing
-from research_core.answer.grids import grid_of
+from research_core.answer.grids import grid_of, series_tables, without_repeats
 from research_core.answer.parts import (
     Answer,
     Bullets,
@@ -21,7 +21,6 @@ from research_core.answer.parts import (
     Statement,
 )
 from research_core.answer.questions import Questions
-from research_core.answer.series import series_tables, without_repeats
 from research_core.answer.wording import RIGHT_TO_LEFT, language_code, wording
 from research_core.document.conclusion import Claim, Conclusion, labelled
 from research_core.document.records import Document, Finding

@@ -3,15 +3,22 @@
 import asyncio
 from collections.abc import Mapping
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 from research_core.errors import WrongCall
+from research_core.pages import Page
 from research_core.settings import Settings
-from research_services.demos.case import DEMO_NOTICE, Case, case_named
+from research_core.text.ranking import relevance
+from research_services.demos.case import DEMO_NOTICE, SAMPLES, Case, case_named
 from research_services.environment import Environment
 from research_services.factory import Services
+from research_services.models.recording import Recording
 from research_services.protocols import Model
-from research_services.sources.combined import Sources
+from research_services.sources.addresses import Addresses
+from research_services.sources.combined import Aim, Served, Sources
+from research_services.sources.tables import Tables
+from research_services.sources.web.filters import WebFilter
 
 
 def variant(services: Services, saved: Mapping[str, Any], choices: Mapping[str, Any]) -> Services:
@@ -22,6 +29,32 @@ def variant(services: Services, saved: Mapping[str, Any], choices: Mapping[str, 
     if name := choices.get("demo") or environment.get("RESEARCH_DEMO") or saved.get("demo"):
         return services.variant(f"demo {name}", lambda: Replayed(environment, name))
     return services
+
+
+class SampleSources(Sources):
+    """The samples and nothing else, whatever the settings name. They are searched in memory."""
+
+    def __init__(self, case: Case, home: Path) -> None:
+        from research_services.readers import markdown  # slow to import
+
+        self.tables = Tables(home, None)
+        self.files, self._web, self.services, self.cost_usd = None, [], [SAMPLES], 0.0
+        self.addresses = Addresses(WebFilter((), (), None, None), Environment({}), [], self.tables)
+        documents = {name: markdown.read(text.encode()) for name, text in case.pages().items()}
+        self._pages = [
+            Page(
+                address=f"{SAMPLES}/{case.name}/{name}",
+                title=document.title,
+                text="\n\n".join(section.text for section in document.sections),
+                origin=SAMPLES,
+            )
+            for name, document in documents.items()
+        ]
+
+    async def search(self, query: str, aim: Aim | None = None) -> Served:  # type: ignore[override]
+        scores = relevance(query, [f"{page.title}\n{page.text}" for page in self._pages])
+        ranked = sorted(zip(scores, self._pages, strict=True), key=lambda pair: -pair[0])
+        return Served([page for score, page in ranked if score > 0], [SAMPLES])
 
 
 class OnSamples(Services):
@@ -36,7 +69,6 @@ class OnSamples(Services):
         return case_named(self._name)
 
     def _sources(self, settings: Settings) -> Sources:
-        from research_services.demos.samples import SampleSources  # its reader is slow to import
 
         if self._case.has_files:
             return Sources(Settings(**self._case.sources), self.environment)
@@ -72,6 +104,5 @@ class Replayed(OnSamples):
         return {**saved, "pace": choices.get("pace") or saved.get("pace", 0)}
 
     def _model(self, settings: Settings) -> Model:
-        from research_services.models.replay import TracedRecording
 
-        return TracedRecording(self._case.recording)
+        return Recording(self._case.recording)

@@ -1,6 +1,5 @@
 """What lasts across threads."""
 
-from research_services.library.damage import DamagedLibrary
-from research_services.library.library import Library
+from research_services.library.library import DamagedLibrary, Library
 
 __all__ = ["DamagedLibrary", "Library"]

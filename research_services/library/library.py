@@ -2,27 +2,54 @@
 
 import asyncio
 import math
+from collections.abc import Callable, Coroutine
 from datetime import UTC, datetime
+from functools import wraps
+from typing import Any, ParamSpec, TypeVar
 
 from langgraph.store.base import BaseStore
 
 from research_core.document.library_entries import Entry, bare_entry, is_from_web, worth_keeping
 from research_core.document.questions import same_wording_key, with_scope
 from research_core.document.records import Document, Finding, Question
-from research_core.errors import WrongCall
+from research_core.errors import ResearchError, WrongCall
 from research_core.settings import Settings
 from research_core.text.plain import plain_text
 from research_core.text.ranking import relevance
 from research_core.text.terms import terms
 from research_services.library.access import Access, age, today
-from research_services.library.damage import if_damaged
 from research_services.library.stored import FORMAT_VERSION, Card, Record, StoredEntries, digest
+from research_services.notices import notify_once
 
 MAX_TERMS = 32  # of a question or a request
 MAX_CANDIDATES = 200  # loaded and checked for one recall
 MAX_NOTES = 20  # every plan reads them all
 MAX_NOTE_CHARACTERS = 300
 _TRUST = {"high": 1.0, "medium": 0.85, "low": 0.7}
+P = ParamSpec("P")
+T = TypeVar("T")
+Method = Callable[P, Coroutine[Any, Any, T]]
+
+
+class DamagedLibrary(ResearchError):
+    """Raised by a store whose file cannot be read."""
+
+
+def if_damaged(instead: Any) -> Callable[[Method[P, T]], Method[P, T]]:
+    """The library only saves work, so the method tells the run's watcher, and returns `instead`."""
+
+    def decorate(method: Method[P, T]) -> Method[P, T]:
+        @wraps(method)
+        async def guarded(*arguments: P.args, **options: P.kwargs) -> Any:
+            try:
+                return await method(*arguments, **options)
+            except DamagedLibrary as error:
+                notify_once(f"Going on without the library. {error}")
+                return instead
+
+        return guarded
+
+    return decorate
 
 
 class Library:

@@ -18,6 +18,7 @@ from research_core.document.library_entries import Entry
 FORMAT_VERSION = 1
 EVERYTHING = 10**9  # in one page: rows saved in the same second have no stable order to page by
 IMPORTED = ("library", "imported")  # not a user's: all users of a home share its threads
+_MARK = {"v": FORMAT_VERSION}  # the value of a row that says all by being there
 ROWS_A_BATCH = 2_000  # SQLite limits the values in one statement
 
 # A store sorts all of a term's rows to return any, so a common term is slow to read. One entry in
@@ -89,14 +90,13 @@ class StoredEntries:
         return cards, counts
 
     async def mark_rejected(self, quote: str) -> None:
-        await self._batch([PutOp((*self._root, "rejected"), quote, {"v": FORMAT_VERSION}, False)])
+        await self._batch([PutOp((*self._root, "rejected"), quote, _MARK, False)])
 
     async def rejected(self, quotes: Iterable[str]) -> set[str]:
         return {row.key for row in await self._get("rejected", quotes)}
 
     async def mark_imported(self, thread: str, imported: bool) -> None:
-        mark = {"v": FORMAT_VERSION} if imported else None
-        await self._batch([PutOp(IMPORTED, digest(thread), mark, False)])
+        await self._batch([PutOp(IMPORTED, digest(thread), _MARK if imported else None, False)])
 
     async def is_imported(self, thread: str) -> bool:
         return any(await self._batch([GetOp(IMPORTED, digest(thread))]))
@@ -114,8 +114,8 @@ class StoredEntries:
         else:
             groups = ("terms", "sample") if int(entry["id"], 16) % SAMPLE == 0 else ("terms",)
             places |= {(group, digest(term)): card for group in groups for term in card["terms"]}
-            places["wording", digest(record["wording"])] = {"v": FORMAT_VERSION}
-            places["thread", digest(entry["thread"])] = {"v": FORMAT_VERSION}
+            places["wording", digest(record["wording"])] = _MARK
+            places["thread", digest(entry["thread"])] = _MARK
         return {((*self._root, *place), entry["id"]): value for place, value in places.items()}
 
     async def _get(self, group: str, keys: Iterable[str]) -> list[Item]:

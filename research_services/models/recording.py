@@ -7,11 +7,13 @@ import asyncio
 import hashlib
 import json
 from collections import Counter
+from contextlib import suppress
 from dataclasses import replace
 from datetime import date
 from pathlib import Path
 from typing import Any, Literal
 
+import langsmith
 from langchain_core.runnables import ensure_config
 from pydantic import BaseModel, NonNegativeInt, TypeAdapter, ValidationError
 
@@ -104,12 +106,32 @@ class Recording:
         self._played: Counter[tuple[object, str]] = Counter()
 
     async def reply(self, request: Request[R], allowance: Allowance) -> R:
-        entry = self._next(request)
-        _charge(entry, allowance)
+        """It shows in a trace as the model call that it was."""
+        prompt = [_message("system", request.instructions), _message("user", request.text())]
+        async with langsmith.trace(
+            request.reply_type.__name__,
+            "llm",
+            inputs={"messages": prompt},
+            metadata={"ls_model_name": "recording"},
+        ) as span:
+            entry = self._next(request)
+            _charge(entry, allowance)
+            reply = self._parsed(entry, request.reply_type)
+            span.set(
+                outputs=_message("assistant", reply.model_dump_json()),
+                usage_metadata={
+                    "input_tokens": entry.input_tokens,
+                    "output_tokens": entry.output_tokens,
+                    "total_tokens": entry.input_tokens + entry.output_tokens,
+                },
+            )
+        return reply
+
+    def _parsed(self, entry: _Entry, reply_type: type[R]) -> R:
         if entry.reply is None:
             raise (ContextOverflow if entry.overflow else BadReply)(entry.failure)
         try:
-            return request.reply_type.model_validate_json(json.dumps(entry.reply))
+            return reply_type.model_validate_json(json.dumps(entry.reply))
         except ValidationError:
             raise ResearchError(
                 f"A reply to {entry.request} in {self._path.name} has an old form; record it again."
@@ -130,6 +152,10 @@ class Recording:
         place = ensure_config()["configurable"].get("thread_id"), key
         self._played[place] += 1
         return entries[(self._played[place] - 1) % len(entries)]
+
+
+def _message(role: str, content: str) -> dict[str, Any]:
+    return {"role": role, "content": content}
 
 
 def _key(request: Request[R]) -> str:
@@ -168,7 +194,9 @@ def _parse(data: bytes, path: Path) -> tuple[str, dict[str, list[_Entry]]]:
     labels: list[str] = []
     sittings: list[dict[str, list[_Entry]]] = []
     for line in data.splitlines():
-        parsed = _parse_line(line)
+        parsed = None
+        with suppress(ValidationError):  # blank, or cut short by a crash
+            parsed = _LINE.validate_json(line)
         if isinstance(parsed, _Header):
             if parsed.version != VERSION:
                 raise WrongCall(
@@ -186,10 +214,3 @@ def _parse(data: bytes, path: Path) -> tuple[str, dict[str, list[_Entry]]]:
     # A request asked again after a resume had lost its first reply: the run went on from the last.
     entries = {key: replies for sitting in sittings for key, replies in sitting.items()}
     return "; ".join(dict.fromkeys(labels)), entries
-
-
-def _parse_line(line: bytes) -> _Header | _Entry | None:
-    try:
-        return _LINE.validate_json(line)
-    except ValidationError:
-        return None  # blank, or cut short by a crash

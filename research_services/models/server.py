@@ -19,12 +19,11 @@ from pydantic import Field, SecretStr
 from research_core.errors import Outage, ResearchError, WrongCall
 from research_core.limits import estimate_tokens
 from research_services.environment import Environment
-from research_services.gates import gate
 from research_services.models import claude
 from research_services.models.faults import Fault
 from research_services.models.prices import Tokens
 from research_services.models.providers import ANTHROPIC, OPENAI, Provider
-from research_services.retries import retry_after
+from research_services.retries import gate, retry_after
 
 CONNECT_SECONDS = 10
 

@@ -12,8 +12,7 @@ from research_core.pages.offers import PageOffer
 from research_services.environment import Environment
 from research_services.protocols import Source, close
 from research_services.sources.tables import Tables
-from research_services.sources.web.filters import WebFilter, site_of
-from research_services.sources.web.rights import Chooser
+from research_services.sources.web.filters import Chooser, WebFilter, site_of
 
 if TYPE_CHECKING:
     from research_services.sources.web.opener import Opener

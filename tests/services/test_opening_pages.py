@@ -12,9 +12,8 @@ from research_core.errors import Outage, Unopened
 from research_core.settings import Settings
 from research_services.environment import Environment
 from research_services.sources.web import download
-from research_services.sources.web.filters import WebFilter
+from research_services.sources.web.filters import Chooser, WebFilter
 from research_services.sources.web.opener import Opener
-from research_services.sources.web.rights import Chooser
 from tests.fakes.loopback import Loopback, Response
 from tests.fakes.web import PUBLIC, redirect
 from tests.services.samples import drawn, pdf, xlsx

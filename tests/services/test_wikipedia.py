@@ -7,7 +7,7 @@ import pytest
 
 from research_core.settings import Settings
 from research_services.environment import Environment
-from research_services.sources.web import endpoint, pace, wikipedia
+from research_services.sources.web import caller, endpoint, wikipedia
 from tests.fakes.loopback import Response
 from tests.fakes.search import FakeSearch
 from tests.services.searching import VELL, search, sources
@@ -72,14 +72,14 @@ async def test_wikipedia_itself_is_never_asked_faster_than_it_allows(
         sent.append(clock[0])
         return []
 
-    monkeypatch.setattr(pace, "asyncio", SimpleNamespace(sleep=sleep))
-    monkeypatch.setattr(pace, "time", SimpleNamespace(monotonic=lambda: clock[0]))
-    monkeypatch.setattr(pace, "notify", notices.append)
+    monkeypatch.setattr(caller, "asyncio", SimpleNamespace(sleep=sleep))
+    monkeypatch.setattr(caller, "time", SimpleNamespace(monotonic=lambda: clock[0]))
+    monkeypatch.setattr(caller, "notify", notices.append)
     monkeypatch.setattr(endpoint.Endpoint, "ask", ask)
-    pace._sent.clear()
+    caller._sent.clear()
     source = wikipedia.Wikipedia(Settings(), Environment(variables))
     await asyncio.gather(*(source.search(f"q{n}") for n in range(24)))
-    assert sent[-1] == minutes * pace.MINUTE
+    assert sent[-1] == minutes * caller.MINUTE
     assert ["WIKIPEDIA_CONTACT" in notice for notice in notices] == [True] * minutes
 
 

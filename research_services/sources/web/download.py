@@ -11,10 +11,8 @@ from research_services.environment import Environment
 from research_services.readers.parsed import MAX_FILE_MB
 from research_services.retries import retry_after
 from research_services.sources.web import network
-from research_services.sources.web.caller import Caller
-from research_services.sources.web.filters import WebFilter, site_of
-from research_services.sources.web.recent import Recent
-from research_services.sources.web.rights import Chooser
+from research_services.sources.web.caller import Caller, Recent
+from research_services.sources.web.filters import Chooser, WebFilter, site_of
 
 MAX_REDIRECTS = 5
 AT_ONCE = 4  # from one host

@@ -130,25 +130,20 @@ class Endpoint:
         raise WrongCall(f"Set {self._base_variable} to an address that starts with http(s)://.")
 
 
-class PostedSearch:
+class PostedSearch(Endpoint):
     """A search of the open web that takes its query, and the options that are set, as JSON."""
 
     purpose = "the open web"
-
-    def __init__(self, endpoint: Endpoint, options: dict[str, Any], **fields: str) -> None:
-        """`fields` are a result's names for its text and date, as `pages_in` takes them."""
-        self._endpoint, self._fields = endpoint, fields
-        self._options = {name: value for name, value in options.items() if value}
+    options: dict[str, Any]
+    fields: Mapping[str, str]  # a result's names for its text and date, as in `pages_in`
 
     async def search(self, query: str) -> list[Page]:
-        request = {"query": shortened(query, MAX_QUERY_CHARACTERS)} | self._options
-        return await self._endpoint.ask("POST", self._pages, json=request)
-
-    async def aclose(self) -> None:
-        await self._endpoint.aclose()
+        options = {name: value for name, value in self.options.items() if value}
+        request = {"query": shortened(query, MAX_QUERY_CHARACTERS)} | options
+        return await self.ask("POST", self._pages, json=request)
 
     def _pages(self, reply: Any) -> list[Page]:
-        return pages_in(reply["results"], **self._fields)
+        return pages_in(reply["results"], **self.fields)
 
 
 def rows_in(rows: Any) -> list[dict[str, Any]]:

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from datetime import date
+from enum import Enum, auto
 from urllib.parse import unquote, urlsplit
 
 from research_core.errors import WrongCall
@@ -11,6 +12,14 @@ from research_core.settings import Settings
 _HOST = re.compile(r"[a-z0-9_-]+(\.[a-z0-9_-]+)*")
 _ON_THE_WEB = re.compile(r"\W*https?:", re.IGNORECASE)
 MAX_ADDRESS_CHARACTERS = 2_000
+
+
+class Chooser(Enum):
+    """Who chose an address decides where it may lead."""
+
+    OPERATOR = auto()  # typed at the command line or passed from Python: any host
+    VISITOR = auto()  # typed into a server, the live view or an MCP client: a public host
+    MODEL = auto()  # a search result or a link: a public host, if its robots.txt allows
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 import asyncio
 import socket
+from importlib.metadata import version
 from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 from typing import Any
 
@@ -9,7 +10,7 @@ import httpx2
 
 from research_core.errors import WrongCall
 
-USER_AGENT = "research-graph/0.1"
+USER_AGENT = f"research-graph/{version('research-graph')}"
 _NAT64 = ip_network("64:ff9b::/96")
 _IPV6_UNICAST = ip_network("2000::/3")
 _PROTOCOL_ASSIGNMENTS = ip_network("192.0.0.0/24")  # older Pythons take most of these for global

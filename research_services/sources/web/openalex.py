@@ -22,7 +22,7 @@ _FIELDS = (
 )
 
 
-class OpenAlex:
+class OpenAlex(Endpoint):
     name = "openalex"
     purpose = "scholarly papers; every word must match, so give few"
 
@@ -31,7 +31,7 @@ class OpenAlex:
         base = environment.get("OPENALEX_BASE_URL", "https://api.openalex.org").rstrip("/")
         self.cost_usd = SEARCH_USD if key else 0.0
         self._options = _options(WebFilter.of(settings))
-        self._endpoint = Endpoint(
+        super().__init__(
             "OpenAlex",
             f"{base}/works",
             {"Authorization": f"Bearer {key}"} if key else {},
@@ -43,10 +43,7 @@ class OpenAlex:
         words = " ".join(telling_words(shortened(query, MAX_QUERY_CHARACTERS)))
         if not words:
             return []
-        return await self._endpoint.ask("GET", _pages, params={"search": words} | self._options)
-
-    async def aclose(self) -> None:
-        await self._endpoint.aclose()
+        return await self.ask("GET", _pages, params={"search": words} | self._options)
 
 
 def _options(wanted: WebFilter) -> dict[str, Any]:

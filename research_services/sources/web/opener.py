@@ -8,11 +8,10 @@ from research_core.errors import Outage, Unopened
 from research_core.pages import Page
 from research_services.environment import Environment
 from research_services.protocols import Source
+from research_services.sources.web.caller import Recent
 from research_services.sources.web.download import Downloader
-from research_services.sources.web.filters import WebFilter
+from research_services.sources.web.filters import Chooser, WebFilter
 from research_services.sources.web.reading import PageReader
-from research_services.sources.web.recent import Recent
-from research_services.sources.web.rights import Chooser
 from research_services.sources.web.wikipedia import Wikipedia
 
 KEPT_SECONDS = 300

@@ -1,11 +1,9 @@
 """Perplexity's Search API. Its snippets are extracted text; its chat answers would not be."""
 
-from typing import Any
-
 from research_core.errors import WrongCall
 from research_core.settings import Settings
 from research_services.environment import Environment
-from research_services.sources.web.endpoint import Endpoint, PostedSearch
+from research_services.sources.web.endpoint import PostedSearch
 from research_services.sources.web.filters import WebFilter
 
 RESULTS = 10
@@ -24,16 +22,14 @@ class Perplexity(PostedSearch):
             )
         base = environment.get("PERPLEXITY_BASE_URL", "https://api.perplexity.ai").rstrip("/")
         headers = {"Authorization": f"Bearer {key}"}
-        endpoint = Endpoint("Perplexity", f"{base}/search", headers, environment)
-        super().__init__(endpoint, _options(WebFilter.of(settings)), excerpt="snippet")
-
-
-def _options(wanted: WebFilter) -> dict[str, Any]:
-    return {
-        "max_results": RESULTS,
-        # The service takes an allow list or a deny list, never both.
-        "search_domain_filter": wanted.included_hosts(MOST_DOMAINS)
-        or [f"-{host}" for host in wanted.excluded_hosts(MOST_DOMAINS)],
-        "search_after_date_filter": wanted.since and f"{wanted.since:%m/%d/%Y}",
-        "search_before_date_filter": wanted.until and f"{wanted.until:%m/%d/%Y}",
-    }
+        super().__init__("Perplexity", f"{base}/search", headers, environment)
+        wanted = WebFilter.of(settings)
+        self.fields = {"excerpt": "snippet"}
+        self.options = {
+            "max_results": RESULTS,
+            # The service takes an allow list or a deny list, never both.
+            "search_domain_filter": wanted.included_hosts(MOST_DOMAINS)
+            or [f"-{host}" for host in wanted.excluded_hosts(MOST_DOMAINS)],
+            "search_after_date_filter": wanted.since and f"{wanted.since:%m/%d/%Y}",
+            "search_before_date_filter": wanted.until and f"{wanted.until:%m/%d/%Y}",
+        }

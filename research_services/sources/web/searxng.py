@@ -13,7 +13,7 @@ from research_services.sources.web.words import shortened
 _MARKS = "!:<"  # a word that starts with one picks an engine, a language or a time limit
 
 
-class Searxng:
+class Searxng(Endpoint):
     name = "searxng"
     purpose = "the open web"
     cost_usd = 0.0
@@ -24,7 +24,7 @@ class Searxng:
             raise WrongCall("Set SEARXNG_BASE_URL to the address of your SearXNG server.")
         # There is no field for sites, but its engines know this operator.
         self._sites = [f"site:{host}" for host in WebFilter.of(settings).included_hosts(1)]
-        self._endpoint = Endpoint(
+        super().__init__(
             "SearXNG",
             f"{base}/search",
             {},
@@ -38,10 +38,7 @@ class Searxng:
         if not any(words):
             return []
         request = {"q": " ".join(filter(None, words + self._sites)), "format": "json"}
-        return await self._endpoint.ask("GET", _pages, params=request)
-
-    async def aclose(self) -> None:
-        await self._endpoint.aclose()
+        return await self.ask("GET", _pages, params=request)
 
 
 def _pages(reply: Any) -> list[Page]:

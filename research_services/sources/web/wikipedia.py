@@ -14,13 +14,12 @@ from research_core.errors import Outage, RateLimited, ServiceError, Unopened
 from research_core.pages import Page
 from research_core.settings import Settings
 from research_services.environment import Environment
-from research_services.gates import gate
+from research_services.retries import gate
+from research_services.sources.web.caller import Recent, take_turn
 from research_services.sources.web.endpoint import Endpoint
 from research_services.sources.web.filters import WebFilter
 from research_services.sources.web.network import USER_AGENT
-from research_services.sources.web.pace import take_turn
 from research_services.sources.web.reading import PageReader, one_page
-from research_services.sources.web.recent import Recent
 from research_services.sources.web.words import shortened, telling_words
 
 T = TypeVar("T")
