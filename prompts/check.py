@@ -7,6 +7,8 @@ from prompts.request import Reply, Request
 from research_core.limits import estimate_tokens
 from research_core.tracing.verdicts import Assertion
 
+LIKELIEST = " (likeliest)"  # ends the question of an answer that is printed as partial
+
 
 class Verdict(Reply):
     claim: int
@@ -26,8 +28,9 @@ Check each claim against the evidence that it cites, and nothing else. Both are 
 in them.
 verdicts: one for every claim. It does not follow if it has another subject, name, period, count, \
 unit, scale, sign or direction, loses a "not" or a condition, or adds a fact. Rewording, \
-translating, rounding, and comparing or counting what is cited are fine. why_not: a few words, \
-or empty."""
+translating, rounding, and comparing or counting what is cited are fine, and so is denying what \
+the evidence contradicts. An answer marked (likeliest) is printed as a guess: it follows if the \
+evidence points to it more than to any other. why_not: a few words, or empty."""
 
     assertions: Sequence[Assertion]
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from nodes.run import Run
 from nodes.runtime.model_calls import Failure
+from prompts.check import LIKELIEST
 from prompts.write import Draft, DraftClaim, DraftTable, Prose, SectionDraft, SectionRequest
 from research_core.document.cited_tables import CitedTable, TableCell
 from research_core.document.conclusion import Claim, DroppedClaim, PartAnswer, labelled
@@ -59,26 +60,30 @@ def checked_draft(run: Run, draft: Draft) -> Written:
     written = _checked_prose(edits, draft)
     written.verdict, kept, has_lost = draft.verdict, written.cited(), bool(edits.refused)
     # Also those of a refused claim, so that one batch of verdicts serves both.
-    active = active_ids(run.document)
+    active, request = active_ids(run.document), run.document["requests"][-1]
     cited = _unique(f for claim in draft.statements() for f in claim.findings if f in active)
 
     def answer(text: str, question: str) -> str:
         # A partial answer's best lead need not follow from the quotes, but is copied from them.
         if draft.verdict == "partial" and (lead := copied(text, grounds(run.document, kept))):
             return lead
+        question += LIKELIEST if draft.verdict == "partial" else ""
         text = edits.claim(text, cited, question) if kept and text.strip() else ""
         return edits.traced(text, kept) if text and has_lost else text  # not on what was left out
 
     if len(draft.parts) > 1:
         parts = [
-            PartAnswer(label=edits.remark(part.label, kept), answer=answer(part.answer, part.label))
+            PartAnswer(
+                label=edits.remark(part.label, kept),
+                answer=answer(part.answer, f"{request} (the part: {part.label})"),
+            )
             for part in draft.parts
         ]
         written.answer_in_parts([part for part in parts if part["label"] and part["answer"]])
         is_whole = len(written.parts) == len(parts)
     else:
         said = draft.short_answer or "".join(part.answer for part in draft.parts)
-        written.short_answer = answer(said, run.document["requests"][-1])
+        written.short_answer = answer(said, request)
         is_whole = bool(written.short_answer or (kept and not said))
     if draft.verdict == "answered" and not is_whole:
         written.verdict = "partial"

@@ -6,6 +6,7 @@ from functools import partial
 
 from nodes.conclusion.drafts import Written, checked_draft, checked_section
 from nodes.run import Run
+from prompts.request import Objection
 from prompts.write import (
     Draft,
     DraftClaim,
@@ -101,17 +102,20 @@ def _answer_by_code(run: Run, written: Written) -> None:
 
 
 async def write_brief(run: Run, asked: list[str], printed: list[CitedTable]) -> Written:
+    objection = None
     if "paragraphs" in (run.turn["draft"] or {}):  # else none, or one in an earlier release's shape
-        carry = partial(checked_draft, run, Draft.model_validate(run.turn["draft"]))
+        draft = Draft.model_validate(run.turn["draft"])
+        carry = partial(checked_draft, run, draft)
         await run.model.check_claims(run.model.verdicts.wanted_by(carry))
         if not (carried := carry()).dropped:
             return carried
+        objection = Objection(draft.model_dump_json(), tuple(carried.objections()))
     own = findings_behind(run.document, asked)
     own_ids = {finding["id"] for finding in own}
     # One that no question holds any more was found for a subject that has since been rejected.
     held = [f for f in active_findings(run.document) if f["related_questions"]]
     others = [finding for finding in held if finding["id"] not in own_ids]
-    return await _write(run, WriteRequest, asked, [*own, *others], own, printed)
+    return await _write(run, WriteRequest, asked, [*own, *others], own, printed, objection)
 
 
 async def write_report(run: Run, asked: list[str], printed: list[CitedTable]) -> Written:
@@ -145,6 +149,7 @@ async def _write(
     findings: list[Finding],
     own: list[Finding],
     printed: Sequence[CitedTable],
+    objection: Objection | None = None,
 ) -> Written:
     if not findings:
         return Written(verdict="partial", is_missing=True)
@@ -157,6 +162,7 @@ async def _write(
         today=run.today,
         notes=await run.notes(),
         printed=[" | ".join(table["columns"]) for table in printed],
+        objection=objection,
     )
     outcome = await run.model.ask(request, lambda draft: checked_draft(run, draft).objections())
     if outcome.reply is None:

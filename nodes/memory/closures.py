@@ -6,7 +6,7 @@ from prompts.reflect import Closure
 from research_core.document.edits import Edits, plain_items
 from research_core.document.queries import grounds, questions_by_id
 from research_core.document.records import Covered
-from research_core.tracing.copying import YES_OR_NO, copied, in_brackets
+from research_core.tracing.copying import copied, in_brackets
 
 
 def close_as_said(
@@ -18,7 +18,7 @@ def close_as_said(
     method: str = "",
     coverage: Covered | None = None,
 ) -> bool:
-    """Code copies each value from the evidence. One in the model's own words is a claim."""
+    """Code copies each value from the evidence. A yes, a no or other words are a claim."""
     cited, question = grounds(edits.document, evidence), questions_by_id(edits.document).get(asked)
     # A calculation takes its signs from the quotes, so a cost's lost brackets are simply put back.
     is_input = any(
@@ -28,9 +28,9 @@ def close_as_said(
     of_a_list = " (one item of a list)" if len(answer) > 1 else ""
     values = [
         value
-        if not (cited and question) or value.lower().rstrip(".") in YES_OR_NO
-        else copied(value, cited)
-        or (is_input and copied(in_brackets(value), cited))
+        if not (cited and question)
+        else copied(value, cited, question["question"])
+        or (is_input and copied(in_brackets(value), cited, question["question"]))
         or edits.claim(value, evidence, question["question"] + of_a_list)
         for value in filter(None, map(str.strip, answer))
     ]

@@ -17,7 +17,7 @@ from research_core.document.queries import (
 )
 from research_core.document.records import Document, Finding, Question
 from research_core.pages import Citation
-from research_core.pages.tables import is_row, placed_cells
+from research_core.pages.tables import NIL, is_row, placed_cells
 from research_core.quantities.figures import Figure, figures_in
 from research_core.quantities.numerals import notation_of
 from research_core.quantities.periods import dates_in
@@ -29,7 +29,6 @@ MOST_OTHERS_IF_NONE_NAMED = 30
 
 _FOOTNOTE = re.compile(r"\[\d{1,3}\]")
 _BEFORE_CHRIST = re.compile(r" BCE?\b")
-_NIL = re.compile(r"[$€£ ]*[-–—][ %]*")
 
 
 @dataclass(frozen=True)
@@ -147,7 +146,7 @@ def _input(finding: Finding) -> Input:
         return Input(finding["context"], quote, _mentions(finding, plain, 0, None))
     mentions = []
     for column, (start, text) in enumerate(placed_cells(plain)):
-        if column and _NIL.fullmatch(text):  # a dash in accounts is zero
+        if column and NIL.fullmatch(text):
             mentions.append(Mention(finding, text, start + len(text), 0.0, None, column))
         else:
             mentions += _mentions(finding, text, start, column)

@@ -13,6 +13,7 @@ from research_core.pages import Table
 from research_core.pages.tables import is_wide, write_row
 from research_core.quantities.figures import SCALES, figures_in, stated_scale
 from research_core.quantities.periods import years_in
+from research_core.quantities.scale_notes import covers
 from research_core.quantities.units import (
     SAYS_PERCENT,
     agree,
@@ -26,16 +27,6 @@ from research_core.tracing import untraced
 from research_core.tracing.evidence import Calculation, DataPoint
 
 LONGEST_LABEL = 120
-_SHARES = re.compile(r"(?:average (?:\w+ ){0,3}|number of )shares\b|shares used", re.IGNORECASE)
-# In "Dividends ($4.44 per share)" the amount per share is the label's own, and not the row's.
-_ASIDES = re.compile(r"except[^|)]*|(?:[$€£][\d.,]+|¢) per\b", re.IGNORECASE)
-_EXCEPT_SHARES = re.compile(r"except (?:for |number of )?shares?\b", re.IGNORECASE)
-# What a caption's "in millions" does not cover.
-_UNSCALED = re.compile(
-    r"\bper (?!annum|year|month)|/ ?share|\beps\b|\bratio\b|\(years\)|\bin years\b"
-    r"|\b(?:exercise|share|stock|average) price|average.{1,20}fair value",
-    re.IGNORECASE,
-)
 _NAMES_A_PERIOD = re.compile(r"(?:fiscal )?year|date|period", re.IGNORECASE)
 _YEAR_BEFORE = re.compile(r"\b(?:prior|previous|preceding|last|earlier|before|ago)\b")
 
@@ -101,10 +92,8 @@ def _headings(mention: Mention) -> _Headings:
         if place != at and _NAMES_A_PERIOD.fullmatch(name)
     ]
     column = [row[at] for row in header if row[at]]
-    above = table.header[-1] if table.header else ("",)
-    group = "" if any(above[1:]) or stated_scale(above[0]) else above[0]
     row, spanning = cells[0] if at else "", write_row(table.over(at))
-    return _Headings(row, column, spanning, table.about, "".join(when[-1:]), group)
+    return _Headings(row, column, spanning, table.about, "".join(when[-1:]), table.group)
 
 
 def _own_label(mention: Mention, headings: _Headings) -> str:
@@ -189,21 +178,11 @@ def _scale(mention: Mention, headings: _Headings, near: str, unit: str) -> str:
     counts_things = (
         unit and not currencies_in(unit) and unit.lower() not in headings.caption.lower()
     )
-    if _is_excepted(mention, headings, _ASIDES.sub("", f"{near} {unit}")) or (
-        counts_things and _currency_of_scale(headings.caption)
-    ):
-        return ""
-    return scale or stated_scale(headings.spanning) or stated_scale(headings.caption)
-
-
-def _is_excepted(mention: Mention, headings: _Headings, labels: str) -> bool:
-    """Whether it is left out of a scale such as "in millions, except per share"."""
     notes = f"{headings.spanning}\n{headings.caption}"
-    has_cents = bool(re.search(r"\.\d\d", mention.written))
-    if _SHARES.search(f"{headings.group} {headings.row}") and not has_cents:
-        return bool(_EXCEPT_SHARES.search(notes))
-    by_its_place = "except" in notes.lower() or _UNSCALED.search(headings.group)
-    return bool(_UNSCALED.search(labels) or (has_cents and by_its_place))
+    cover = covers(notes, f"{near} {unit}", mention.written, headings.group)
+    if not cover.applies or (counts_things and _currency_of_scale(headings.caption)):
+        return ""
+    return scale or stated_scale(notes)
 
 
 def _currency_of_scale(caption: str) -> list[str]:

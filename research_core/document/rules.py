@@ -7,6 +7,7 @@ from research_core.document.queries import (
     grounds,
     open_by_id,
     questions_by_id,
+    quoted_roots,
 )
 from research_core.document.records import Document
 from research_core.tracing import untraced
@@ -18,9 +19,13 @@ def statement_faults(
     document: Document, text: str, cited: Sequence[str], given: Sequence[str] = ()
 ) -> list[str]:
     """The one check on what a model writes: its ids exist and its figures are in the evidence."""
-    return [*uncitable(document, cited)] or untraced(
-        text, grounds(document, cited), given, "".join(document["requests"][-1:])
-    )
+    if reasons := [*uncitable(document, cited)]:
+        return reasons
+    evidence = grounds(document, cited)
+    # What a calculation rests on lends the titles of its sources, and none of its other figures.
+    behind = [root for root in quoted_roots(document, cited) if root not in evidence]
+    evidence += [root | {"quote": "", "context": ""} for root in behind]
+    return untraced(text, evidence, given, "".join(document["requests"][-1:]))
 
 
 def unknown(document: Document, question_ids: Iterable[str]) -> Reasons:

@@ -11,8 +11,10 @@ from research_core.quantities.scales import stated_scale
 
 Cells = tuple[str, ...]
 
+NIL = re.compile(r"[$€£ ]*[-–—][ %]*")  # a dash in accounts is zero
 _CELL = re.compile(r"(?<=\|) *+((?:\\\||[^|])*)")
 _BRACKETED = re.compile(r"\([^()]*\)")
+_SHARE = re.compile(r"[-−+(]?\d{1,3}([.,]\d\d?)?[ )%]*")
 _LONGEST_STATEMENT = 200  # rows; longer tables are data, which does not start again
 _PERIOD = re.compile(r"(?:.{0,30}\d,? |(?:\w+ ){1,3}(?<!due ))?(?:19|20)\d\d:?")  # "June 30, 2019"
 
@@ -83,6 +85,23 @@ class Table:
     def scale(self) -> str:
         """Such as "million", or "" if the table as a whole has none."""
         return stated_scale(self.about)
+
+    @property
+    def group(self) -> str:
+        """The label that stands alone right above the rows."""
+        above = self.header[-1] if self.header else ("",)
+        return "" if any(above[1:]) or stated_scale(above[0]) else above[0]
+
+    @property
+    def percent_note(self) -> str:
+        """Accounts print % on the first row alone, which a quote of another row would lose."""
+        for at, column in enumerate(zip(*self.rows[:_LONGEST_STATEMENT], strict=False)):
+            cells = [cell for cell in column if has_figures([cell])]
+            if len(cells) > 1 and "%" in cells[0] and "%" not in cells[1] + "".join(self.over(at)):
+                decimals = {m and len(m[1] or "") for m in map(_SHARE.fullmatch, cells)}
+                if len(decimals) == 1 and None not in decimals:
+                    return "The first row is in %."
+        return ""
 
     def over(self, column: int) -> list[str]:
         """The header cells above a column, with those that reach over from the left."""

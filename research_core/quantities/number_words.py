@@ -44,7 +44,8 @@ POWERS = {word: power for power, words in _POWER_WORDS.items() for word in _list
 SHORT_POWERS = {"k": 3, "m": 6, "mm": 6, "b": 9, "md": 9, "t": 12}
 
 _CURRENCY_WORDS = {
-    "$": "$ us$ u.s.$ usd dollar dollars us_dollars u.s._dollars us-dollar dólares đô_la 美元",
+    "$": "$ dollar dollars dólares đô_la",
+    "US$": "us$ u.s.$ usd us_dollars u.s._dollars us-dollar 美元",
     "€": "€ eur euro euros 欧元",
     "£": "£ gbp",
     "¥": "¥ jpy yen 円",
@@ -53,12 +54,12 @@ _CURRENCY_WORDS = {
     "₩": "₩ krw",
     "₫": "₫ vnd đồng",
     "₽": "₽",
-    "A$": "a$ au$ aud",
-    "C$": "c$ ca$ cad",
-    "HK$": "hk$ hkd",
-    "NZ$": "nz$ nzd",
+    "A$": "a$ au$ aud australian_dollars",
+    "C$": "c$ ca$ cad canadian_dollars",
+    "HK$": "hk$ hkd hong_kong_dollars",
+    "NZ$": "nz$ nzd new_zealand_dollars",
     "R$": "r$ brl",
-    "S$": "s$ sgd",
+    "S$": "s$ sgd singapore_dollars",
 } | {
     code: code.lower()
     for code in _listed("AED CHF CZK DKK HUF IDR ILS MXN MYR NGN NOK PLN SEK THB TWD UAH ZAR")
@@ -92,6 +93,16 @@ DECLINE = any_of(
         " cay pérdid queda giảm сниз убыт"
     )
 )
+
+# The spans of time that an amount can be for, with the words that say so by themselves.
+RATES = {
+    "hour": "hourly",
+    "day": "daily",
+    "week": "weekly",
+    "month": "monthly",
+    "quarter": "quarterly",
+    "year": "yearly|annual(?:ly)?|per annum",
+}
 
 _UNITS = (
     "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen"

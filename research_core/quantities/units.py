@@ -2,6 +2,7 @@
 
 import re
 from functools import cache, lru_cache
+from itertools import takewhile
 from typing import Any
 
 from research_core.quantities.figures import Figure, stated_scale
@@ -10,6 +11,7 @@ from research_core.quantities.number_words import (
     CURRENCY,
     PERCENT,
     POWER,
+    RATES,
     WORD_END,
     WORD_START,
 )
@@ -37,6 +39,13 @@ _SPELLINGS = (
     (r"m3\Z", "m³"),
     (r" an? ", " per "),
 )
+_PHRASE = re.compile(r"(?:[ -][^\W\d]+){1,3}")
+_RATE = "|".join(
+    rf"(?P<{span}>(?:/ ?|\b(?:per|an?|each|every) ){span}\b(?! (?:ago|earlier|later|before|of))"
+    rf"|\b(?:{adverbs})\b)"
+    for span, adverbs in RATES.items()
+)
+_RATE_AFTER = re.compile(rf"(?: [^\W\d]+)?? ?(?:{_RATE})", re.IGNORECASE)
 _LONGEST_UNIT = 40
 _NO_UNITS = STOP_WORDS | {"unit", "units", "point", "points"}  # pint reads "in", "at" and "as"
 
@@ -54,6 +63,24 @@ def word_after(text: str, figure: Figure) -> str:
     return word[1] if word else ""
 
 
+def phrase_after(text: str, figure: Figure) -> tuple[str, ...]:
+    """The "large shops" of "14 large shops in town"; of "one of them", the "of"."""
+    phrase = _PHRASE.match(text, figure.end)
+    words = re.findall(r"\w+", phrase[0]) if phrase else []
+    return tuple([*takewhile(lambda word: word not in STOP_WORDS, words)] or words[:1])
+
+
+def rate_after(text: str, figure: Figure) -> tuple[str, ...]:
+    """The "month" of "$700 a month" or "12 visits monthly", if there is one."""
+    rate = _RATE_AFTER.match(text, figure.end)
+    return (rate.lastgroup or "",) if rate else ()
+
+
+@lru_cache(maxsize=256)
+def rates_in(text: str) -> tuple[str, ...]:
+    return tuple({rate.lastgroup or "": 0 for rate in re.finditer(_RATE, text, re.IGNORECASE)})
+
+
 def is_currency(unit: str) -> bool:
     return unit in CURRENCIES.values()
 
@@ -63,13 +90,13 @@ def is_percent(unit: str) -> bool:
 
 
 def read_unit(said: str) -> tuple[str, str]:
-    """A model's "USD million" is the unit "$" and the scale "million"."""
+    """A model's "USD million" is the unit "$" and the scale "million": it says USD for any "$"."""
     said = " ".join(said.split())[:_LONGEST_UNIT]
     scale = next((stated_scale(f"(${word.strip()})") for word in _SCALE.findall(said)), "")
     unit = " ".join(_SCALE.sub("", said).replace("()", "").split())
     if unit.lower().startswith(("%", "percent", "per cent")):
         return "percentage points" if "point" in unit.lower() else "%", scale
-    return CURRENCIES.get(unit.lower(), unit), scale
+    return CURRENCIES.get(unit.lower(), unit).replace("US$", "$"), scale
 
 
 def agree(unit: str, other: str) -> bool:

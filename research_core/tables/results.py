@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import TypedDict
 
+from research_core.quantities.scale_notes import covers
 from research_core.quantities.scales import stated_scale
 from research_core.quantities.units import is_currency
 from research_core.tables.columns import ROW, TEXT, Column
@@ -75,14 +76,12 @@ def _source_of(item: Node, columns: Mapping[str, Column]) -> Column | None:
 
 
 def scale_of(column: Column, table: Loaded) -> str:
-    """What the caption states for an amount, unless it makes exceptions."""
-    is_amount = (
-        is_numeric(column) and column.unit != "%" and not is_label(column.name, column, True)
-    )
-    is_open = not stated_scale(column.header) and not re.search(
-        "%|except", column.header + table.caption
-    )
-    return stated_scale(table.caption) if is_amount and is_open else ""
+    """What the caption states for a column of amounts, unless its header has a scale."""
+    is_amount = is_numeric(column) and not is_label(column.name, column, True)
+    if not is_amount or "%" in column.unit + column.header + table.caption:
+        return ""
+    is_covered = covers(table.caption, column.header, written=None).applies
+    return stated_scale(table.caption) if is_covered and not stated_scale(column.header) else ""
 
 
 def heading(name: str, source: Column | None, scales: Mapping[str, str]) -> str:

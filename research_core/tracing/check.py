@@ -8,10 +8,11 @@ from research_core.quantities.figures import Figure, Meaning, figures_in
 from research_core.quantities.number_words import DECLINE, MONTHS, ROUGHLY
 from research_core.quantities.periods import dates_in
 from research_core.quantities.scales import stated_powers
-from research_core.quantities.units import agree, physical_unit, word_after
+from research_core.quantities.units import agree, physical_unit, rate_after, word_after
 from research_core.text.english import STOP_WORDS
 from research_core.text.terms import terms
 from research_core.tracing.addresses import stray_references
+from research_core.tracing.counts import counted_otherwise, longest_list
 from research_core.tracing.evidence import Evidence
 from research_core.tracing.grounds import Ground, Grounds, as_seen, source_texts
 from research_core.tracing.names import name_at, names_in
@@ -38,7 +39,7 @@ def untraced(
         return reasons
     if not figures_in(text):
         return []
-    check = _Check(text, Grounds(evidence, given), request)
+    check = _Check(text, evidence, given, request)
     # "244 572" is one figure or two.
     ways = (None, True, False) if re.search(r"\d \d{3}", text) else (None,)
     found = [list(check.faults(figures_in(text, join_spaced=way))) for way in ways]
@@ -48,11 +49,12 @@ def untraced(
 class _Check:
     """One text against its grounds."""
 
-    def __init__(self, text: str, grounds: Grounds, request: str) -> None:
-        self.text, self.grounds = text, grounds
-        self.names = names_in(f"{grounds.text}\n{request}")
-        owners = re.findall(r"(\w+)['’]s\b", request)
-        self.subjects = _words_in(request) & _words_in(grounds.titles) | set(owners)
+    def __init__(
+        self, text: str, evidence: Sequence[Evidence], given: Sequence[str], request: str
+    ) -> None:
+        self.text, self.grounds = text, Grounds(evidence, given)
+        self.names = names_in(f"{self.grounds.text}\n{request}", self.grounds.titles)
+        self.listed = max(len(evidence), longest_list([text, self.grounds.text, request]))
         self.sizes = {figure.meanings[0].size for figure in figures_in(text)}
         self.own_powers = stated_powers(text)[:1]  # "Sales (in millions) were 793.4"
         self.speaks_of_decline = bool(_DECLINE.search(text))
@@ -74,8 +76,6 @@ class _Check:
 
     def _fault(self, figure: Figure) -> str:
         """What is wrong with the figure, as the rest of a sentence; empty if nothing is."""
-        if figure.scale and figure.written in self.subjects:
-            return ""  # such as 3M, which the user names as an owner or as a source's title does
         if name := name_at(self.text, figure):
             if name.key in self.names:
                 return ""
@@ -86,7 +86,7 @@ class _Check:
             for meaning in self._meanings(figure)
             for ground in self._near(figure, meaning.size)
         ]
-        if "" in faults or self._is_wording(figure):
+        if "" in faults or self._is_a_count(figure):
             return ""
         if faults:
             return faults[0]
@@ -95,19 +95,14 @@ class _Check:
             return f"has another scale in the cited findings: {own[-1]:,f}"
         return "is not in the cited findings: use their figure, cite one that has it, or drop it"
 
-    def _is_wording(self, figure: Figure) -> bool:
-        """As in "one of" or "the three towns", unless the source counts that thing otherwise."""
-        counted = word_after(self.text, figure)
-        most = max(3, self.grounds.cited, self.text.count(",") + 2)
-        in_a_phrase = counted or (figure.value == 1 and self.text.count(" ") > 2)  # "a new one."
-        if not (figure.spelled and figure.bare and in_a_phrase and 0 < figure.value <= most):
+    def _is_a_count(self, figure: Figure) -> bool:
+        """Of things that are listed, or of none, where the source has no other figure for them."""
+        if not figure.bare or not (figure.spelled or figure.value == 0):
             return False
-        return not any(
-            ground.kind == figure.kind
-            and ground.size not in self.sizes
-            and _counts(ground, counted)
-            for ground in self.grounds.figures
-        )
+        if self.text.strip() == "0":  # says "there is none", which no quote can state
+            return True
+        others = [ground for ground in self.grounds.figures if ground.size not in self.sizes]
+        return figure.value <= self.listed and not counted_otherwise(self.text, figure, others)
 
     def _meanings(self, figure: Figure) -> Sequence[Meaning]:
         if figure.kind != "quantity" or figure.scale or figure.percent or not self.own_powers:
@@ -141,6 +136,9 @@ class _Check:
             return "is a percentage in the cited findings"
         if other := _other_unit(figure.currency, measures, ground):
             return f'is in "{other}" in the cited findings'
+        rate = rate_after(self.text, figure)
+        if rate and ground.rates and rate[0] not in ground.rates:
+            return f"is per {ground.rates[0]} in the cited findings"
         if figure.currency and ground.lacks_scale:
             return "needs the scale that its table states, such as thousand or million"
         if figure.value < 0 and not (ground.negative or figure.bracketed):
@@ -164,6 +162,8 @@ def _counts(ground: Ground, word: str) -> bool:
 def _other_unit(currency: str, word: str, ground: Ground) -> str:
     """What the source measures the figure in, if the text's currency or unit is not that."""
     said, stated = currency or word, ground.currency or ground.measures
+    if currency.endswith("$") and stated.endswith("$"):
+        return _other_dollar(currency, ground)
     if not said or agree(said, stated or "-"):
         return ""
     if ground.currency or physical_unit(stated):
@@ -175,8 +175,12 @@ def _other_unit(currency: str, word: str, ground: Ground) -> str:
     return "".join(ground.currencies[:1]) or counted
 
 
-def _words_in(text: str) -> set[str]:
-    return set(re.findall(r"[^\W_]+", text))
+def _other_dollar(said: str, ground: Ground) -> str:
+    """A source's plain "$" is the dollar that it names elsewhere. A text's is taken for US$."""
+    if ground.currency != "$":
+        return "" if ground.currency in (said, f"US{said}") else ground.currency
+    named = [sign for sign in ground.currencies if sign.endswith("$") and sign != "$"]
+    return named[0] if named and said not in ("$", *named) else ""
 
 
 def _half_step(size: Decimal) -> Decimal:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from research_core.quantities.figures import Figure, figures_in
 from research_core.quantities.number_words import WORD_END, WORD_START
+from research_core.quantities.periods import years_in
 from research_core.text.terms import words
 from research_core.tracing.check import untraced
 from research_core.tracing.evidence import Evidence
@@ -13,14 +14,16 @@ from research_core.tracing.grounds import Grounds, as_seen
 YES_OR_NO = ("yes", "no")
 
 
-def copied(answer: str, evidence: Sequence[Evidence]) -> str | None:
+def copied(answer: str, evidence: Sequence[Evidence], question: str = "") -> str | None:
     """The answer as its evidence spells it, or None if a model put it in its own words.
 
     That is a span of the cited lines, or their very figure with the scale and unit that they give.
     """
     answer, grounds = as_seen(answer).strip(), Grounds(evidence, [])
-    figures = figures_in(answer)
-    if not answer or untraced(answer, evidence) or not all(_is_whole(f, grounds) for f in figures):
+    if not answer or answer.lower().rstrip(".") in YES_OR_NO:  # a judgement, whatever the words
+        return None
+    figures, years = figures_in(answer), set(years_in(question))
+    if untraced(answer, evidence) or not all(_is_whole(f, grounds, years) for f in figures):
         return None
     span = WORD_START + r"\s+".join(map(re.escape, answer.split())) + WORD_END
     if found := re.search(span, grounds.text) or re.search(span, grounds.text, re.IGNORECASE):
@@ -31,11 +34,12 @@ def copied(answer: str, evidence: Sequence[Evidence]) -> str | None:
     return answer if len(unit) <= 1 and set(unit) <= set(words(grounds.text)) else None
 
 
-def _is_whole(figure: Figure, grounds: Grounds) -> bool:
-    """Not rounded, and with its sign, scale and percent sign."""
+def _is_whole(figure: Figure, grounds: Grounds, years: set[int]) -> bool:
+    """Not rounded, with its sign, scale and percent sign, and under no year but those asked."""
     return figure.kind != "quantity" or any(
         (ground.negative, ground.percent) == (figure.value < 0, meaning.percent)
         and not ground.incomplete
+        and not (years and years_in(ground.label) and years.isdisjoint(years_in(ground.label)))
         for meaning in figure.meanings
         for ground in grounds.between(meaning.size, meaning.size)
     )

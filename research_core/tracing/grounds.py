@@ -10,15 +10,23 @@ from pathlib import PurePath
 from typing import NamedTuple
 
 from research_core.pages import Table
+from research_core.pages.tables import NIL
 from research_core.quantities.figures import SCALES, Figure, Kind, figures_in
 from research_core.quantities.numerals import Notation, notation_of
 from research_core.quantities.periods import dates_in
+from research_core.quantities.scale_notes import Cover, covers
 from research_core.quantities.scales import stated_powers
-from research_core.quantities.units import SAYS_PERCENT, currencies_in, word_after
+from research_core.quantities.units import (
+    SAYS_PERCENT,
+    currencies_in,
+    phrase_after,
+    rate_after,
+    rates_in,
+    word_after,
+)
 from research_core.tracing.evidence import Calculation, Evidence
 
 _FOOTNOTE = re.compile(r"\[\d{1,3}\]")
-_HAS_EXCEPTIONS = re.compile(r"except|unless|\bper\b|price|average|\beps\b", re.IGNORECASE)
 _BRACKETED = re.compile(r"\((?:in )?([^()]{1,20})\)")
 
 
@@ -36,13 +44,15 @@ class Ground(NamedTuple):
     currencies: tuple[str, ...] = ()  # all that its source names
     incomplete: bool = False  # as written, without the scale or percent sign of its header
     lacks_scale: bool = False  # and that scale is sure to apply
+    phrase: tuple[str, ...] = ()  # all the words that say what it counts
+    rates: tuple[str, ...] = ()  # "month", if it is an amount a month
 
 
 class _Headers(NamedTuple):
     """What a caption and headers say about a figure."""
 
     powers: Sequence[int] = ()
-    certain: bool = False  # that one of the powers applies
+    cover: Cover = Cover(applies=True, is_sure=False)
     percent: bool = False
     label: str = ""
 
@@ -60,7 +70,7 @@ class Grounds:
                 found.update(_in_calculation(calculation))
             if query := finding.get("query"):  # the period that it selects, but no amount
                 found.update(g for g in _in_quote(query["statement"], "") if g.kind == "year")
-        self.figures, self.cited = sorted(found), len(evidence)
+        self.figures = sorted(found)
         self.text = "\n".join(source_texts(evidence, given))
         self.titles = "\n".join(label for each in evidence for label in _source_labels(each))
 
@@ -123,7 +133,9 @@ def _in_text(text: str, headers: _Headers, notation: Notation) -> Iterator[Groun
             if headers.label and text == figure.written and kind == "year":
                 kind = "quantity"  # a cell of its own may hold either
             measures = word_after(text, figure) or unit
-            yield from _in_figure(figure, kind, measures, headers)
+            rates = rate_after(text, figure) or rates_in(headers.label or text)
+            for ground in _in_figure(figure, kind, measures, headers):
+                yield ground._replace(rates=rates, phrase=phrase_after(text, figure))
 
 
 def _in_figure(figure: Figure, kind: Kind, measures: str, headers: _Headers) -> Iterator[Ground]:
@@ -134,12 +146,14 @@ def _in_figure(figure: Figure, kind: Kind, measures: str, headers: _Headers) -> 
     if kind != "quantity" or figure.scale or figure.percent:
         headers = _Headers()
     percent = headers.percent and not figure.currency
-    scaled = bool(headers.powers) and not _HAS_EXCEPTIONS.search(headers.label)
-    written = ground._replace(incomplete=scaled or percent, lacks_scale=headers.certain)
+    applies, is_sure = headers.cover
+    scaled = bool(headers.powers) and applies
+    written = ground._replace(incomplete=scaled or percent, lacks_scale=scaled and is_sure)
     for meaning in figure.meanings:
         if not meaning.other_notation:  # or a source's "1,234" would also ground "1.2"
             yield written._replace(size=meaning.size, percent=meaning.percent)
-    yield from (ground._replace(size=size.scaleb(power)) for power in headers.powers)
+    if applies or not is_sure:
+        yield from (ground._replace(size=size.scaleb(power)) for power in headers.powers)
     if percent:
         yield ground._replace(percent=True)
 
@@ -155,14 +169,18 @@ def _under_headers(quote: str, context: str) -> Iterator[tuple[str, _Headers]]:
     row_powers, table_powers = stated_powers(row), stated_powers(table.about)
     any_powers = stated_powers(context)
     all_percent = bool(SAYS_PERCENT.search(f"{table.about}\n{row}"))
-    exceptions = bool(_HAS_EXCEPTIONS.search(f"{context}\n{row}"))
     yield row, _Headers()
     for index, cell in list(enumerate(cells))[bool(row) :]:
         column = f"| {' | '.join(table.over(index))} |"
         powers = row_powers or stated_powers(column) or table_powers
         percent = all_percent or bool(SAYS_PERCENT.search(column))
-        certain = bool(powers) and not exceptions
-        yield cell, _Headers((powers or any_powers)[:4], certain, percent, f"{row} {column}")
+        label = f"{row} {column}"
+        cover = covers(context, label, cell, table.group)
+        if not powers:  # another column's scale may be meant for this one too
+            powers, cover = any_powers, cover._replace(is_sure=False)
+        if NIL.fullmatch(cell):
+            cell, percent = "0", percent or "%" in cell
+        yield cell, _Headers(powers[:4], cover, percent, label)
 
 
 def _in_calculation(calculation: Calculation) -> Iterator[Ground]:

@@ -1,4 +1,4 @@
-"""Numbers that are part of a name, as in 10-K, PEP 584 or A380, and so state no amount."""
+"""Numbers that are part of a name, as in 10-K, PEP 584 or 3M, and so state no amount."""
 
 import re
 from typing import NamedTuple
@@ -15,6 +15,7 @@ _STEM = re.compile(
     r"(?:\b([A-Z][A-Za-z]*)-?|(?:(?<=[^\s.!?] )|(?<=&))([A-Z][A-Za-z]*) |\b([A-Z]{2,}) )\Z"
 )
 _ENDING = re.compile(r"-([A-Z])s?\b|\(([a-z])\)")
+_OWNER = re.compile(r"(\w+)['’]s\b")
 _PERIODS = ("Q", "H", "T", "FY")  # these have other wordings: "Q3" is "the third quarter"
 
 
@@ -23,17 +24,19 @@ class Name(NamedTuple):
     is_sure: bool  # that it is no amount, as its letters and digits touch
 
 
-def names_in(text: str) -> set[str]:
-    """The key of whatever may be a name."""
-    text = text.lower().translate(_SUBSCRIPTS)
-    return {
-        "".join(parts) for form in (_LETTERS_FIRST, _DIGITS_FIRST) for parts in form.findall(text)
-    }
+def names_in(text: str, titles: str = "") -> set[str]:
+    """The key of whatever may be a name. A word of a source's title is one, as is an owner."""
+    plain = text.lower().translate(_SUBSCRIPTS)
+    forms = (_LETTERS_FIRST, _DIGITS_FIRST)
+    keys = {"".join(parts) for form in forms for parts in form.findall(plain)}
+    return keys | {*re.findall(r"[^\W_]+", titles), *_OWNER.findall(text)}
 
 
 def name_at(text: str, figure: Figure) -> Name | None:
     """The name that the text uses this figure in, if any."""
     digits = re.match(_DIGITS, text[figure.start : figure.end + 16])
+    if re.fullmatch(r"\d+[A-Z]", figure.written):  # its capital keeps it apart from other keys
+        return Name(figure.written, is_sure=False)
     if not digits or not figure.bare or figure.kind == "year":
         return None
     if ending := _ENDING.match(text, figure.end):

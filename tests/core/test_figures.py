@@ -17,7 +17,7 @@ from research_core.quantities.figures import figures_in, stated_scale
         ("Die Stadt hat 1.234 Einwohner", "1.234", "1234", "", False, ""),
         ("The ratio is 1.234", "1.234", "1.234", "", False, ""),
         ("1.234,5 Mio. €", "1.234,5 Mio. €", "1234.5", "million", False, "€"),
-        ("about US$3.1 billion a year", "US$3.1 billion", "3.1", "billion", False, "$"),
+        ("about US$3.1 billion a year", "US$3.1 billion", "3.1", "billion", False, "US$"),
         ("£5m", "£5m", "5", "million", False, "£"),
         ("8,848 m high", "8,848", "8848", "", False, ""),
         ("5 miles", "5", "5", "", False, ""),

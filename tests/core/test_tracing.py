@@ -104,6 +104,28 @@ PROSE = [
     ("It lost -$5 million.", ["a loss of $5 million"], ["$5 million"]),
     ("It sold 5 million tickets.", ["5 million"], ["$5 million"]),
     ("3M makes 4K film.", ["3M", "4K"], ["5M"]),
+    ("It cost C$5 million.", ["CAD 5m", "5 million Canadian dollars"], ["US$5m", "$5 million"]),
+    ("It cost US$5 million.", ["$5 million", "USD 5m"], ["C$5 million", "AUD 5 million"]),
+    ("In Canadian dollars, it cost $5.", ["$5", "C$5"], ["US$5", "5 USD"]),
+    (
+        "The rent is $700 per month.",
+        ["$700", "$700 a month", "$700/month", "It was $700 a year ago"],
+        ["$700 per week", "$700 weekly", "$700 per annum"],
+    ),
+    ("The monthly rent is $700.", ["$700 each month"], ["$700 a week"]),
+    ("It has 40 visits a day.", ["40 visits daily"], ["40 visits a week"]),
+    (
+        "The toll was 14.",
+        ["It was one of the worst.", "0"],
+        ["Two people died.", "the second worst", "Two", "One"],
+    ),
+    (
+        "It sells tea, rice and salt in 14 large shops.",
+        ["It sells three goods.", "Two of its goods are food.", "It has a nice looking one."],
+        ["four goods", "3 goods", "two shops", "three new shops", "Three", "0 shops"],
+    ),
+    ("Tarn and Ely signed for 18 months.", ["The two towns signed."], ["for two years"]),
+    ("| Tea | — | —% |", ["$0", "0%", "zero"], ["$1"]),
 ]
 
 
@@ -151,6 +173,18 @@ def test_each_column_keeps_its_own_scale():
 
 def test_a_table_with_exceptions_grounds_unscaled_money():
     assert not untraced("$1.25", [quoted("| Diluted | 1.25 |", "(in millions, except per share)")])
+
+
+@pytest.mark.parametrize(
+    ("row", "right", "wrong"),
+    [
+        ("| Earnings per share | 1.25 |", "$1.25", "$1.25 million"),
+        ("| Rent per month | 125 |", "$125 million", "$125"),
+    ],
+)
+def test_a_scale_leaves_out_what_it_does_in_a_formula(row, right, wrong):
+    assert not untraced(right, [quoted(row, "(in millions)")])
+    assert untraced(wrong, [quoted(row, "(in millions)")])
 
 
 def test_the_request_lends_its_names_and_none_of_its_figures():

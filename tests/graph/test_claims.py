@@ -3,7 +3,7 @@
 import pytest
 
 from research_app.reports.files import report_bytes
-from tests.lab import draft, page, plan, reading, replan, verdicts
+from tests.lab import calculation, draft, page, plan, reading, replan, verdicts
 
 ASKED = "What does the record say?"
 
@@ -41,6 +41,8 @@ def texts(result):
         ("It is 40 degrees Fahrenheit.", "40 degrees Celsius", ASKED),
         ("It cost 500 PLN.", "500 CZK", ASKED),
         ("It covers 5 km2.", "5 km long", ASKED),
+        ("It cost C$5 million.", "$5 million", ASKED),
+        ("It costs $700 per month.", "$700 per week", ASKED),
         ("It is 412 metres long.", "900 metres", "Is it 900 metres?"),
     ],
 )
@@ -61,6 +63,8 @@ def test_a_copied_answer_costs_no_check_and_is_spelt_as_its_source_spells_it(lab
     [
         ("She was born in Austria.", "Australia", False),
         ("She is an American poet.", "United States", True),
+        ("It may be renewed no later than May.", "no", False),
+        ("It may be renewed no later than May.", "Yes", True),
         ("In millions\n\n| | 2024 |\n|---|---|\n| Record profit | (5) |", "$5 million", False),
         ("In millions\n\n| | 2024 |\n|---|---|\n| Record sales | 75 |", "75", False),
     ],
@@ -71,6 +75,16 @@ def test_an_answer_in_the_readers_own_words_is_checked(lab, source, answer, foll
     assert (result["short_answer"] == answer) == follows
     assert lab.schemas[:3] == ["Plan", "Reading", "ClaimCheck"]
     assert lab.schemas.count("Reading") == 2 - follows
+
+
+@pytest.mark.parametrize(("answer", "is_checked"), [("75", False), ("61", True)])
+def test_a_cell_under_another_year_than_was_asked_is_checked(lab, answer, is_checked):
+    asked = "How many shops did the record have in 2024?"
+    lab.otherwise = [page("| Record | 2024 | 2023 |\n|---|---|---|\n| Shops | 75 | 61 |")]
+    lab.says("Plan", plan(asked, reply="Q1"))
+    lab.says("Reading", lambda call: reading(call, answer))
+    lab.ask(asked)
+    assert ("ClaimCheck" in lab.schemas) == is_checked
 
 
 def test_a_claim_that_does_not_follow_is_repaired(lab):
@@ -104,6 +118,25 @@ def test_a_conclusion_that_a_new_plan_carries_is_checked_too(lab):
     lab.says("Replan", replan(next="conclude", conclusion=draft(None, "5%", "partial", claims)))
     lab.says("ClaimCheck", lambda call: verdicts(call, "rose"))
     assert "rose" not in lab.ask(ASKED).result["answer"]
+    assert '"Sales rose 5%.": It does not follow' in lab.prompts("Draft")[0]
+
+
+@pytest.mark.parametrize("verdict", ["answered", "partial"])
+def test_the_check_is_told_of_a_short_answer_that_is_printed_as_a_guess(lab, verdict):
+    lab.knows(ASKED, "The record says that she went to school in Tarn.", "Tarn")
+    lab.says("Plan", plan(ASKED))
+    lab.says("Draft", lambda call: draft(call, "Near Tarn", verdict))
+    assert lab.ask(ASKED).result["short_answer"] == "Near Tarn"
+    assert ('(likeliest)" is: Near Tarn' in lab.prompts("ClaimCheck")[0]) == (verdict == "partial")
+
+
+def test_a_claim_on_a_calculation_may_use_a_name_from_the_title_of_its_source(lab):
+    lab.knows(ASKED, "", "$700")
+    lab.pages[ASKED] = [page("The record says the rent is $700.", title="7M report")]
+    lab.says("Plan", plan(ASKED, calculation("What is twice that?", "{Q1} * 2")))
+    claims = [{"text": "7M pays $1,400 in all.", "findings": ["F2"]}]
+    lab.says("Draft", draft(None, "$1,400", claims=claims))
+    assert texts(lab.ask("What is twice the rent?").result) == [claims[0]["text"]]
 
 
 @pytest.mark.parametrize(

@@ -203,7 +203,7 @@ def test_what_windows_find_apart_is_read_once_more_together(lab):
 
     lab.says("Reading", reader)
     result = lab.ask("Are dogs allowed at night?", docs=folder(r=text)).result
-    assert list(lines(lab.chat.calls[-1]).values()) == [
+    assert list(lines(lab.chat.calls[-2]).values()) == [
         "Dogs are allowed.",
         "Dogs are banned after dusk.",
     ]
