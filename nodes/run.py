@@ -121,13 +121,13 @@ class Run:
         return update | {"step": step}
 
 
-class Node(Protocol):
+class GraphNode(Protocol):
     __name__: str
 
     def __call__(self, state: State, *, runtime: Runtime[Any]) -> Awaitable[Update]: ...
 
 
-def graph_node(work: Callable[[Run], Awaitable[Update]]) -> Node:
+def graph_node(work: Callable[[Run], Awaitable[Update]]) -> GraphNode:
     """Give `work` the signature that LangGraph calls a node with."""
 
     async def node(state: State, *, runtime: Runtime[Any]) -> Update:

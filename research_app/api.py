@@ -24,7 +24,7 @@ from research_core.document.conclusion import Result as Result
 from research_core.document.questions import checked_question
 from research_core.errors import ResearchError as ResearchError
 from research_core.errors import WrongCall as WrongCall
-from research_core.settings import Effort, layered, parse_settings
+from research_core.settings import Effort, checked_choices
 from research_services.environment import Environment
 
 PathName = str | os.PathLike[str]
@@ -143,7 +143,7 @@ def _choices(options: Mapping[str, Any]) -> dict[str, Any]:
         if not choices["docs"] and not choices.get("search"):
             # A pattern that matched no file must not send the question to the web instead.
             raise WrongCall("docs is empty; name a file or a folder, or leave it out.")
-    return parse_settings(layered(choices)).model_dump(mode="json", exclude_unset=True)
+    return checked_choices(choices)
 
 
 def _absolute(path: object) -> str:

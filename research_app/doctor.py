@@ -35,7 +35,7 @@ _SECRET = re.compile(r"KEY|(?<!_MAX)(?<!_CONTEXT)_TOKEN|SECRET|PASSWORD|HEADERS|
 _URL_SECRETS = re.compile(r"(?<=://).*@|\?.*")
 
 
-class Check(TypedDict):
+class Probe(TypedDict):
     name: str
     value: str
     origin: str  # flag, environment, .env or default
@@ -49,18 +49,18 @@ class Variable(TypedDict):
     origin: str
 
 
-class Report(TypedDict):
+class Diagnosis(TypedDict):
     ok: bool
-    checks: list[Check]
+    checks: list[Probe]
     settings: list[Variable]  # all that the user has set
 
 
-async def examine(environment: Environment, flags: Mapping[str, Any]) -> Report:
+async def examine(environment: Environment, flags: Mapping[str, Any]) -> Diagnosis:
     doctor = _Doctor(_impatient(environment), layered(flags))
     with langsmith.tracing_context(enabled=False):
         checks = await asyncio.gather(*doctor.checks())
     settings = list(_settings(environment, doctor.flags))
-    return Report(ok=all(check["ok"] for check in checks), checks=checks, settings=settings)
+    return Diagnosis(ok=all(check["ok"] for check in checks), checks=checks, settings=settings)
 
 
 @dataclass(frozen=True)
@@ -68,7 +68,7 @@ class _Doctor:
     environment: Environment
     flags: dict[str, Any]
 
-    def checks(self) -> Iterator[Awaitable[Check]]:
+    def checks(self) -> Iterator[Awaitable[Probe]]:
         environment = self.environment
         try:
             settings = settings_in_effect(environment, self.flags)
@@ -87,7 +87,7 @@ class _Doctor:
         home = asyncio.to_thread(_try_home, environment.home)
         yield self._check("home", str(environment.home), self._origin("home"), home)
 
-    def _models(self, settings: Settings) -> Iterator[Awaitable[Check]]:
+    def _models(self, settings: Settings) -> Iterator[Awaitable[Probe]]:
         origin = self._origin("model")
         if replayed := self.environment.get("RESEARCH_REPLAY"):
             loading = _try_recording(settings, self.environment)
@@ -104,7 +104,7 @@ class _Doctor:
                 origin = self._origin("reader_model") if settings.reader_model else "default"
                 yield self._check("reader model", reader, origin, trial)
 
-    def _sources(self, settings: Settings) -> Iterator[Awaitable[Check]]:
+    def _sources(self, settings: Settings) -> Iterator[Awaitable[Probe]]:
         for path in settings.docs:
             listing = asyncio.to_thread(_try_files, path)
             yield self._check("files", path, self._origin("docs"), listing)
@@ -118,13 +118,13 @@ class _Doctor:
             return "flag"
         return self.environment.origin(f"RESEARCH_{setting.upper()}")
 
-    async def _check(self, name: str, value: str, origin: str, trial: Awaitable[str]) -> Check:
+    async def _check(self, name: str, value: str, origin: str, trial: Awaitable[str]) -> Probe:
         try:
             ok, detail = True, await trial
         except ResearchError as error:
             ok, detail = False, str(error)
         value, detail = (plain_text(self.environment.redact(text)) for text in (value, detail))
-        return Check(name=name, value=value, origin=origin, ok=ok, detail=detail)
+        return Probe(name=name, value=value, origin=origin, ok=ok, detail=detail)
 
 
 async def _say(detail: str) -> str:

@@ -34,7 +34,7 @@ from research_core.document.queries import empty_document
 from research_core.document.questions import checked_question
 from research_core.document.user_edits import RESUME, is_command
 from research_core.errors import ResearchError, WrongCall
-from research_core.settings import ONE_TURN_ONLY, Settings, layered, parse_settings
+from research_core.settings import ONE_TURN_ONLY, Settings, checked_choices, layered
 from research_services.environment import Environment
 from research_services.factory import Services
 from research_services.library import DamagedLibrary, Library
@@ -231,13 +231,10 @@ def _order(cut_short: Unfinished | None, message: str | None, choices: Choices) 
     carried = cut_short["choices"] if cut_short else {}
     if message is not None:
         carried = {name: carried[name] for name in carried.keys() - ONE_TURN_ONLY}
-    settings = parse_settings(layered(carried, choices))
-    order = Unfinished(
-        message=message,
-        message_id=str(uuid.uuid4()),
-        choices=settings.model_dump(mode="json", exclude_unset=True),
-    )
-    return cut_short | {"choices": order["choices"]} if cut_short and message is None else order
+    chosen = checked_choices(carried, choices)
+    if cut_short and message is None:
+        return cut_short | {"choices": chosen}
+    return Unfinished(message=message, message_id=str(uuid.uuid4()), choices=chosen)
 
 
 def _lost_reply(thread: Thread, state: StateSnapshot, order: Unfinished) -> str | None:

@@ -18,7 +18,7 @@ from research_app.threads import new_thread_name
 from research_core.answer.layout import lay_out
 from research_core.document.conclusion import Result, Status
 from research_core.errors import ResearchError, WrongCall
-from research_core.settings import layered, parse_settings
+from research_core.settings import checked_choices
 from research_services.environment import Environment
 
 DESCRIPTION = (
@@ -116,8 +116,7 @@ class _Runs:
 def build_server(
     environment: Environment, flags: Mapping[str, Any], wait: float
 ) -> MCPServer[AnyDriver]:
-    settings = parse_settings(layered(flags, {"review": False}))  # nobody is there to approve
-    runs = _Runs(settings.model_dump(mode="json", exclude_unset=True))
+    runs = _Runs(checked_choices(flags, {"review": False}))  # nobody is there to approve
 
     @asynccontextmanager
     async def lifespan(_: object) -> AsyncIterator[AnyDriver]:

@@ -91,3 +91,8 @@ def layered(*layers: Mapping[str, Any]) -> dict[str, Any]:
             merged.pop("reader_model", None)
         merged |= chosen
     return merged
+
+
+def checked_choices(*layers: Mapping[str, Any]) -> dict[str, Any]:
+    """Merged and checked, as the plain JSON that a thread saves and a server is sent."""
+    return parse_settings(layered(*layers)).model_dump(mode="json", exclude_unset=True)

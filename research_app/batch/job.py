@@ -9,12 +9,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import click
-
 from research_app.batch.budget import LIMITS, Budget, usage_of
-from research_app.batch.ledger import Ledger, State, open_ledger
-from research_app.batch.output import Outcome, answers_lost, check_output, write_output
-from research_app.batch.progress import Progress, tally
+from research_app.batch.ledger import Ledger, RowState, open_ledger
+from research_app.batch.output import Answered, answers_lost, check_output, write_output
+from research_app.batch.progress import Display, say, tally
 from research_app.batch.rows import Row, read_rows
 from research_app.batch.runner import Runner
 from research_app.connect import open_driver
@@ -25,14 +23,13 @@ from research_core.document.conclusion import Result
 from research_core.errors import flag_of
 from research_core.limits import usage
 from research_core.settings import layered, parse_settings
-from research_core.text.plain import plain_text
 from research_services.environment import Environment
 from research_services.factory import uses_quotes
 from research_services.sources.combined import default_sources
 from research_services.sources.files.walk import resolve, walk
 
 # Begun work first, and failed rows last, so that they cannot hold the others up.
-_ORDER: list[State] = ["running", "waiting", "pending", "failed"]
+_ORDER: list[RowState] = ["running", "waiting", "pending", "failed"]
 _WHO_ANSWERS = ("OPENAI_BASE_URL", "RESEARCH_REPLAY", "RESEARCH_USER")
 MOST_PROBLEMS_SHOWN = 20
 
@@ -59,24 +56,24 @@ class Batch:
         for row in rows:  # before any is asked: the others are about the same files
             refuse_slips(row.question, self._choices, self.environment)
         for row in [row for row in rows if row.problem][:MOST_PROBLEMS_SHOWN]:
-            _say(f"Line {row.line}: {row.problem}")
+            say(f"Line {row.line}: {row.problem}")
         home, conditions = self.environment.home, self._conditions()
         with open_ledger(home, self.file, conditions, restart=self.restart) as (ledger, changed):
             if changed:
-                _say("The options or the documents have changed, so no earlier row is kept.")
+                say("The options or the documents have changed, so no earlier row is kept.")
             try:
                 asyncio.run(self._research(rows, ledger))
             except (KeyboardInterrupt, asyncio.CancelledError):
-                _say("Stopped; run the same command to go on.")
-            counts: Counter[State] = Counter()
+                say("Stopped; run the same command to go on.")
+            counts: Counter[RowState] = Counter()
             if lost := self._answers_lost(rows, ledger):
-                _say(
+                say(
                     f"Left {self.out.path} as it is: this run has not finished, and lacks {lost:,} "
                     "of its answers. Run it again, give --out another name, or add --force."
                 )
                 return 1
             write_output(self.out, rows, self._outcomes(rows, ledger, counts))
-            _say(f"Wrote {self.out.path}: {tally(counts, ledger.spent())}.")
+            say(f"Wrote {self.out.path}: {tally(counts, ledger.spent())}.")
         return 1 if counts["failed"] or counts["pending"] else 3 if counts["waiting"] else 0
 
     async def _research(self, rows: Sequence[Row], ledger: Ledger) -> None:
@@ -86,13 +83,13 @@ class Batch:
         if named := [name for name in LIMITS if getattr(self._settings, name) is not None]:
             to_do += [question for question in ledger.stopped_by(named) if question in states]
         if done := len(states) - len(to_do):
-            _say(f"Keeping {done:,} of {len(states):,} answers; --restart researches them anew.")
+            say(f"Keeping {done:,} of {len(states):,} answers; --restart researches them anew.")
         if not to_do:
             return
         _stop_when_terminated()
         at_once = min(self.concurrency, len(to_do))
         budget = Budget(self._settings, ledger.spent(), at_once)
-        shown = Progress(done, len(to_do))
+        shown = Display(done, len(to_do))
         pause = self.environment.retry_seconds / 45
         async with open_driver(self.environment) as driver:
             with shown.bar:
@@ -100,10 +97,10 @@ class Batch:
                 await runner.run(to_do, at_once)
         self._stop_reason = budget.closed_by
         if runner.fault:
-            _say(f"Stopped early, since one row after another failed. {runner.fault}")
+            say(f"Stopped early, since one row after another failed. {runner.fault}")
         elif budget.closed_by:
             flag = flag_of(budget.closed_by)
-            _say(f"The batch has used up {flag}; raise it and run the command again.")
+            say(f"The batch has used up {flag}; raise it and run the command again.")
 
     def _answers_lost(self, rows: Sequence[Row], ledger: Ledger) -> int:
         """By writing an unfinished run over an earlier batch's output."""
@@ -138,8 +135,8 @@ class Batch:
         )
 
     def _outcomes(
-        self, rows: Sequence[Row], ledger: Ledger, counts: Counter[State]
-    ) -> Iterator[Outcome]:
+        self, rows: Sequence[Row], ledger: Ledger, counts: Counter[RowState]
+    ) -> Iterator[Answered]:
         seen = set()
         for row in rows:
             state, result = self._outcome(row, ledger)
@@ -149,7 +146,7 @@ class Batch:
             counts[state] += 1
             yield row, state, result | {"question": row.question}
 
-    def _outcome(self, row: Row, ledger: Ledger) -> tuple[State, Result]:
+    def _outcome(self, row: Row, ledger: Ledger) -> tuple[RowState, Result]:
         if row.problem:
             return "failed", without_answer("", "failed", "wrong_call", row.problem)
         entry = ledger.entry(row.question)
@@ -168,7 +165,3 @@ def _stop_when_terminated() -> None:
     if task := asyncio.current_task():
         with suppress(NotImplementedError):  # on Windows
             asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, task.cancel)
-
-
-def _say(line: str) -> None:
-    click.echo(plain_text(line), err=True)

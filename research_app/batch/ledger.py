@@ -20,7 +20,7 @@ from research_core.document.conclusion import Result
 from research_core.errors import ResearchError
 
 FORMAT_VERSION = 1
-State = Literal["pending", "running", "waiting", "done", "failed"]
+RowState = Literal["pending", "running", "waiting", "done", "failed"]
 
 _SCHEMA = f"""
 PRAGMA journal_mode = WAL;
@@ -32,12 +32,12 @@ CREATE TABLE IF NOT EXISTS results (thread PRIMARY KEY, result);
 
 
 @dataclass
-class Entry:
+class Account:
     """One question, however many rows ask it."""
 
     question: str
     thread: str = ""  # until it starts
-    state: State = "pending"
+    state: RowState = "pending"
     spent: Amounts = field(default_factory=Counter)  # over all its runs
     turn: Amounts = field(default_factory=Counter)  # the part of that in the thread's own count
     share: Amounts = field(default_factory=Counter)  # held while it runs
@@ -49,14 +49,14 @@ class Ledger:
     def __init__(self, connection: sqlite3.Connection) -> None:
         self._database = connection
 
-    def entry(self, question: str) -> Entry:
+    def entry(self, question: str) -> Account:
         query = "SELECT thread, state, spent, turn, share FROM entries WHERE question = ?"
         if not (saved := self._database.execute(query, [question]).fetchone()):
-            return Entry(question)
+            return Account(question)
         thread, state, *amounts = saved
-        return Entry(question, thread, state, *(Counter(json.loads(text)) for text in amounts))
+        return Account(question, thread, state, *(Counter(json.loads(text)) for text in amounts))
 
-    def result(self, entry: Entry) -> Result | None:
+    def result(self, entry: Account) -> Result | None:
         query = "SELECT result FROM results WHERE thread = ?"
         saved = self._database.execute(query, [entry.thread]).fetchone()
         return cast(Result, json.loads(saved[0])) if saved else None
@@ -74,7 +74,7 @@ class Ledger:
             total.update(json.loads(spent))
         return total
 
-    def save(self, entry: Entry, result: Result | None = None) -> None:
+    def save(self, entry: Account, result: Result | None = None) -> None:
         amounts = map(json.dumps, (entry.spent, entry.turn, entry.share))
         with self._database as database:
             values = entry.question, entry.thread, entry.state, *amounts

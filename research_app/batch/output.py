@@ -6,7 +6,7 @@ import json
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from research_app.batch.ledger import State
+from research_app.batch.ledger import RowState
 from research_app.batch.rows import Row
 from research_app.destination import Destination
 from research_app.reports.sheets import BYTE_ORDER_MARK, csv_cell
@@ -15,7 +15,7 @@ from research_core.document.queries import quoted_roots
 from research_core.errors import WrongCall
 from research_core.limits import Usage
 
-Outcome = tuple[Row, State, Result]
+Answered = tuple[Row, RowState, Result]
 
 _OF_THE_RESULT = ("question", "status", "short_answer", "answer")
 COLUMNS = (*_OF_THE_RESULT, "sources", "state", "stop_reason", "thread", *Usage.__annotations__)
@@ -41,7 +41,7 @@ def answers_lost(out: Path, done: Iterable[str]) -> int:
     return len(had - set(map(csv_cell, done)))
 
 
-def write_output(out: Destination, rows: Sequence[Row], outcomes: Iterable[Outcome]) -> None:
+def write_output(out: Destination, rows: Sequence[Row], outcomes: Iterable[Answered]) -> None:
     with out.opened() as raw:
         file = codecs.getwriter("utf-8")(raw)
         if out.path.suffix.lower() == ".csv":
@@ -53,7 +53,7 @@ def write_output(out: Destination, rows: Sequence[Row], outcomes: Iterable[Outco
 
 
 def _write_table(
-    file: codecs.StreamWriter, rows: Sequence[Row], outcomes: Iterable[Outcome]
+    file: codecs.StreamWriter, rows: Sequence[Row], outcomes: Iterable[Answered]
 ) -> None:
     carried = list(dict.fromkeys(name for row in rows for name in row.others))
     taken = {"row", *COLUMNS}

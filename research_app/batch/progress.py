@@ -9,7 +9,7 @@ from rich import progress as bars
 from rich.console import Console
 
 from research_app.batch.budget import Amounts, usage_of
-from research_app.batch.ledger import Entry, State
+from research_app.batch.ledger import Account, RowState
 from research_app.events import Noticed
 from research_core.document.conclusion import Result
 from research_core.text.plain import plain_text
@@ -17,20 +17,24 @@ from research_core.text.plain import plain_text
 MOST_NOTICES = 20
 
 
-def tally(counts: Mapping[State, int], spent: Amounts) -> str:
-    states: tuple[State, ...] = ("done", "running", "waiting", "failed", "pending")
+def say(line: str) -> None:
+    click.echo(plain_text(line), err=True)
+
+
+def tally(counts: Mapping[RowState, int], spent: Amounts) -> str:
+    states: tuple[RowState, ...] = ("done", "running", "waiting", "failed", "pending")
     used = usage_of(spent)
     cost = "cost unknown" if used["cost_usd"] is None else f"${used['cost_usd']:.4f}"
     rows = ", ".join(f"{counts[state]:,} {state}" for state in states if counts.get(state))
     return f"{rows}; {used['searches']:,} searches, {spent['max_tokens']:,} tokens, {cost}"
 
 
-class Progress:
+class Display:
     """Counts distinct questions."""
 
     def __init__(self, done: int, to_do: int) -> None:
         self._total = done + to_do
-        self._counts: Counter[State] = Counter({"done": done, "pending": to_do})
+        self._counts: Counter[RowState] = Counter({"done": done, "pending": to_do})
         self._noticed: set[str] = set()
         self.bar = bars.Progress(
             bars.BarColumn(bar_width=20),
@@ -43,7 +47,7 @@ class Progress:
         )
         self._task = self.bar.add_task("", total=self._total, completed=done)
 
-    def moved(self, entry: Entry, result: Result | None, spent: Amounts) -> None:
+    def moved(self, entry: Account, result: Result | None, spent: Amounts) -> None:
         """A question starts to run, or has stopped with this result."""
         self._counts["running" if result else "pending"] -= 1
         self._counts[entry.state] += 1
@@ -67,6 +71,6 @@ class Progress:
 
     def _say(self, line: str) -> None:
         if self.bar.disable:
-            click.echo(plain_text(line), err=True)
+            say(line)
         else:
             self.bar.console.out(plain_text(line), highlight=False)

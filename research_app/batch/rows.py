@@ -160,15 +160,11 @@ def _records(text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
         except csv.Error:
             if reader.line_num > line:
                 raise WrongCall(f"A quote on line {line} is never closed; close it.") from None
-            cells = _typed_by_hand(lines[line - 1], delimiter)
+            # A row such as `"Dune" was written by whom?` loses only its quotes.
+            cells = next(csv.reader([lines[line - 1]], **_dialect(delimiter)))
         if cells is None:
             return
         yield line, [cell.strip() for cell in cells]
-
-
-def _typed_by_hand(line: str, delimiter: str) -> list[str]:
-    """A row such as `"Dune" was written by whom?`, which loses only its quotes."""
-    return next(csv.reader([line], **_dialect(delimiter)))
 
 
 def _distinct(header: list[str]) -> list[str]:

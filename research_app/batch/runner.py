@@ -10,8 +10,8 @@ from functools import partial
 from typing import Any
 
 from research_app.batch.budget import Amounts, Budget, BudgetClosed, amounts_of, as_choices
-from research_app.batch.ledger import Entry, Ledger, State
-from research_app.batch.progress import Progress
+from research_app.batch.ledger import Account, Ledger, RowState
+from research_app.batch.progress import Display
 from research_app.events import Event, follow
 from research_app.protocols import AnyDriver
 from research_app.results import NOTHING_TO_RESUME, without_answer
@@ -28,7 +28,7 @@ class Runner:
     driver: AnyDriver
     ledger: Ledger
     budget: Budget
-    progress: Progress
+    progress: Display
     choices: dict[str, Any]  # without the limits
     retries: int
     pause: float  # seconds before the first retry
@@ -50,7 +50,7 @@ class Runner:
         except ExceptionGroup as errors:
             raise errors.exceptions[0] from None
 
-    async def _finish(self, place: int, entry: Entry) -> None:
+    async def _finish(self, place: int, entry: Account) -> None:
         failures, at_least = 0, entry.share  # a server may still be spending a killed batch's share
         while True:
             share = await self.budget.reserve(place, at_least)
@@ -58,7 +58,8 @@ class Runner:
             result = await self._attempt(entry, share, seconds)
             state, reason = self._state(result, share), result["stop_reason"]
             failures += state == "failed"
-            retry = state == "failed" and failures <= self.retries and not _lasts(result)
+            may_pass = state == "failed" and not result.get("lasting_fault")
+            retry = may_pass and failures <= self.retries
             entry.state, entry.share = "pending" if retry else state, Counter()
             self.ledger.save(entry, result)
             if entry.state != "pending":
@@ -73,7 +74,7 @@ class Runner:
             else:
                 return
 
-    def _state(self, result: Result, share: Amounts) -> State:
+    def _state(self, result: Result, share: Amounts) -> RowState:
         """A row that was stopped by its share, and not by a question's usual limit, can go on."""
         reason = result["stop_reason"]
         if result["status"] == "waiting":
@@ -85,13 +86,14 @@ class Runner:
         cut_short = reason in share and share[reason] < self.budget.one_question[reason]
         return "pending" if cut_short else "done"
 
-    def _note_ending(self, state: State, result: Result) -> None:
+    def _note_ending(self, state: RowState, result: Result) -> None:
         self._failures = self._failures + 1 if state == "failed" else 0
-        if self._failures >= (LASTING_FAULTS_TO_STOP if _lasts(result) else FAILURES_TO_STOP):
+        most = LASTING_FAULTS_TO_STOP if result.get("lasting_fault") else FAILURES_TO_STOP
+        if self._failures >= most:
             self.fault = " ".join(result["faults"]) or result["answer"]
             self.budget.closed_by = "fault"
 
-    async def _attempt(self, entry: Entry, share: Amounts, seconds: float) -> Result:
+    async def _attempt(self, entry: Account, share: Amounts, seconds: float) -> Result:
         begun = bool(entry.thread)
         entry.thread = entry.thread or f"batch-{secrets.token_hex(6)}"
         entry.state, entry.share = "running", share
@@ -108,7 +110,7 @@ class Runner:
             return result | {"lasting_fault": is_lasting(fault)}
 
     async def _ask_or_resume(
-        self, entry: Entry, share: Amounts, seconds: float, begun: bool
+        self, entry: Account, share: Amounts, seconds: float, begun: bool
     ) -> Result:
         choices = self.choices | {"max_seconds": seconds}
         standing = None
@@ -129,7 +131,7 @@ class Runner:
         resuming = self.driver.resume(entry.thread, choices | as_choices(limits))
         return await follow(resuming, partial(self._hear, entry))
 
-    def _hear(self, entry: Entry, event: Event) -> None:
+    def _hear(self, entry: Account, event: Event) -> None:
         if event["type"] == "step":
             if event["node"] == "initialization":
                 entry.turn = Counter()
@@ -143,14 +145,9 @@ class Runner:
             _catch_up(entry, event["result"])
 
 
-def _catch_up(entry: Entry, result: Result) -> Amounts:
+def _catch_up(entry: Account, result: Result) -> Amounts:
     """Count what the thread spent while nobody was following it."""
     missed = amounts_of(result["usage"]) - entry.turn
     entry.spent += missed
     entry.turn += missed
     return missed
-
-
-def _lasts(result: Result) -> bool:
-    """Whether trying again is of no use, as with a bad key or spent credit."""
-    return bool(result.get("lasting_fault"))

@@ -14,7 +14,7 @@ from research_core.errors import WrongCall
 from research_services.environment import Environment
 
 if TYPE_CHECKING:
-    from research_app.doctor import Report
+    from research_app.doctor import Diagnosis
     from research_core.document.conclusion import Result
 
 PACKAGES = Path(__file__).parents[2]
@@ -83,7 +83,7 @@ def doctor(as_json: bool, **flags: Any) -> int:
     return 0 if report["ok"] else 1
 
 
-def _as_text(report: "Report") -> str:
+def _as_text(report: "Diagnosis") -> str:
     lines = []
     for check in report["checks"]:
         verdict = "ok" if check["ok"] else "FAIL"

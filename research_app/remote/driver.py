@@ -19,7 +19,7 @@ from research_core.document.conclusion import Result
 from research_core.document.queries import empty_document
 from research_core.document.questions import checked_question
 from research_core.errors import ResearchError, WrongCall
-from research_core.settings import ONE_TURN_ONLY, layered, parse_settings
+from research_core.settings import ONE_TURN_ONLY, checked_choices
 from research_services.environment import Environment
 
 
@@ -81,7 +81,7 @@ class RemoteDriver:
         self, name: str, message: str, choices: Choices, *, typed_name: bool = False
     ) -> Events:
         message = checked_question(message)
-        parse_settings(layered(choices))  # a wrong flag leaves no thread behind
+        checked_choices(choices)  # a wrong flag leaves no thread behind
         found = await self.api.find_thread(name)
         thread = await self._read(name, found) if found else None
         if not (thread and thread.last_run):
@@ -100,7 +100,7 @@ class RemoteDriver:
             refuse_path_in(message, choices, saved)
         kept = {field: saved[field] for field in saved.keys() - ONE_TURN_ONLY}
         order = {"input": {"messages": [_human(message)]}}
-        async with aclosing(self._run(thread, order, layered(defaults, kept, choices))) as events:
+        async with aclosing(self._run(thread, order, defaults, kept, choices)) as events:
             async for event in events:
                 yield event
 
@@ -110,12 +110,14 @@ class RemoteDriver:
         # A run that was cut short may not have saved its choices in the graph.
         carried = thread.order.get("context") or {} if thread.unheard or thread.tasks else {}
         order = _how_to_go_on(thread, reply)
-        async with aclosing(self._run(thread, order, layered(carried, choices))) as events:
+        async with aclosing(self._run(thread, order, carried, choices)) as events:
             async for event in events:
                 yield event
 
-    async def _run(self, thread: _Thread, order: dict[str, Any] | None, choices: Choices) -> Events:
-        context = parse_settings(choices).model_dump(mode="json", exclude_unset=True)
+    async def _run(
+        self, thread: _Thread, order: dict[str, Any] | None, *choices: Choices
+    ) -> Events:
+        context = checked_choices(*choices)
         run = thread.last_run if thread.running else None
         if order and not run:
             run = await self.api.start_run(thread.id, thread.last_run, context=context, **order)

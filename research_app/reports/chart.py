@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 
-from research_core.answer.parts import Figure, Series
+from research_core.answer.parts import Plotted, Series
 
 COLOURS = 6  # as many as the style sheet has
 MOST_PERIODS_AS_BARS = 6
@@ -78,7 +78,7 @@ def _bars(series: Series) -> Bars:
     return Bars(y + 6, x(0), headings, bars)
 
 
-def _groups(series: Series) -> dict[str, list[tuple[str, int, Figure]]]:
+def _groups(series: Series) -> dict[str, list[tuple[str, int, Plotted]]]:
     """Series side by side under each period; or, for one series, its periods under its name."""
     if len(series.names) == 1:
         name = series.names[0]
@@ -102,7 +102,7 @@ def _lines(series: Series) -> Lines:
     def y(value: float) -> float:
         return round(LINES_TOP + LINES_HEIGHT * (1 - _share(value, low.value, high.value)), 1)
 
-    def placed(figure: Figure, at: float) -> Label:
+    def placed(figure: Plotted, at: float) -> Label:
         return Label(figure.statement.text, at, y(figure.value))
 
     height = LINES_TOP + LINES_HEIGHT + 44

@@ -7,11 +7,11 @@ from collections.abc import Sequence
 from io import BytesIO, StringIO
 from typing import Any
 
-from research_core.answer.exports import Sources, statements_as_grid
+from research_core.answer.exports import RowSources, statements_as_grid
 from research_core.answer.parts import SIGNATURE, Answer, Cell, Grid
 from research_core.text.plain import plain_text
 
-Values = list[str | int | float]
+SheetRow = list[str | int | float]
 
 LONGEST_SHEET_NAME = 28  # Excel takes 31, and a number tells equal names apart
 WIDEST_COLUMN = 60  # characters
@@ -59,12 +59,12 @@ def shortened(text: str) -> str:
     return text if len(text) <= LONGEST_CELL else text[:LONGEST_CELL] + "…"
 
 
-def _tables(answer: Answer) -> list[tuple[str, list[Values]]]:
+def _tables(answer: Answer) -> list[tuple[str, list[SheetRow]]]:
     """Each table's title, and its rows with the header first."""
-    sources, tables = Sources(answer), []
+    sources, tables = RowSources(answer), []
     cited = [answer.words["references"], f"{answer.words['quotes']} {SIGNATURE}"]
     for grid in answer.grids or [statements_as_grid(answer)]:
-        rows: list[Values] = [[*grid.columns, *cited]]
+        rows: list[SheetRow] = [[*grid.columns, *cited]]
         rows += [
             [
                 *(cell.value for cell in row),
@@ -86,12 +86,12 @@ def _quotes(grid: Grid, row: Sequence[Cell]) -> str:
     )
 
 
-def _stacked(tables: list[tuple[str, list[Values]]], heading: str) -> list[Values]:
-    def keys(header: Values) -> list[tuple[str | float, int]]:  # a table may repeat a name
+def _stacked(tables: list[tuple[str, list[SheetRow]]], heading: str) -> list[SheetRow]:
+    def keys(header: SheetRow) -> list[tuple[str | float, int]]:  # a table may repeat a name
         return [(name, header[:at].count(name)) for at, name in enumerate(header)]
 
     columns = list(dict.fromkeys(key for _, rows in tables for key in keys(rows[0][:-2])))
-    stacked: list[Values] = [[heading, *(name for name, _ in columns), *tables[0][1][0][-2:]]]
+    stacked: list[SheetRow] = [[heading, *(name for name, _ in columns), *tables[0][1][0][-2:]]]
     for number, (title, (header, *rows)) in enumerate(tables, 1):
         for row in rows:
             own = dict(zip(keys(header[:-2]), row, strict=False))
@@ -99,7 +99,7 @@ def _stacked(tables: list[tuple[str, list[Values]]], heading: str) -> list[Value
     return stacked
 
 
-def _fill(sheet: Any, rows: list[Values]) -> None:
+def _fill(sheet: Any, rows: list[SheetRow]) -> None:
     from openpyxl.styles import Alignment, Font
 
     wrapped, unwrapped = Alignment(vertical="top", wrap_text=True), Alignment(vertical="top")

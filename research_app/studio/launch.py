@@ -16,7 +16,7 @@ import click
 from filelock import FileLock, Timeout
 
 from research_core.errors import WrongCall
-from research_core.settings import layered, parse_settings
+from research_core.settings import checked_choices
 from research_services.environment import Environment
 
 CONFIG = Path(__file__).parents[2] / "langgraph.json"
@@ -48,7 +48,7 @@ def rerun_in_utf8_mode() -> int:
 def serve(environment: Environment, docs: Sequence[str], port: int, *, browser: bool) -> None:
     from langgraph_cli.cli import cli
 
-    parse_settings(layered(environment.defaults()))  # better refused now than at every run
+    checked_choices(environment.defaults())  # better refused now than at every run
     variables = server_variables(environment, docs)
     # The server keeps its threads in the folder that it runs in, and unpickles what it finds there.
     folder = environment.home.absolute() / "studio"

@@ -9,7 +9,7 @@ from research_core.document.queries import questions_by_id
 from research_core.errors import ResearchError
 
 
-class Listed(TypedDict):
+class ListedThread(TypedDict):
     thread: str
     question: str  # for a damaged thread, what is wrong with it
     first_question: str
@@ -17,13 +17,13 @@ class Listed(TypedDict):
     updated: str
 
 
-def list_threads(home: Path, words: str = "") -> list[Listed]:
+def list_threads(home: Path, words: str = "") -> list[ListedThread]:
     """Newest first. With `words`, those whose name, questions and findings hold them all."""
     rows = [row for thread in all_threads(home) if (row := _listed(thread, words))]
     return sorted(rows, key=lambda row: (row["updated"], row["thread"]), reverse=True)
 
 
-def _listed(thread: Thread, words: str) -> Listed | None:
+def _listed(thread: Thread, words: str) -> ListedThread | None:
     try:
         summary = thread.summary()
         if words and not _mentions(thread, summary["question"], words):
@@ -32,11 +32,11 @@ def _listed(thread: Thread, words: str) -> Listed | None:
         if not thread.exists():  # deleted a moment ago
             return None
         why = str(error)
-        return Listed(
+        return ListedThread(
             thread=thread.name, question=why, first_question=why, status="damaged", updated=""
         )
     running = summary["status"] == "unfinished" and thread.is_running()
-    return Listed(
+    return ListedThread(
         thread=thread.name,
         question=summary["question"],
         first_question=first_question(summary),

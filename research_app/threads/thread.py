@@ -172,17 +172,14 @@ class Thread:
         # Threads hold the user's files' text, so other accounts may not read them.
         self.home.mkdir(mode=0o700, parents=True, exist_ok=True)
         self.folder.parent.mkdir(mode=0o700, exist_ok=True)
-        lock = self._lock()
         try:
-            lock.acquire(timeout=_PATIENCE_SECONDS)
+            held = self._lock().acquire(timeout=_PATIENCE_SECONDS)
         except Timeout:
             raise ResearchError(
                 f"Thread {self.name} is being run by another process; wait for it, or stop it."
             ) from None
-        try:
+        with held:
             yield
-        finally:
-            lock.release()
 
     def _lock(self) -> "BaseFileLock":
         from filelock import FileLock

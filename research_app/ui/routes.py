@@ -13,7 +13,7 @@ from research_app.threads import new_thread_name
 from research_app.threads.overview import list_threads
 from research_app.ui.guard import REPORT_POLICY
 from research_app.ui.show import Show
-from research_app.ui.sources import Place, listing, named, opened, places_behind, places_of
+from research_app.ui.sources import Cited, listing, named, opened, places_behind, places_of
 from research_app.ui.stage import Stage
 from research_core.catalogue import Catalogue
 from research_core.document.questions import checked_question
@@ -134,7 +134,7 @@ async def _whole_show(request: Request) -> Show:
     return await _show(request)
 
 
-async def _places(request: Request) -> list[Place]:
+async def _places(request: Request) -> list[Cited]:
     document = (await _whole_show(request)).document
     return places_behind(document, request.path_params["findings"].split(","))
 

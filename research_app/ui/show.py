@@ -2,26 +2,59 @@
 
 import asyncio
 import logging
+import re
 import secrets
+from collections.abc import Sequence
 from contextlib import aclosing, suppress
-from typing import Any
+from typing import Any, NotRequired
+
+from typing_extensions import TypedDict
 
 from research_app.events import Event, Events, Noticed, StepTaken
 from research_app.results import NOTHING_TO_RESUME
 from research_app.ui.captions import Caption, end_caption, fault_caption, step_caption
 from research_app.ui.cards import Card, Changes, changed_cards, readable
-from research_app.ui.frames import Frame, frame_of, report_of
 from research_app.ui.rows import arriving_rows, changed_rows
 from research_app.ui.scratch_pad import pad_caption, pad_cards
+from research_app.ui.sources import coverage_line
 from research_core.document.conclusion import PlanReview, Result
 from research_core.document.fold import fold
 from research_core.document.queries import empty_document
 from research_core.document.records import Document
 from research_core.errors import ResearchError, WrongCall
-from research_core.limits import add_usage, usage
+from research_core.limits import Usage, add_usage, usage
 from research_core.text.plain import plain_text
 
 FRAMES_A_REPLY = 1_000
+LONGEST_CAPTION = 300
+LONGEST_FILE_NAME = 60
+ROUTINE_SECONDS = 0.11
+LEAST_SECONDS, SECONDS_A_CHARACTER, MOST_SECONDS = 1.2, 0.024, 4.2
+RECENT_FRAMES = 12
+
+
+class Report(TypedDict):
+    number: int  # among the show's answers, from 1
+    file_name: str  # without an extension
+    has_tables: bool
+    coverage: str
+
+
+class Frame(TypedDict):
+    """One step as the page plays it: a caption, the cards that changed, and its time."""
+
+    node: str  # empty for a frame that no node made
+    lead: str
+    text: str
+    detail: str
+    news: bool
+    seconds: float
+    cards: Changes
+    icon: NotRequired[str]
+    line: NotRequired[str]  # from the decision log
+    spent: NotRequired[Usage]
+    question: NotRequired[str]  # where a turn begins
+    report: NotRequired[Report]  # where a run ends with an answer
 
 
 class Show:
@@ -130,7 +163,7 @@ class Show:
         ran = result["status"] not in ("waiting", "failed") and result["stop_reason"] != "cancelled"
         if ran and self.document["requests"]:
             self.answers.append(result)
-            frame["report"] = report_of(result, len(self.answers))
+            frame["report"] = _report(result, len(self.answers))
         if len(self.frames) == 1:  # an imported thread has no steps
             frame["question"] = plain_text(result["question"])
 
@@ -168,10 +201,49 @@ class Show:
         self.document = document
 
     def _add_frame(self, node: str, caption: Caption) -> Frame:
-        self.frames.append(frame := frame_of(node, caption, self._unsent, self.frames))
+        self.frames.append(frame := _frame(node, caption, self._unsent, self.frames))
         self._unsent, self._ending = {}, None
         return frame
 
     def _wake(self) -> None:
         self._moved.set()
         self._moved = asyncio.Event()
+
+
+def _frame(node: str, caption: Caption, cards: Changes, earlier: Sequence[Frame]) -> Frame:
+    frame = Frame(
+        node=node,
+        lead=caption.lead,
+        text=_fitted(caption.text),
+        detail=_fitted(caption.detail),
+        news=caption.news,
+        seconds=_reading_time(caption, earlier) if caption.news else ROUTINE_SECONDS,
+        cards=cards,
+    )
+    return frame | {"icon": caption.icon} if caption.icon else frame
+
+
+def _report(result: Result, number: int) -> Report:
+    words = "-".join(re.findall(r"\w+", plain_text(result["question"]).lower()))
+    if len(words) > LONGEST_FILE_NAME:
+        words = words[: LONGEST_FILE_NAME + 1].rsplit("-", 1)[0]
+    return Report(
+        number=number,
+        file_name=words or "answer",
+        has_tables=bool(result.get("tables")),
+        coverage=coverage_line(result),
+    )
+
+
+def _reading_time(caption: Caption, earlier: Sequence[Frame]) -> float:
+    seconds = min(LEAST_SECONDS + SECONDS_A_CHARACTER * len(caption.text), MOST_SECONDS)
+    if not earlier:  # the question, which all the rest depends on
+        return round(2 * seconds, 2)
+    # The fifth fact in a row needs less time than the first.
+    repeats = sum(f["news"] and f["lead"] == caption.lead for f in earlier[-RECENT_FRAMES:])
+    return round(seconds * max(0.7**repeats, 0.35), 2)
+
+
+def _fitted(text: str) -> str:
+    text = plain_text(text)
+    return text if len(text) <= LONGEST_CAPTION else text[:LONGEST_CAPTION] + "…"

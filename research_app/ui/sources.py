@@ -13,11 +13,11 @@ from research_core.pages import Citation
 from research_core.settings import Settings
 from research_core.text.plain import counted, plain_text
 from research_services.readers.parsed import Unreadable
-from research_services.viewer import Quoted, Viewer
+from research_services.viewer import Sought, Viewer
 
 FILES_LISTED = 500
 _SHEETS = ("csv", "tsv", "xlsx", "xls", "ods")
-Place = tuple[Citation, list[Finding]]
+Cited = tuple[Citation, list[Finding]]
 
 
 def places_of(settings: Settings) -> list[str]:
@@ -52,10 +52,10 @@ def coverage_line(answer: Result) -> str:
     return f"{counted(coverage['files'], 'file')}: {said or 'none read'}{skipped}"
 
 
-def places_behind(document: Document, finding_ids: Sequence[str]) -> list[Place]:
+def places_behind(document: Document, finding_ids: Sequence[str]) -> list[Cited]:
     """Each page, sheet or section that these findings rest on. No other file can be seen."""
     findings = findings_by_id(document)
-    places: dict[tuple[str, str, str], Place] = {}
+    places: dict[tuple[str, str, str], Cited] = {}
     for finding in lineage(findings, filter(findings.__contains__, finding_ids)):
         if (source := finding["source"]) and cites_a_file(finding):
             key = source["address"], source["locator"], source["version"]
@@ -63,7 +63,7 @@ def places_behind(document: Document, finding_ids: Sequence[str]) -> list[Place]
     return list(places.values())
 
 
-def named(place: Place) -> dict[str, str]:
+def named(place: Cited) -> dict[str, str]:
     source, findings = place
     return {
         "name": plain_text(source_name(source)),
@@ -72,9 +72,9 @@ def named(place: Place) -> dict[str, str]:
     }
 
 
-async def opened(viewer: Viewer, place: Place, number: int | None) -> dict[str, Any]:
+async def opened(viewer: Viewer, place: Cited, number: int | None) -> dict[str, Any]:
     source, findings = place
-    quotes = [Quoted(finding["quote"], finding.get("row")) for finding in findings]
+    quotes = [Sought(finding["quote"], finding.get("row")) for finding in findings]
     said = {"quotes": [plain_text(readable_quote(f)) for f in findings if f["quote"]]}
     try:
         return {**said, **await viewer.view(source, quotes, number)}

@@ -18,7 +18,7 @@ from research_core.document.cited_tables import ResultTable
 NOT_READ = "not read"
 
 
-class Sources:
+class RowSources:
     """Spells citations out, for formats that have no list of references."""
 
     def __init__(self, answer: Answer) -> None:
@@ -41,7 +41,7 @@ class Sources:
 
 
 def result_tables(answer: Answer) -> list[ResultTable]:
-    sources = Sources(answer)
+    sources = RowSources(answer)
     return [
         ResultTable(
             title=grid.title.text,

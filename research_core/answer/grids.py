@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from research_core.answer.citing import Citer
-from research_core.answer.parts import Cell, Element, Figure, Grid, Series, Statement
+from research_core.answer.parts import Cell, Element, Grid, Plotted, Series, Statement
 from research_core.answer.questions import Questions
 from research_core.document.cited_tables import CitedTable, TableCell
 from research_core.document.records import Finding
@@ -15,7 +15,7 @@ from research_core.text.plain import plain_text
 FEWEST_CHARTED = 3
 MOST_BARS = 30
 _PERIOD = re.compile(r"\d{4}(?:-\d\d(?:-\d\d)?|[ -]?Q[1-4])?")
-Cells = dict[tuple[str, str], Finding]  # by series and period
+Results = dict[tuple[str, str], Finding]  # by series and period
 
 
 def grid_of(table: CitedTable, citer: Citer, words: Mapping[str, str]) -> Grid:
@@ -43,7 +43,7 @@ def _series(
     if len(numeric) != 1 or len(rows) < FEWEST_CHARTED or len(set(labels)) < len(labels):
         return None
     measure, cells = columns[numeric[0]], [row[numeric[0]] for row in rows]
-    figures = dict(zip(labels, (Figure(c.number or 0, c.statement) for c in cells), strict=True))
+    figures = dict(zip(labels, (Plotted(c.number or 0, c.statement) for c in cells), strict=True))
     if labels == sorted(labels) and all(map(_PERIOD.fullmatch, labels)):
         return Series([measure], labels, {(measure, at): f for at, f in figures.items()})
     values = [figure.value for figure in figures.values()]
@@ -57,7 +57,7 @@ def series_tables(cited: Iterable[str], questions: Questions, citer: Citer) -> l
     """The tables hold all that was calculated for the answer, also what no claim mentions."""
     lineage = citer.lineage([*cited, *questions.evidence])
     used = {finding["id"] for finding in lineage if finding["status"] == "active"}
-    by_unit: dict[str, list[Cells]] = {}
+    by_unit: dict[str, list[Results]] = {}
     for finding in citer.findings.values():
         calculation = finding.get("calculation")
         if finding["id"] not in used or not calculation or not calculation["series"]:
@@ -91,7 +91,7 @@ def _figures(grid: Grid) -> set[str]:
     return {mark.label for row in grid.rows for cell in row for mark in cell.statement.marks}
 
 
-def _table(cells: Cells, questions: Questions, citer: Citer) -> Grid:
+def _table(cells: Results, questions: Questions, citer: Citer) -> Grid:
     series = list(dict.fromkeys(name for name, _ in cells))
     periods = list(dict.fromkeys(period for _, period in cells))
     # "3 years" and "10 years" have an order that code can see; "Q4 2023" and "May" do not.
@@ -101,7 +101,7 @@ def _table(cells: Cells, questions: Questions, citer: Citer) -> Grid:
     for place in sorted(cells, key=lambda at: (series.index(at[0]), periods.index(at[1]))):
         calculation, mark = cells[place]["calculation"], citer.calculation_mark(cells[place])
         shown = Statement(plain_text(calculation["shown"]), (mark,))
-        figures[place] = Figure(float(calculation["value"]), shown)
+        figures[place] = Plotted(float(calculation["value"]), shown)
     answered = (
         id_ for id_ in questions.asked if all(id_ in f["related_questions"] for f in cells.values())
     )

@@ -98,7 +98,7 @@ class Bullets:
 
 
 @dataclass(frozen=True)
-class Figure:
+class Plotted:
     value: float
     statement: Statement
 
@@ -109,7 +109,7 @@ class Series:
 
     names: Sequence[str]
     periods: Sequence[str]
-    figures: Mapping[tuple[str, str], Figure]  # by name and period; some may be missing
+    figures: Mapping[tuple[str, str], Plotted]  # by name and period; some may be missing
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from typing import Literal
 
 from research_core.document.conclusion import DroppedClaim
 from research_core.document.operations import Operation, apply, refusal
-from research_core.document.operations.closures import Closure
+from research_core.document.operations.closures import Closing
 from research_core.document.queries import (
     active_findings,
     answers,
@@ -184,7 +184,7 @@ class Edits:
         confidence = weakest_confidence(self.document, evidence)
         if not limitations and self._rests_on_partial(question_id):
             limitations = [RESTS_ON_PARTIAL]
-        closure = Closure(
+        closure = Closing(
             id=question_id,
             answer=answer,
             items=items,

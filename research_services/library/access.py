@@ -6,7 +6,7 @@ from functools import cached_property
 from research_core.document.library_entries import EntryKind, day_found, is_from_web
 from research_core.document.records import Finding
 from research_core.settings import Settings
-from research_services.library.stored import Card, Record, digest
+from research_services.library.stored import Record, Stub, digest
 from research_services.sources.files.versions import files_version
 from research_services.sources.files.walk import file_version
 from research_services.sources.web.filters import WebFilter
@@ -31,7 +31,7 @@ class Access:
         self._filter = WebFilter.of(settings)
         self.origins = self._web | ({"files"} if settings.docs else set())
 
-    def may_allow(self, card: Card) -> bool:
+    def may_allow(self, card: Stub) -> bool:
         """A quick first check, so that old web answers do not crowd out usable ones."""
         origins = card["origins"]
         return self.origins.issuperset(origins) and (

@@ -18,7 +18,7 @@ from research_core.text.plain import plain_text
 from research_core.text.ranking import relevance
 from research_core.text.terms import terms
 from research_services.library.access import Access, age, today
-from research_services.library.stored import FORMAT_VERSION, Card, Record, StoredEntries, digest
+from research_services.library.stored import FORMAT_VERSION, Record, StoredEntries, Stub, digest
 from research_services.notices import notify_once
 
 MAX_TERMS = 32  # of a question or a request
@@ -28,17 +28,17 @@ MAX_NOTE_CHARACTERS = 300
 _TRUST = {"high": 1.0, "medium": 0.85, "low": 0.7}
 P = ParamSpec("P")
 T = TypeVar("T")
-Method = Callable[P, Coroutine[Any, Any, T]]
+Work = Callable[P, Coroutine[Any, Any, T]]
 
 
 class DamagedLibrary(ResearchError):
     """Raised by a store whose file cannot be read."""
 
 
-def if_damaged(instead: Any) -> Callable[[Method[P, T]], Method[P, T]]:
+def if_damaged(instead: Any) -> Callable[[Work[P, T]], Work[P, T]]:
     """The library only saves work, so the method tells the run's watcher, and returns `instead`."""
 
-    def decorate(method: Method[P, T]) -> Method[P, T]:
+    def decorate(method: Work[P, T]) -> Work[P, T]:
         @wraps(method)
         async def guarded(*arguments: P.args, **options: P.kwargs) -> Any:
             try:
@@ -183,7 +183,7 @@ def _record(entry: Entry, searched: set[str], scope: str) -> Record:
     return Record(
         format_version=FORMAT_VERSION,
         entry={**entry, "id": _id(entry["kind"], entry["question"], entry["thread"])},
-        card=Card(
+        card=Stub(
             terms=_terms(entry["question"]),
             origins=sorted(cited or searched),
             day=entry["day"],
@@ -199,7 +199,7 @@ def _terms(text: str) -> list[str]:
     return list(dict.fromkeys(terms(text)))[:MAX_TERMS]
 
 
-def _score(card: Card, counts: dict[str, int]) -> float:
+def _score(card: Stub, counts: dict[str, int]) -> float:
     """Relevance first: recency and confidence only order entries that match about equally."""
     shared = [term for term in card["terms"] if term in counts]
     coverage = len(shared) / len(card["terms"])

@@ -27,7 +27,7 @@ SAMPLE = 32
 ROWS_A_RECALL = 1_600
 
 
-class Card(TypedDict):
+class Stub(TypedDict):
     """Enough of an entry to rank it without loading it."""
 
     terms: list[str]
@@ -39,7 +39,7 @@ class Card(TypedDict):
 class Record(TypedDict):
     format_version: int
     entry: Entry
-    card: Card
+    card: Stub
     wording: str
     scope: str  # a digest of the run's files and, for an unhelpful search, of its other sources
     kept: str  # when, in ISO 8601
@@ -76,17 +76,17 @@ class StoredEntries:
         """The entries that share a wording or a thread."""
         return [row.key for row in await self._all(group, digest(name))]
 
-    async def cards(self, terms: Sequence[str]) -> tuple[dict[str, Card], dict[str, int]]:
+    async def cards(self, terms: Sequence[str]) -> tuple[dict[str, Stub], dict[str, int]]:
         """All entries of the rarer terms, a sample of the others', and about how many each has."""
         samples = await self._under("sample", terms, ROWS_A_RECALL // SAMPLE + 1)
         counts = {term: len(rows) * SAMPLE for term, rows in zip(terms, samples, strict=True)}
         by_rarity = sorted(terms, key=counts.__getitem__)
         totals = accumulate(counts[term] for term in by_rarity)
         rarest = by_rarity[: sum(total <= ROWS_A_RECALL for total in totals)]
-        cards = {row.key: cast(Card, row.value) for rows in samples for row in rows}
+        cards = {row.key: cast(Stub, row.value) for rows in samples for row in rows}
         for term, rows in zip(rarest, await self._under("terms", rarest), strict=True):
             counts[term] = len(rows)
-            cards |= {row.key: cast(Card, row.value) for row in rows}
+            cards |= {row.key: cast(Stub, row.value) for row in rows}
         return cards, counts
 
     async def mark_rejected(self, quote: str) -> None:

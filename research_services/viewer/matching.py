@@ -6,14 +6,14 @@ from collections.abc import Iterable
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
-Span = tuple[int, int]
+Extent = tuple[int, int]
 
 _SHORTEST_PIECE = 4  # letters and digits
 _ENOUGH = 0.7  # of a quote, when it is found in pieces
 _OPENING, _CLOSING = '$€£("“', '.%)"”'
 
 
-class Quoted(NamedTuple):
+class Sought(NamedTuple):
     text: str
     row: int | None = None  # as its sheet shows it
 
@@ -29,14 +29,14 @@ class Searched:
         self._letters = "".join(kept)
         self._offsets = [at for at, letters in enumerate(kept) for _ in letters]
 
-    def whole(self, quote: str) -> list[Span]:
+    def whole(self, quote: str) -> list[Extent]:
         """Every place, but not inside a longer word or number if it also stands by itself."""
         wanted = squashed(quote)
         found = re.finditer(re.escape(wanted), self._letters) if wanted else ()
         spans = [self._span(*match.span()) for match in found]
         return [span for span in spans if self._stands_alone(*span)] or spans
 
-    def in_pieces(self, quote: str) -> list[Span]:
+    def in_pieces(self, quote: str) -> list[Extent]:
         """For a page that draws its words in another order than they are read."""
         wanted = squashed(quote)
         blocks = SequenceMatcher(None, self._letters, wanted, autojunk=False).get_matching_blocks()
@@ -45,7 +45,7 @@ class Searched:
             return []
         return [self._span(piece.a, piece.a + piece.size) for piece in pieces]
 
-    def _span(self, first: int, stop: int) -> Span:
+    def _span(self, first: int, stop: int) -> Extent:
         start, end = self._offsets[first], self._offsets[stop - 1] + 1
         opens, closes = self._text[start - 1 : start], self._text[end : end + 1]
         return start - (opens != "" and opens in _OPENING), end + (
@@ -56,8 +56,8 @@ class Searched:
         return not squashed(self._text[start - 1 : start] + self._text[end : end + 1])
 
 
-def united(spans: Iterable[Span]) -> list[Span]:
-    joined: list[Span] = []
+def united(spans: Iterable[Extent]) -> list[Extent]:
+    joined: list[Extent] = []
     for start, end in sorted(spans):
         if joined and start <= joined[-1][1]:
             start, end = joined[-1][0], max(end, joined.pop()[1])

@@ -8,7 +8,7 @@ from typing_extensions import TypedDict
 
 from research_core.pages import Cells, Content, Heading, Section, Table
 from research_services.readers import formats
-from research_services.viewer.matching import Quoted, Searched, squashed, united
+from research_services.viewer.matching import Searched, Sought, squashed, united
 
 NEARBY = 20  # paragraphs or rows on each side of a quote
 LONGEST_UNQUOTED = 6_000  # characters in a row
@@ -20,13 +20,13 @@ class Piece(NamedTuple):
     is_quoted: bool
 
 
-class Row(NamedTuple):
+class DrawnRow(NamedTuple):
     number: int
     cells: Cells
     is_quoted: bool
 
 
-class Block(TypedDict, total=False):
+class Drawn(TypedDict, total=False):
     """A heading, a paragraph or a table. An empty one stands for what is left out."""
 
     is_heading: bool
@@ -34,7 +34,7 @@ class Block(TypedDict, total=False):
     caption: str
     header: Sequence[Cells]
     is_header_quoted: bool  # as a query cites the table that it counted
-    rows: list[Row | None]
+    rows: list[DrawnRow | None]
 
 
 class Excerpt(TypedDict):
@@ -42,11 +42,11 @@ class Excerpt(TypedDict):
     count: int
     locator: str
     is_marked: bool
-    blocks: list[Block]
+    blocks: list[Drawn]
 
 
 def excerpt_of(
-    data: bytes, name: str, locator: str, quotes: Sequence[Quoted], number: int | None
+    data: bytes, name: str, locator: str, quotes: Sequence[Sought], number: int | None
 ) -> Excerpt:
     """The section that holds the quotes, unless `number` asks for another."""
     sections = _read(data, name).sections
@@ -60,11 +60,11 @@ def excerpt_of(
         count=len(sections),
         locator=section.locator,
         is_marked=bool(marked),
-        blocks=[Block() if at is None else blocks[at] for at in _near(marked, len(blocks))],
+        blocks=[Drawn() if at is None else blocks[at] for at in _near(marked, len(blocks))],
     )
 
 
-def _place(sections: Sequence[Section], locator: str, quotes: Sequence[Quoted]) -> int:
+def _place(sections: Sequence[Section], locator: str, quotes: Sequence[Sought]) -> int:
     """Several sections can bear one heading, so the words decide among them."""
     named = [at for at, section in enumerate(sections) if section.locator == locator]
     if len(named) == 1:
@@ -74,21 +74,21 @@ def _place(sections: Sequence[Section], locator: str, quotes: Sequence[Quoted]) 
     return max(texts, key=lambda at: sum(words in texts[at] for words in wanted))
 
 
-def _block(item: Content, quotes: Sequence[Quoted]) -> Block:
+def _block(item: Content, quotes: Sequence[Sought]) -> Drawn:
     if isinstance(item, Table):
         header = {squashed("".join(row)) for row in item.header}
-        return Block(
+        return Drawn(
             caption=item.caption,
             header=item.header,
             is_header_quoted=any(squashed(quote.text) in header for quote in quotes),
             rows=_rows(item, quotes),
         )
     if isinstance(item, Heading):
-        return Block(is_heading=True, pieces=_pieces(item.words, quotes))
-    return Block(pieces=_pieces(item, quotes))
+        return Drawn(is_heading=True, pieces=_pieces(item.words, quotes))
+    return Drawn(pieces=_pieces(item, quotes))
 
 
-def _pieces(text: str, quotes: Sequence[Quoted]) -> list[Piece]:
+def _pieces(text: str, quotes: Sequence[Sought]) -> list[Piece]:
     letters, pieces, done = squashed(text), [], 0
     here = [quote.text for quote in quotes if squashed(quote.text) in letters]
     for start, end in united(span for quote in here for span in Searched(text).whole(quote)):
@@ -102,7 +102,7 @@ def _shortened(text: str) -> str:
     return text if len(text) <= LONGEST_UNQUOTED else f"{text[:half]} … {text[-half:]}"
 
 
-def _rows(table: Table, quotes: Sequence[Quoted]) -> list[Row | None]:
+def _rows(table: Table, quotes: Sequence[Sought]) -> list[DrawnRow | None]:
     wanted, numbers = {(squashed(q.text), q.row) for q in quotes}, {q.row for q in quotes}
     marked = {
         at
@@ -111,12 +111,12 @@ def _rows(table: Table, quotes: Sequence[Quoted]) -> list[Row | None]:
         and wanted & {(words := squashed("".join(cells)), number), (words, None)}
     }
     return [
-        None if at is None else Row(table.numbers[at], table.rows[at], at in marked)
+        None if at is None else DrawnRow(table.numbers[at], table.rows[at], at in marked)
         for at in _near(marked, len(table.rows))
     ]
 
 
-def _is_marked(block: Block) -> bool:
+def _is_marked(block: Drawn) -> bool:
     parts = block.get("pieces") or block.get("rows") or []
     return block.get("is_header_quoted") or any(part and part.is_quoted for part in parts)
 

@@ -20,7 +20,7 @@ from research_core.document.reopening import refilled
 from research_core.document.rules import Reasons, not_open, statement_faults, uncitable
 
 
-class Closure(TypedDict):
+class Closing(TypedDict):
     id: str
     answer: str
     items: list[Item]
@@ -30,7 +30,7 @@ class Closure(TypedDict):
     coverage: NotRequired[Covered]
 
 
-class CloseComplete(Closure):
+class CloseComplete(Closing):
     op: Literal["close_complete"]
 
 
@@ -62,7 +62,7 @@ class CloseCompleteKind(Kind[CloseComplete]):
         return f"Answered {self.operation['id']}: {self.operation['answer']}"
 
 
-class ClosePartial(Closure):
+class ClosePartial(Closing):
     op: Literal["close_partial"]
     limitations: list[str]
     method: str
@@ -99,7 +99,7 @@ class ClosePartialKind(Kind[ClosePartial]):
         return f"Answered {closure['id']} in part: {answer}{' '.join(closure['limitations'])}"
 
 
-def _closing(document: Document, closure: Closure) -> Question:
+def _closing(document: Document, closure: Closing) -> Question:
     question = open_by_id(document)[closure["id"]]
     return question | {"coverage": closure["coverage"]} if "coverage" in closure else question
 
@@ -109,7 +109,7 @@ def _no_longer_open(document: Document, asked: str) -> Document:
     return refilled(document | {"open_questions": still_open}, {asked})
 
 
-def _unsupported(document: Document, closure: Closure, remarks: Sequence[str] = ()) -> Reasons:
+def _unsupported(document: Document, closure: Closing, remarks: Sequence[str] = ()) -> Reasons:
     yield from uncitable(document, closure["evidence"])
     if closure["id"] in document.get("field_tables", {}):  # each value was traced as it was read
         return
