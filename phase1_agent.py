@@ -2,7 +2,7 @@
 
 from langgraph.graph import END, START, MessagesState, StateGraph
 
-from agents.calculator import calculator_executor, calculator_reasoner, calculator_router
+from agents.calculator.agent import calculator_executor, calculator_reasoner, calculator_router
 from nodes.calculator.operations import answer_node, operation_node
 from nodes.calculator.state import CalculatorState
 from research_services.form import SettingsForm

@@ -2,7 +2,11 @@
 
 from langgraph.graph import END, START, StateGraph
 
-from agents.analysis import data_analysis_executor, data_analysis_reasoner, data_analysis_router
+from agents.analysis.agent import (
+    data_analysis_executor,
+    data_analysis_reasoner,
+    data_analysis_router,
+)
 from agents.memory.agent import (
     memory_agent_executor,
     memory_agent_reasoner,
@@ -13,7 +17,7 @@ from agents.orchestrator.agent import (
     orchestrator_reasoner,
     orchestrator_router,
 )
-from nodes import analysis
+from nodes.analysis import operations as analysis
 from nodes.conclusion.node import conclusion_node
 from nodes.initialization import initialization
 from nodes.memory import operations as memory

@@ -129,10 +129,6 @@ Example: {"rows":[[{"field":"height","value":"12 metres","lines":[7]}]]}"""
     today: date | None = None  # if the question is about the present
     is_settling: bool = False  # the lines are those that the reads of a long file pointed at
 
-    @property
-    def reply_type(self) -> type[Rows]:
-        return Rows
-
     def task(self) -> list[str]:
         rows = "Rows: one, for the file."
         if self.item:
@@ -157,10 +153,6 @@ lines: the fewest that show all of the note; code adds who is speaking."""
     asked: str
     most: int
 
-    @property
-    def reply_type(self) -> type[Notes]:
-        return Notes
-
     def task(self) -> list[str]:
         return [*super().task(), f"Notes: {self.most} at most.", f"Task: {self.asked}"]
 
@@ -174,10 +166,6 @@ says: one short sentence on what is different now, with the old and the new figu
 meaning is the same, say only that the wording changed. Compute nothing."""
 
     changes: Sequence[Change] = ()
-
-    @property
-    def reply_type(self) -> type[Explanations]:
-        return Explanations
 
     def text_shown(self) -> str:
         return "\n".join(map(change_text, self.changes, range(1, len(self.changes) + 1)))

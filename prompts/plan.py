@@ -130,10 +130,6 @@ look_again: whether later questions can only be written after these are answered
 about_now: whether it asks how things stand now. language: its ISO code.
 unclear: null, unless readings differ widely: then what to ask the user, and what you assume."""
 
-    @property
-    def reply_type(self) -> type[Plan]:
-        return Plan
-
 
 def _rules_for(catalogue: Catalogue) -> Iterator[str]:
     """Only those that apply, since every token of a plan is paid for."""

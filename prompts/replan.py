@@ -35,10 +35,6 @@ conclusion: null, unless you conclude. Then:
 
     sections: Sequence[str] = ()
 
-    @property
-    def reply_type(self) -> type[Replan]:
-        return Replan
-
     def body(self) -> str:
         if not self.sections:
             return super().body()

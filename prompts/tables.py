@@ -131,10 +131,6 @@ Repeat a statement that is right as it is; give null if these tables cannot answ
     attempts: Sequence[Attempt]
     tables: Sequence[TableEntry]
 
-    @property
-    def reply_type(self) -> type[Statements]:
-        return Statements
-
     def body(self) -> str:
         share = self.room // 2 // len(self.attempts)
         asked = [f"Request: {clip(self.request, self.room // 8)}"]

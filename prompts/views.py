@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from itertools import groupby, pairwise, takewhile
 from operator import eq
 
-from prompts.conversation import WHOLE_MESSAGES
 from research_core.document.queries import (
     CONFIDENCE_RANK,
     active_findings,
@@ -20,6 +19,7 @@ from research_core.each.gists import gists
 from research_core.limits import estimate_tokens
 from research_core.text.ranking import relevance
 
+WHOLE_MESSAGES = 10  # the latest ones; older ones are summarised
 THIS_TURN = 3.0  # outweighs any sum of relevance, recency and confidence
 
 

@@ -143,10 +143,6 @@ def _is_a_figure(question: Question) -> bool:
 class WriteRequest(WritingRequest[Draft]):
     instructions = f"Answer the request from the findings (F1, F2...) alone.\n{DRAFT_RULES}"
 
-    @property
-    def reply_type(self) -> type[Draft]:
-        return Draft
-
 
 @dataclass(frozen=True, kw_only=True)
 class SectionRequest(WritingRequest[SectionDraft]):
@@ -162,10 +158,6 @@ only for steps or a plain list.
 
     heading: str
     outline: Sequence[str]
-
-    @property
-    def reply_type(self) -> type[SectionDraft]:
-        return SectionDraft
 
     def task(self) -> str:
         return f"{super().task()}\nSections: {'; '.join(self.outline)}\nWrite: {self.heading}"

@@ -233,7 +233,7 @@ def _order(cut_short: Unfinished | None, message: str | None, choices: Choices) 
         carried = {name: carried[name] for name in carried.keys() - ONE_TURN_ONLY}
     chosen = checked_choices(carried, choices)
     if cut_short and message is None:
-        return cut_short | {"choices": chosen}
+        return {**cut_short, "choices": chosen}
     return Unfinished(message=message, message_id=str(uuid.uuid4()), choices=chosen)
 
 

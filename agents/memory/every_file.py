@@ -26,11 +26,9 @@ from research_core.document.operations import SetTable
 from research_core.document.queries import open_by_id, rejected_quotes
 from research_core.document.questions import goes_through_files
 from research_core.document.records import Document
-from research_core.each.closing import close_table
-from research_core.each.cost import Estimate, room_for, shares
-from research_core.each.filing import FileRead, rows_of
+from research_core.each.filing import FileRead, close_table, rows_of
 from research_core.each.gists import NOTES_IN_ALL
-from research_core.each.scope import Subject, subjects_of
+from research_core.each.scope import Estimate, Subject, room_for, shares, subjects_of
 from research_core.each.tables import lacking, laid_out, unread
 from research_core.errors import Limit, ResearchError, WrongCall
 from research_core.limits import Allowance, Usage

@@ -3,8 +3,7 @@
 from nodes.run import Run
 from research_core.catalogue import Catalogue
 from research_core.document.records import Document, Question
-from research_core.each.cost import Estimate, room_for
-from research_core.each.scope import subjects_of
+from research_core.each.scope import Estimate, room_for, subjects_of
 from research_core.each.tables import laid_out, unread
 from research_services.protocols import reading_price
 

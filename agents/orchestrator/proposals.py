@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from agents.orchestrator.figures import with_a_lookup_a_figure
-from nodes.page_tables import open_pages_with_tables
+from nodes.analysis.queries import open_pages_with_tables
 from nodes.run import Run
 from prompts.plan import Lookup, Sum
 from research_core.document.edits import Edits

@@ -7,7 +7,7 @@ from research_app.results import NOTHING_TO_RESUME
 from research_app.ui.cards import readable, readable_quote, source_name
 from research_app.ui.lanes import node_words
 from research_app.ui.rows import progress
-from research_core.answer.coverage import is_only_nearest
+from research_core.answer.caveats import is_only_nearest
 from research_core.answer.questions import Questions
 from research_core.document.conclusion import Result
 from research_core.document.operations import ClosePartial, Operation, Reflect

@@ -5,9 +5,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import groupby
 
-from research_core.answer.caveats import caveats, disagreements
+from research_core.answer.caveats import caveats, disagreements, standing
 from research_core.answer.citing import Citer, quote_of
-from research_core.answer.coverage import standing
 from research_core.answer.grids import grid_of, series_tables, without_repeats
 from research_core.answer.parts import (
     Answer,

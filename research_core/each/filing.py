@@ -1,4 +1,4 @@
-"""Turns what a reader said of a file into cells, and the lines that it pointed at into findings."""
+"""Turns what readers said into cells and findings, and closes the question when all are read."""
 
 from collections.abc import Iterable, Sequence
 from itertools import count
@@ -6,11 +6,16 @@ from itertools import count
 from typing_extensions import TypedDict
 
 from research_core.document.cited_tables import Gap, TableCell
+from research_core.document.coverage import PART_OF_SCOPE
+from research_core.document.edits import Edits, plain_items
 from research_core.document.field_tables import FieldRow, FieldTable, FileRows
 from research_core.document.operations import AddRows
 from research_core.document.queries import id_number, next_finding_id, now
 from research_core.document.records import Document, Finding
+from research_core.each.tables import cells_of, column_of, evidence_of, table_coverage
 from research_core.pages import Citation, Line
+
+MOST_ITEMS = 100  # that later look-ups can be repeated for
 
 
 class Quoted(TypedDict):
@@ -49,6 +54,24 @@ def rows_of(document: Document, table: FieldTable, reads: Sequence[FileRead]) ->
             rows = [earlier[read["path"]][0] | filing.row(read, stated, read["unsure"])]
         files.append(FileRows(path=read["path"], version=read["version"], rows=rows))
     return AddRows(op="add_rows", id=table["question"], files=files, findings=filing.findings)
+
+
+def close_table(edits: Edits, table: FieldTable) -> None:
+    coverage = table_coverage(table)
+    limitations = [PART_OF_SCOPE] if len(coverage["whole"]) < coverage["scope"] else []
+    values = list(dict.fromkeys(cell["text"] for cell in cells_of(table) if cell["findings"]))
+    is_list = table["kind"] == "fields" and len(table["fields"]) == 1 and len(values) <= MOST_ITEMS
+    items = plain_items(values) if is_list else []
+    edits.close(
+        table["question"], items, evidence_of(table), limitations, "", coverage, _summary(table)
+    )
+
+
+def _summary(table: FieldTable) -> str:
+    rows = sum(len(file["rows"]) for file in table["files"])
+    if table["kind"] != "fields":
+        return f"{table['kind'].capitalize()}: {rows}"
+    return f"Table of {', '.join(['file', *map(column_of, table['fields'])])}. Rows: {rows}"
 
 
 class _Filing:

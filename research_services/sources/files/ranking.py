@@ -8,8 +8,7 @@ from statistics import median
 from typing import NamedTuple
 
 from research_core.named_files import as_in_paths
-from research_core.text.query import query_weights, section_score
-from research_core.text.ranking import rarity
+from research_core.text.ranking import query_weights, rarity, section_score
 from research_services.sources.files.index import PARTS_A_FILE, Index, Stored
 
 # The parts with most of the query are scored in full: a few always, and more if they come close.

@@ -1,6 +1,6 @@
 """The analysis subagent's nodes. They work on the scratch pad, and none asks a model."""
 
-from nodes import queries
+from nodes.analysis import queries
 from nodes.run import Run, graph_node
 from nodes.state import Update
 from research_core.analysis import steps

@@ -2,22 +2,24 @@
 
 import asyncio
 from collections.abc import Sequence
+from contextlib import suppress
 
-from nodes.page_tables import open_pages_with_tables
 from nodes.run import Run
 from nodes.state import Update
 from nodes.turn import Turn, halted
 from research_core.analysis.pad import PadStep, QueryWork, ScratchPad, TableSource
 from research_core.catalogue import TableEntry
 from research_core.document.edits import Edits
+from research_core.document.places import FILES
 from research_core.document.queries import active_findings, open_by_id
 from research_core.document.query_results import answer_of
 from research_core.document.questions import references
 from research_core.document.records import Question
 from research_core.errors import ResearchError
 from research_core.limits import WRITERS_SHARE
-from research_core.pages import Line
-from research_core.pages.tables import write_row
+from research_core.pages import Citation, Line
+from research_core.pages.offers import PageOffer
+from research_core.pages.tables import is_row, write_row
 from research_core.tables import filing
 from research_core.tables.binding import bind, table_of
 from research_core.tables.describe import described_alone
@@ -28,6 +30,8 @@ from research_services.sources.tables import Tables
 
 ROWS_ON_THE_PAD = 12
 MOST_NAMES = 20  # in a message
+MOST_PAGES = 5
+MOST_SECONDS = 60
 
 
 async def queries_among(run: Run, ready: Sequence[Question]) -> dict[str, QueryWork]:
@@ -131,6 +135,37 @@ async def tables_for(run: Run, question: Question, statement: str) -> list[Table
         run.document["requests"][-1], await open_pages_with_tables(run)
     )
     return list(dict.fromkeys([*entries, *(table.entry for table in others)]))
+
+
+async def open_pages_with_tables(run: Run) -> list[str]:
+    """Those that the request names, and those whose rows the thread quotes. Gives the addresses.
+
+    Their tables are kept in memory only. One that cannot be read is left for a look-up to report.
+    """
+    sources = await run.sources()
+    requests = run.document["requests"]
+    typed = addresses_in("\n".join(requests))
+    quoted = {
+        source["address"]: source
+        for finding in active_findings(run.document)
+        if (source := finding["source"]) and source["origin"] != FILES and is_row(finding["quote"])
+    }
+    addresses = [*dict.fromkeys([*addresses_in(requests[-1]), *reversed(quoted)])][:MOST_PAGES]
+    opening = [
+        sources.addresses.typed(address, run.context.vouched)
+        if address in typed
+        else sources.addresses.offered(_again(quoted[address]))
+        for address in addresses
+        if address in typed or not sources.tables.has_page(address)
+    ]
+    with suppress(TimeoutError):
+        async with asyncio.timeout(min(MOST_SECONDS, run.allowance(WRITERS_SHARE).seconds_left())):
+            await asyncio.gather(*opening, return_exceptions=True)
+    return addresses
+
+
+def _again(source: Citation) -> PageOffer:
+    return PageOffer(label="", address=source["address"], beside=source, is_link=False)
 
 
 async def _tables(run: Run) -> Tables:

@@ -1,6 +1,6 @@
 """The analysis reasoner's turn when its pad holds queries. The plan has written most of them."""
 
-from nodes.queries import kept, new_work, steps_for, tables_for
+from nodes.analysis.queries import kept, new_work, steps_for, tables_for
 from nodes.run import Run
 from nodes.state import Update
 from nodes.turn import failed

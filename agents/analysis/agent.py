@@ -2,9 +2,9 @@
 
 from typing import cast
 
-from agents.queries import direct_queries
+from agents.analysis.queries import direct_queries
 from agents.stepwise import choose
-from nodes.analysis import pad_of
+from nodes.analysis.operations import pad_of
 from nodes.run import Run, graph_node
 from nodes.state import State, Update
 from nodes.turn import failed

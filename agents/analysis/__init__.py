@@ -1,0 +1,1 @@
+"""The analysis subagent: it has formulas and queries written, and code works through them."""

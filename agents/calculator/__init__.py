@@ -1,0 +1,1 @@
+"""The calculator: the first lesson's one agent."""
