@@ -3,7 +3,7 @@
 from agents.memory.look import Look
 from prompts.read import Reading, ReadRequest
 from research_core.document.coverage import PART_OF_SCOPE, TABLE_CUT
-from research_core.text.english import ASKS_FOR_ALL, OF_ALL
+from research_core.text.english import ASKS_FOR_ALL, OF_ALL, QUESTION_WORDS
 from research_core.text.terms import words
 
 
@@ -19,7 +19,8 @@ def shortfalls(look: Look, request: ReadRequest, reading: Reading) -> list[str]:
     lines = [line["text"] for passage in cited for line in passage["lines"]]
     may_go_on = any(p.get("is_part") for p in cited) and not _is_one_inner_run(request, reading)
     asked = words(request.question["question"])
-    is_list = len(reading.answer) > 1 and len(lines) > 1 and asked[:1] != ["why"]
+    parts = max(1, sum(word in QUESTION_WORDS for word in asked))
+    is_list = len(reading.answer) > parts and len(lines) > 1 and asked[:1] != ["why"]
     is_pieced = is_list and (len(sections) > 2 or may_go_on)
     # "The highest" must be the source's own word, or be seen in one whole table.
     ranks = ASKS_FOR_ALL.intersection(asked)

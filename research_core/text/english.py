@@ -11,6 +11,7 @@ STOP_WORDS = frozenset(_STOP_WORDS.split())
 
 MONTHS = "January|February|March|April|May|June|July|August|September|October|November|December"
 
+QUESTION_WORDS = frozenset(("who", "what", "which", "when", "where", "why", "how"))
 # A question with one of these is about all of some set.
 _ASKS_FOR_ALL = """
     highest lowest largest smallest biggest greatest most least fewest longest shortest earliest

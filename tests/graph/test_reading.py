@@ -183,6 +183,7 @@ def test_a_long_list_is_whole_only_when_all_of_it_was_read(lab, how, status):
         ("What caused the flood?", "", "answered"),
         ("What caused the flood?", "The flood made the news.", "partial"),
         ("Why was there a flood?", "The flood made the news.", "answered"),
+        ("What began the flood, and what fed it?", "The flood made the news.", "answered"),
     ],
 )
 def test_a_list_that_a_long_text_gives_in_one_place_is_whole(lab, question, between, status):
