@@ -172,7 +172,8 @@ def _draft(request: PlanningRequest[Any], reply: Plan | Outline) -> Drafted:
     if not reply.unclear:
         return drafted
     planned = [question["question"] for question in edits.document["open_questions"]]
-    if not edits.remark(reply.unclear.assume, given=planned):
+    paths = [file.path for file in request.places.catalogue.files]
+    if not edits.remark(reply.unclear.assume, given=[*planned, *paths]):
         return drafted
     return replace(drafted, assumption=reply.unclear.assume, question_for_user=reply.unclear.ask)
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from research_core.quantities.figures import Figure, figures_in
+from research_core.quantities.figures import SCALES, Figure, figures_in
 from research_core.quantities.number_words import WORD_END, WORD_START
 from research_core.quantities.periods import years_in
 from research_core.text.terms import words
@@ -22,6 +22,7 @@ def copied(answer: str, evidence: Sequence[Evidence], question: str = "") -> str
     answer, grounds = as_seen(answer).strip(), Grounds(evidence, [])
     if not answer or answer.lower().rstrip(".") in YES_OR_NO:  # a judgement, whatever the words
         return None
+    answer = _with_its_scale(answer, grounds)
     figures, years = figures_in(answer), set(years_in(question))
     if untraced(answer, evidence) or not all(_is_whole(f, grounds, years) for f in figures):
         return None
@@ -32,6 +33,17 @@ def copied(answer: str, evidence: Sequence[Evidence], question: str = "") -> str
         return None
     unit = words(f"{answer[: figures[0].start]} {answer[figures[0].end :]}")
     return answer if len(unit) <= 1 and set(unit) <= set(words(grounds.text)) else None
+
+
+def _with_its_scale(answer: str, grounds: Grounds) -> str:
+    """A bare cell gets the scale that its table is sure to give it."""
+    sizes = [figure.meanings[0].size for figure in figures_in(answer) if figure.written == answer]
+    cells = [ground for size in sizes for ground in grounds.between(size, size)]
+    if not (cells and all(cell.lacks_scale for cell in cells)):
+        return answer
+    scaled = {name: sizes[0] * factor for name, factor in SCALES.items() if name}
+    scales = [name for name, size in scaled.items() if grounds.between(size, size)]
+    return f"{answer} {scales[0]}" if len(scales) == 1 else answer
 
 
 def _is_whole(figure: Figure, grounds: Grounds, years: set[int]) -> bool:

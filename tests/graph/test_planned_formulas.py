@@ -117,6 +117,13 @@ def test_a_cost_that_only_feeds_a_calculation_gets_its_brackets_back_with_no_che
     assert lab.schemas == ["Plan", "Reading", "Reading", "Reading"]
 
 
+def test_a_bare_cell_gets_its_scale_with_no_check(lab):
+    lab.knows("Sales in 2024?", ACCOUNTS, "32,765")
+    lab.says("Plan", plan("Sales in 2024?", reply="Q1"))
+    assert lab.ask("Sales in 2024?").result["short_answer"] == "32,765 million"
+    assert lab.schemas == ["Plan", "Reading"]
+
+
 def test_a_figure_from_a_sentence_is_labelled_by_its_question(lab):
     lab.knows("What is the population of Tarn?", "Tarn has 48,210 people.", "48,210")
     lab.says("Plan", plan(*lab.pages, calculation("Twice that", "{Q1}*2"), reply="Q2"))
@@ -126,11 +133,10 @@ def test_a_figure_from_a_sentence_is_labelled_by_its_question(lab):
 def named_figures(lab, tmp_path, text, formula, cells, *, also=True):
     """One look-up in one file. `cells` has each figure by its name in the formula."""
     (tmp_path / "accounts.md").write_text(text)
-    scale = " million" if "millions" in text else ""
 
     def read_all(call):
         def of(name):
-            return reading(call, cells[name] + scale, quoting=[cells[name]])
+            return reading(call, cells[name])
 
         first, *others = re.findall(r"^(?:Question )?(Q\d+): (.*?) \(", call.prompt, re.MULTILINE)
         if call.schema != "WiderReading":
