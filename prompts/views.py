@@ -1,6 +1,6 @@
 """The document and the conversation as a model sees them, cut to fit a budget of tokens."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import groupby, pairwise, takewhile
 from operator import eq
@@ -10,6 +10,7 @@ from research_core.document.queries import (
     active_findings,
     current_turn,
     evidence_for,
+    findings_by_id,
     questions_by_id,
 )
 from research_core.document.questions import goes_through_files, query_of, with_scope
@@ -93,11 +94,13 @@ def document_view(document: Document, room: int) -> str:
 
 def question_rows(document: Document, questions: Sequence[Question], focus: str) -> list[Entry]:
     states = {q["id"]: _open_state(q) for q in document["open_questions"]}
-    quoted = {finding["quote"]: finding["id"] for finding in active_findings(document)}
+    findings = findings_by_id(document)
     for complete in document["closed_questions_complete"]:
-        states[complete["id"]] = f"= {_answer(complete['answer'], complete['items'], quoted)}"
+        evidence = [findings[cited] for cited in complete["evidence"]]
+        states[complete["id"]] = f"= {_answer(complete['answer'], complete['items'], evidence)}"
     for partial in document["closed_questions_partial"]:
-        answer = _answer(partial["partial_answer"], partial["items"], quoted)
+        evidence = [findings[cited] for cited in partial["available_evidence"]]
+        answer = _answer(partial["partial_answer"], partial["items"], evidence)
         states[partial["id"]] = f"partial: {answer} ({' '.join(partial['limitations'])})"
     urgent = {question["id"] for question in _open_now(document)}
     matches = _scaled(relevance(focus, [question["question"] for question in questions]))
@@ -143,10 +146,12 @@ def conversation_view(summaries: Sequence[str], messages: Sequence[str], room: i
     return shown(rows, room)
 
 
-def _answer(text: str, items: Sequence[Item], quoted: Mapping[str, str]) -> str:
+def _answer(text: str, items: Sequence[Item], evidence: Sequence[Finding]) -> str:
     """Whole quotes are shown as findings anyway."""
-    ids = [quoted.get(item["value"], "") for item in items]
-    return f"see {' '.join(ids)}" if ids and all(ids) else clip(text, 200)
+    values = {item["value"] for item in items}
+    if not values or not values <= {finding["quote"] for finding in evidence}:
+        return clip(text, 200)
+    return "see " + " ".join(finding["id"] for finding in evidence if finding["quote"] in values)
 
 
 def _asks(question: Question) -> str:
