@@ -1,28 +1,20 @@
 """Make a page's text say what its look says: what is struck out, ticked, typed in or counted."""
 
-import re
-from contextlib import suppress
-
-from selectolax.lexbor import LexborHTMLParser, SelectolaxError
+from selectolax.lexbor import LexborHTMLParser
 from selectolax.lexbor import LexborNode as Node
 
 from research_services.readers.numbering import Counter, Level
+from research_services.readers.stylesheets import Styles
 
 _STRUCK = "s, strike, del, [style*=line-through i], .line-through"
-_RULE = re.compile(r"([^{}]{1,300})\{[^{}]*text-decoration[^{};]*line-through")
 _TYPED = "input:is(:not([type]), [type=text], [type=number], [type=date], [type=email], [type=tel])"
-_MOST_RULES = 50
 
 
 def write_out_state(page: LexborHTMLParser) -> None:
-    sheets = (sheet.text() for sheet in page.css("style"))
-    rules = (
-        rule for sheet in sheets for rule in re.split(r"(?<=\})", sheet) if "line-through" in rule
-    )
-    selectors = [found[1].rpartition("*/")[2] for rule in rules if (found := _RULE.search(rule))]
-    for selector in [_STRUCK, *selectors[:_MOST_RULES]]:
-        with suppress(SelectolaxError):
-            remove(page.css(selector))
+    styles = Styles(page)
+    remove([*page.css(_STRUCK), *styles.struck()])
+    for node in styles.hidden():
+        node.attrs["hidden"] = ""
     for box in page.css(
         "input:is([type=checkbox], [type=radio]):not([role=button], [class*=toggle])"
     ):

@@ -61,3 +61,22 @@ def test_a_message_goes_on_after_its_attachment():
     body = "".join(f"--b\n{part}\n" for part in parts)
     text = text_of("a.eml", f"{MAIL}multipart/mixed; boundary=b\n\n{body}--b--\n")
     assert text.endswith("Here it is.\n\nRent is $820.")
+
+
+@pytest.mark.parametrize(
+    ("sheet", "read"),
+    [
+        ("/* a } */ p .old, #none { color: red; display : none !important }", "55"),
+        ("@import 'a.css'; @media screen { .old { visibility: hidden } }", "55"),
+        ("span { display: inline } .old { display: none }", "55"),
+        (".old { text-decoration: line-through }", "55"),
+        ("@media print { .old { display: none } }", "80 55"),
+        (".old::after { display: none } .old:is( { display: none }", "80 55"),
+        (".old { display: none } .open .old { display: block }", "80 55"),
+        (".old { display: none } .active { display: block }", "80 55"),
+        ("body { display: none }", "80 55"),
+    ],
+)
+def test_a_style_sheet_hides_only_what_nothing_can_show(sheet, read):
+    page = f'<style>{sheet}</style><p>It costs <span class="old active">80 </span>55 dollars.</p>'
+    assert text_of("a.html", page) == f"It costs {read} dollars."
