@@ -27,7 +27,7 @@ PLAIN = "[-+]?(?:[0-9]+[.]?[0-9]*|[.][0-9]+)(?:[eE][-+]?[0-9]{1,3})?"
 WIDE_SIGNS, NARROW_SIGNS = "０１２３４５６７８９．，－％", f"{DIGITS}.,-%"
 WIDE_NUMBER = f"[{WIDE_SIGNS}0-9.,%$¥-]+"
 
-_FOOTNOTE = re.compile(r"(?<=[^\s(])(?: ?(?:[*†‡]+|\[\w{1,3}\]|\([a-z]\)))+\Z")
+_FOOTNOTE = re.compile(r"(?<=[^\s(])(?: ?(?:[*†‡¤§]+|\[\w{1,3}\]|\[\w+ [\w ]+\]|\([a-z]\)))+\Z")
 _UNIT = re.compile(r"(?:[^\W\d_]|[°²³/.]){0,8}")
 _MONTH = "|".join(f"{month[:3]}(?:{month[3:]})?" for month in MONTHS)
 _DATE = re.compile(

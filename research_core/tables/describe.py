@@ -116,12 +116,16 @@ def entry_of(
     columns: Sequence[Column],
     rows: Sequence[Sequence[str]],
     count: int,
-    odd: Iterable[OddRow],
+    odd: Sequence[OddRow],
 ) -> TableEntry:
     """`rows` may be a sample of the `count` that there are."""
     totals = dict.fromkeys(row.label for row in odd if row.reason == "total" and row.label)
     cells = [Counter(row[at] for row in rows if row[at]) for at in range(len(columns))]
-    entries = (_entry(column, seen, len(rows)) for column, seen in zip(columns, cells, strict=True))
+    unsure = {row.label for row in odd if row.reason == "unsure"}
+    entries = (
+        _entry(column, seen, len(rows), [_header_note(column, columns), _total_note(seen, unsure)])
+        for column, seen in zip(columns, cells, strict=True)
+    )
     return TableEntry(
         "",
         count,
@@ -132,8 +136,20 @@ def entry_of(
     )
 
 
-def _entry(column: Column, seen: Counter[str], rows: int) -> ColumnEntry:
-    notes = [column.doubt, "some empty" if seen.total() < rows else ""]
+def _header_note(column: Column, columns: Sequence[Column]) -> str:
+    """Names lose their signs, which may be all that tells "M" from "$M"."""
+    first = next((c for c in columns if column.name == f"{c.name}_2"), column)
+    is_twin = first.header != column.header and sql_name(first.header) == sql_name(column.header)
+    return f"headed {column.header!r}" if is_twin else ""
+
+
+def _total_note(seen: Counter[str], unsure: set[str]) -> str:
+    labels = sorted(unsure & seen.keys())
+    return f"{labels[0]!r} is a row, though it may be a total" if labels else ""
+
+
+def _entry(column: Column, seen: Counter[str], rows: int, notes: list[str]) -> ColumnEntry:
+    notes += [column.doubt, "some empty" if seen.total() < rows else ""]
     if column.type == "text":
         examples = _varied(seen)
         notes.append("" if column.doubt else lookalikes(seen))
@@ -190,11 +206,10 @@ def _suspects(table: Table, columns: Sequence[Column]) -> list[Suspect]:
         or (row[0] and columns[0].header.endswith(f" {row[0]}"))
         or (row[0] and row[0] == columns[0].header)
     ][-MOST_SUSPECTS:]
-    may_have_total = bool(labels) or not all(row[0] for row in rows[-1:])
     sums = [
         list(accumulate(number_in(row[at], column.notation) or 0.0 for row in rows))
         for at, column in enumerate(columns)
-        if is_numeric(column) and may_have_total
+        if is_numeric(column)
     ]
     return [Suspect(table.numbers[at], rows[at], at + 1, [s[at] for s in sums]) for at in places]
 

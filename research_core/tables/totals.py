@@ -18,6 +18,8 @@ _BARE_LABEL = re.compile(rf"(?:{_WORDS})\W*(?:\(.*\))?", re.IGNORECASE)
 _NOTE = re.compile(r"[*#†`]|[^:]{1,30}: ")
 MOST_SUSPECTS = 20_000
 LAST_ROWS = 5  # are always suspects
+_MANY_ROWS = 8
+_ROUNDING, _OUT_OF_DATE = 0.002, 0.05  # how far a total may be from its sum
 
 Reason = Literal["total", "header", "note", "wide", "unsure"]  # an unsure row stays in
 
@@ -60,9 +62,10 @@ def odd_rows(suspects: Sequence[Suspect], columns: Sequence[Column]) -> list[Odd
     uses, proofs = Counter(labels.values()), Counter(labels[number] for number in adding_up)
     for row in rows:
         label = labels[row.number]
-        at_the_end = row is rows[-1] and _closes_the_table(row, columns)
-        if row.number in adding_up or at_the_end or (label and proofs[label] * 2 > uses[label]):
+        if row.number in adding_up or (label and proofs[label] * 2 > uses[label]):
             found.append(OddRow(row.number, "total", label))
+        elif row is rows[-1] and (reason := _as_last_row(row, columns)):
+            found.append(OddRow(row.number, reason, label or row.cells[0]))
         elif label:
             found.append(OddRow(row.number, "unsure", label))
     return sorted(found)
@@ -100,13 +103,17 @@ def _has_gap(row: Suspect, columns: Sequence[Column]) -> bool:
     )
 
 
-def _closes_the_table(row: Suspect, columns: Sequence[Column]) -> bool:
-    """A last "Total" may be out of date, or take in rows that the table does not list."""
-    if not (_BARE_LABEL.fullmatch(_label(row)) and _has_gap(row, columns)):
-        return False
-    own = values_in(row.cells, columns)
-    pairs = zip(own, _less(row.sums, own), strict=True)
-    return not any(own) or any(a and abs(a) >= abs(above) * 0.8 for a, above in pairs)
+def _as_last_row(row: Suspect, columns: Sequence[Column]) -> Reason | None:
+    """A last total may be out of date, take in rows that the table lacks, or have any label."""
+    own, label = values_in(row.cells, columns), _label(row)
+    pairs = [(a, above) for a, above in zip(own, _less(row.sums, own), strict=True) if a]
+    if _BARE_LABEL.fullmatch(label) and _has_gap(row, columns):
+        is_large = any(abs(a) >= abs(above) * 0.8 for a, above in pairs)
+        return "total" if is_large or not pairs else None
+    misses = sorted(abs(1 - above / a) for a, above in pairs if abs(a) > row.place > _MANY_ROWS)
+    if len(misses) < 2 or misses[1] > _OUT_OF_DATE:  # one column may agree by chance
+        return None
+    return "total" if label or max(misses[: len(misses) // 2 + 1]) <= _ROUNDING else "unsure"
 
 
 def _adding_up(rows: Sequence[Suspect], columns: Sequence[Column]) -> set[int]:
@@ -135,5 +142,5 @@ def _less(sums: Sequence[float], others: Sequence[float]) -> list[float]:
 
 def _agree(own: Sequence[float], sums: Sequence[float]) -> bool:
     """Parts are rounded, and a total's row may also hold a rate or an average."""
-    close = [abs(a - b) <= abs(a) * 0.002 for a, b in zip(own, sums, strict=False) if a]
+    close = [abs(a - b) <= abs(a) * _ROUNDING for a, b in zip(own, sums, strict=False) if a]
     return any(close) and sum(close) * 3 >= len(close)

@@ -50,10 +50,11 @@ class Opened:
         database.execute(f"ATTACH IF NOT EXISTS {quoted_text(str(file))} AS {alias} (READ_ONLY)")
         [(pickled,)] = database.execute(f"FROM {alias}.about").fetchall()
         about: Loaded = pickle.loads(pickled)
+        own = {row.label for row in about.odd if row.reason == "total"}
         labels = [
             re.escape(text).replace("%", ".*" if is_pattern else "%")
             for _, text, is_pattern in sought(tree)
-            if re.search(TOTAL_LABEL, text.strip("%"))
+            if text in own or re.search(TOTAL_LABEL, text.strip("%"))
         ]
         asked_for = re.compile("|".join(labels) or "(?!)", re.IGNORECASE).fullmatch
         left_out = [row for row in about.odd if row.reason != "unsure" and not asked_for(row.label)]

@@ -36,6 +36,7 @@ def column(folder, *cells):
         (["CHF 2400", "CHF 1.2M"], "1,202,400 CHF"),
         (["12 kg", "3.5 kg"], "15.5 kg"),
         (["24(a)", "1,200[3]", "6*"], "1,230"),
+        (["1993[citation needed]", "7 [note 2]"], "2,000"),
         (["1e3", "2.5E-1", ".25", "+1"], "1,001.5"),
         (["１２３．５", "1"], "124.5"),
         (["0.125", "1.250"], "1.375"),
@@ -177,3 +178,25 @@ def test_a_table_that_runs_over_pages_is_one():
     ]
     found = [(part, locator, table.numbers) for part, locator, table in tables_in(pages)]
     assert found == [("p1", "pages 1-2", (1, 2)), ("p3", "page 3", (1,))]
+
+
+@pytest.mark.parametrize(
+    ("last", "total", "note"),
+    [
+        ("12 clubs,780,1560", "780", ""),
+        ("Total clubs,760,1530", "780", ""),
+        ("12 clubs,760,1530", "1,540", "'12 clubs' is a row, though it may be a total"),
+        ("Giants,780,900", "1,560", ""),
+    ],
+)
+def test_a_last_row_is_told_for_a_total_by_several_columns(tmp_path, last, total, note):
+    rows = [f"Club {chr(64 + at)},{10 * at},{20 * at}" for at in range(1, 13)]
+    tables = Tables(tmp_path, t="\n".join(["club,wins,games", *rows, last]))
+    assert tables.rows("SELECT sum(wins) FROM t") == [[total]]
+    assert tables.entries["t"].columns[0].note == note
+    assert tables.rows(f"SELECT count(*) FROM t WHERE club = '{last.split(',')[0]}'") == [["1"]]
+
+
+def test_columns_that_differ_only_in_a_sign_are_told_apart(tmp_path):
+    columns = Tables(tmp_path, t="item,M,$M\nshares,4.1,114\n").entries["t"].columns
+    assert [(c.name, c.note) for c in columns[1:]] == [("m", ""), ("m_2", "headed '$M'")]
