@@ -164,9 +164,9 @@ def best_lines(question: str, batch: list[Passage]) -> list[int]:
         for passage in batch
         if passage["source"]["address"] == batch[0]["source"]["address"]
     ]
-    text = " ".join(line["text"] for passage in best for line in passage["lines"])
+    text = "\n".join(line["text"] for passage in best for line in passage["lines"])
     question = as_in_paths(question, (passage["source"]["title"] for passage in batch))
-    asked = _Question(question, language_of(f"{question} {text}"))
+    asked = _Question(question, language_of(f"{question}\n{text}"))
     passages = [
         [asked.match(line, rank, passage["source"]["title"]) for line in passage["lines"]]
         for rank, passage in enumerate(batch)

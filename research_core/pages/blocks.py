@@ -1,6 +1,5 @@
 """Cut pages into blocks of lines that can be quoted: paragraphs, lists and tables."""
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -10,7 +9,13 @@ from typing import Literal
 from research_core.pages.headers import has_figures
 from research_core.pages.markup import parse
 from research_core.pages.page import Line, Page
-from research_core.pages.prose import LIST_ITEM, paragraphs, unwrapped_sentences
+from research_core.pages.prose import (
+    GOES_ON,
+    LIST_ITEM,
+    paragraphs,
+    speaker_of,
+    unwrapped_sentences,
+)
 from research_core.pages.sections import LONGEST_LABEL, Heading, Section, with_scales
 from research_core.pages.tables import Table, is_row, read_row, write_row
 from research_core.quantities.scales import stated_scale
@@ -18,7 +23,6 @@ from research_core.text.sentences import cut
 
 LONGEST_ROW = 1200  # characters
 _LONGEST_TURN = 60  # sentences
-_TURN = re.compile(r"(?:[A-Z][^\s:]{0,30} ){0,5}[A-Z][^\s:]{0,30}(?: \([^:()]{1,90}\))?: ")
 _LONGEST_FORM = 50  # rows
 _VAGUE_NAMES = ("", "basic", "diluted", "total", "subtotal", "other", "net")
 _SHORT_PARAGRAPH = 100  # characters; anything shorter is read with what follows it
@@ -47,11 +51,11 @@ class Block:
 
     def _speaker(self, index: int) -> str:
         """Who is still speaking, where the line and the one before it no longer say."""
-        for back, line in enumerate(
-            reversed(self.lines[max(0, index - _LONGEST_TURN) : index + 1])
-        ):
-            if turn := _TURN.match(line):
-                return f"{turn[0]}… " if back > 1 else ""
+        said = [self.before] if self.before.endswith(GOES_ON) else []
+        said += self.lines[max(0, index - _LONGEST_TURN) : index + 1]
+        for back, speaker in enumerate(map(speaker_of, reversed(said))):
+            if speaker:
+                return f"{speaker}{GOES_ON} " if back > 1 else ""
         return ""
 
     def _header_over(self, index: int) -> str:
@@ -124,10 +128,10 @@ def _section_blocks(page: Page, section: Section) -> list[Block]:
         place = (page, title, heading, page.locator or section.locator or heading)
         for rows in paragraphs(item if isinstance(item, str) else item.caption):
             if not (above and _leads_on(found[-1], rows[0])):
-                found.append(Block(*place, before=above))
+                found.append(Block(*place, before=above if found else section.before))
             if any(map(LIST_ITEM.match, rows)):
                 found[-1].kind = "list"
-            found[-1].lines += unwrapped_sentences(rows)
+            found[-1].lines += unwrapped_sentences(rows, page.language)
             above = found[-1].lines[-1]
         if isinstance(item, Table):
             found += [_with_table(Block(*place), table, above) for table in item.by_year()]
@@ -151,11 +155,15 @@ def _with_table(block: Block, table: Table, above: str) -> Block:
 
 
 def _may_be_a_form(table: Table) -> bool:
-    """Labels beside values of any kind. What looks like its header may be its first entry."""
-    if len(table.header) != 1 or len(table.rows) > _LONGEST_FORM:
+    """Labels beside values, or words alone. What looks like its header may be its first entry."""
+    if (
+        len(table.header) != 1
+        or not 0 < len(table.rows) <= _LONGEST_FORM
+        or not all(table.header[0])
+    ):
         return False
-    is_pair = len(table.header[0]) == 2 and all(table.header[0])
-    return is_pair and not all(has_figures(row[1:]) for row in table.rows)
+    figures = [has_figures(row[1:]) for row in table.rows]
+    return not (all(figures) if len(table.header[0]) == 2 else any(figures))
 
 
 def _pieces(row: str) -> Iterator[str]:

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, NotRequired
 
 from typing_extensions import TypedDict
 
 from research_core.pages.sections import Section
+from research_core.text.languages import ENGLISH, language_of
 
 
 class Citation(TypedDict):
@@ -39,11 +41,18 @@ class Page:
     links: tuple[tuple[str, str], ...] = field(default=(), compare=False)  # words and address
     # What a reader made of it. Without them, `text` is parsed.
     sections: tuple[Section, ...] = field(default=(), compare=False, repr=False)
+    file_language: str = field(default=ENGLISH, compare=False)
 
     @classmethod
     def of(cls, sections: Iterable[Section], **fields: Any) -> "Page":
         sections = tuple(sections)
         return cls(text="\n\n".join(each.text for each in sections), sections=sections, **fields)
+
+    @cached_property
+    def language(self) -> str:
+        """Its own, or else its file's: a short section may show none."""
+        own = language_of(self.text)
+        return self.file_language if own == ENGLISH else own
 
     def citation(self) -> Citation:
         citation = Citation(

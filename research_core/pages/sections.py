@@ -35,6 +35,7 @@ class Section:
     locator: str = ""  # "page 3", "sheet Sales" or its heading
     headings: tuple[str, ...] = ()  # those that it stands under, from the top
     links: tuple[tuple[str, str], ...] = ()  # the label and the target of each
+    before: str = ""  # the start of its first sentence or speech, if that stands elsewhere
     rough: bool = False  # only its words so far: enough to search it, not to quote it
     recognised: bool = False  # read from a picture, so a character may be wrong
 

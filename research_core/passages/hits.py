@@ -10,7 +10,6 @@ from operator import attrgetter
 from typing import NamedTuple
 
 from research_core.pages.blocks import Block
-from research_core.text.languages import language_of
 from research_core.text.ranking import rarities
 from research_core.text.terms import is_stop_term, terms
 
@@ -64,15 +63,14 @@ class _Places(NamedTuple):
 
 def best_hits(query: str, blocks: list[Block]) -> list[Hit]:
     """The lines that match, best first."""
-    languages = {page: language_of(page.text) for page in {block.page for block in blocks}}
-    wanted = {language: _wanted(query, language) for language in set(languages.values())}
+    wanted = {language: _wanted(query, language) for language in {b.page.language for b in blocks}}
 
     @cache
     def found_in(text: str, language: str) -> Terms:
         return wanted[language].intersection(terms(text, language))
 
-    matches = [[*map(found_in, b.lines, repeat(languages[b.page]))] for b in blocks]
-    frames = {(text, languages[b.page]) for b in blocks for text in (b.title, b.heading, b.header)}
+    matches = [[*map(found_in, b.lines, repeat(b.page.language))] for b in blocks]
+    frames = {(text, b.page.language) for b in blocks for text in (b.title, b.heading, b.header)}
     weights = rarities([*chain.from_iterable(matches), *starmap(found_in, frames)])
 
     @cache  # the rows of a long table have few different matches
@@ -81,7 +79,7 @@ def best_hits(query: str, blocks: list[Block]) -> list[Hit]:
 
     hits = []
     for number, (block, lines) in enumerate(zip(blocks, matches, strict=True)):
-        language = languages[block.page]
+        language = block.page.language
         label = found_in(block.title, language) | found_in(block.header, language)
         heading = found_in(block.heading, language)
         above = blocks[number - 1]

@@ -8,9 +8,15 @@ import Stemmer  # type: ignore[import-not-found]
 from research_core.text.english import STOP_WORDS
 
 ENGLISH = "en"
-_SAMPLE = 500  # characters from each of three places
+_SAMPLES, _SAMPLE = 16, 200  # places in a long text, and characters from each
 _PROSE = 0.2  # prose in any language has at least this share of its stop words
-_FEWEST_STOP_WORDS = 2
+# Different ones, as a table repeats its few codes. Many show prose among tables and commands too.
+_FEW_STOP_WORDS, _MANY_STOP_WORDS = 2, 15
+# The share of bytes that another script must have. Its prose keeps names and commands in Latin
+# letters, while an English table may list names in any script.
+_IN_PROSE, _IN_A_TABLE = 0.3, 0.7
+_ROW = re.compile(r"^\|.*\n?", re.MULTILINE)
+_LATIN = re.compile("[\x21-\u024f\u1e00-\u1eff]+")
 _LETTERS = re.compile(r"[^\W\d_]+")
 # A word in one of these scripts keeps its own stems inside a text in another language.
 _BY_SCRIPT = {"CYRILLIC": "ru", "GREEK": "el", "ARABIC": "ar", "DEVANAGARI": "hi"}
@@ -18,22 +24,31 @@ _BY_SCRIPT = {"CYRILLIC": "ru", "GREEK": "el", "ARABIC": "ar", "DEVANAGARI": "hi
 
 def language_of(text: str) -> str:
     """An ISO 639-1 code. Figures, names and other text that shows no language count as English."""
-    if len(text) > 3 * _SAMPLE:
-        starts = (len(text) * quarter // 4 for quarter in (1, 2, 3))
+    prose = _ROW.sub("", text)
+    text, least = (
+        (prose, _IN_PROSE) if len(prose) > min(_SAMPLE, len(text) / 2) else (text, _IN_A_TABLE)
+    )
+    if len(text) > _SAMPLES * _SAMPLE:
+        starts = (len(text) * place // _SAMPLES for place in range(_SAMPLES))
         text = " ".join(text[start : start + _SAMPLE] for start in starts)
     words = _LETTERS.findall(text.lower())
     english = sum(word in STOP_WORDS for word in words)
     if not words or english > 1.5 * _PROSE * len(words):
         return ENGLISH
+    letters = "".join(words)
+    if len(_LATIN.sub("", letters).encode()) > least * len(letters.encode()):
+        return _guess(_LATIN.sub("", text))
+    guess = _guess(" ".join(words))
+    own = [word for word in words if word in stop_words(guess)]
+    different = len({word for word in own if len(word) > 1} - STOP_WORDS)
+    is_prose = different >= _FEW_STOP_WORDS and len(own) > _PROSE * len(words)
+    return guess if len(own) > english and (is_prose or different >= _MANY_STOP_WORDS) else ENGLISH
+
+
+def _guess(text: str) -> str:
     import chardet  # slow to import
 
-    guess = chardet.detect(text.encode(errors="ignore"))["language"] or ENGLISH
-    letters = "".join(words)
-    is_latin = 2 * sum(letter < "\u0250" for letter in letters) > len(letters)
-    own = sum(word in stop_words(guess) for word in words)
-    if len({word for word in words if len(word) > 1} & stop_words(guess)) < _FEWEST_STOP_WORDS:
-        own = 0  # a table repeats its few codes, such as S and C, in every row
-    return guess if not is_latin or own > max(english, _PROSE * len(words), 1) else ENGLISH
+    return chardet.detect(text.encode(errors="ignore"))["language"] or ENGLISH
 
 
 @cache

@@ -19,6 +19,7 @@ from research_core.text.sentences import LONGEST_SENTENCE, cut, sentences
         ["It consumes approx. 4 kg a day.", "It ended.", "40 people came."],
         ["Max. 5 people pay $9 incl. VAT and excl. tips.", "It cost 5 mil. dollars."],
         ["В 2020 г. выручка составила 5 млн. руб. за год.", "Он пришёл."],
+        ["Its non-U.S. Subsidiaries have non-U.K. plans.", "They differ."],
         ["1. Open the lid.", "Pour."],
         ["東京は首都です。", "「人口は？」", "多い！"],
         ["यह घर है।", "वह बड़ा है।"],
@@ -26,6 +27,19 @@ from research_core.text.sentences import LONGEST_SENTENCE, cut, sentences
 )
 def test_sentences_end_where_a_reader_ends_them(expected):
     assert sentences(" ".join(expected)) == expected
+
+
+@pytest.mark.parametrize(
+    ("language", "expected"),
+    [
+        ("de", ["Am 3. Oktober flossen ca. 40 Mio. Euro bzw. Dollar.", "Das war 1990.", "Gut."]),
+        ("de", ["Im 19. Jahrhundert gewann der 1. FC nie.", "Siehe Seite 12.", "Dann Abs. 3."]),
+        ("es", ["El Sr. García vive en EE. UU. desde 1990.", "Véase la pág. 3."]),
+        ("ru", ["А. С. Пушкин жил на ул. Ленина.", "Он пришёл."]),
+    ],
+)
+def test_abbreviations_and_ordinals_follow_the_language(language, expected):
+    assert sentences(" ".join(expected), language) == expected
 
 
 def test_full_width_stops_need_no_space():

@@ -64,3 +64,21 @@ def test_text_that_shows_no_language_counts_as_english(text):
 def test_a_table_of_names_and_codes_shows_no_language():
     rows = [f"{row},Müller Schneider,S,C,{row * 7}" for row in range(40)]
     assert language_of("\n".join(["id,name,port,deck,fare", *rows])) == "en"
+
+
+def test_commands_in_latin_letters_do_not_hide_the_language():
+    text = (
+        "使用 apt-get install openssh-server 安装软件包，然后运行 systemctl restart ssh 重启服务。"
+    )
+    assert language_of(text) == "zh"
+
+
+def test_names_in_another_script_leave_a_table_english():
+    rows = [f"| {row} | Onjo | 온조왕 | 溫祚王 | son of Daru |" for row in range(40)]
+    assert language_of("\n".join(["| No | Name | Hangul | Hanja | Note |", *rows])) == "en"
+
+
+def test_a_short_section_is_cut_by_the_rules_of_its_file(lab):
+    Path("stadt.md").write_text(f"# Stadt\n{CASES['de'][0]}\n# Kosten\nBaukosten: 40 Mio. Euro.")
+    quotes = lab.ask("Baukosten?", docs=["stadt.md"], model="quotes").result["claims"]
+    assert "40 Mio. Euro." in quotes[0]["text"]

@@ -283,3 +283,37 @@ def test_a_huge_picture_is_refused_before_it_is_unpacked():
     Image.new("1", (9000, 9000)).save(stream := io.BytesIO(), "PNG")
     with pytest.raises(Unreadable, match="megapixels"):
         formats.read(stream.getvalue(), "a.png")
+
+
+def test_a_sentence_that_runs_over_a_page_keeps_its_start():
+    first = placed(
+        (50, 700, FILLER),
+        (50, 688, "The dredging of the outer basin, which was put off twice, cost the board"),
+        (300, 40, "1"),
+    )
+    data = pdf(first, placed((50, 700, "$2 million in all.")), placed((50, 700, FILLER)))
+    second, third = formats.lay_out(data, "a.pdf", [2, 3])
+    (block,) = blocks([Page.of([second], address="a", title="")])
+    assert (
+        block.line(0)["context"]
+        == "The dredging of the outer basin, which was put off twice, cost the board …"
+    )
+    assert not third.before
+    assert formats.read(data, "a.pdf").sections[1:] == [second, third]
+
+
+def test_a_blank_to_fill_in_does_not_end_a_paragraph():
+    start = "This deed is made on the day written below between the Harbour and Dredging Board of"
+    (page,) = pages(placed((50, 700, start), (50, 688, "Harlow and"), (200, 688, "(the Tenant).")))
+    assert page.content == (f"{start} Harlow and (the Tenant).",)
+
+
+def test_names_of_narrow_columns_that_run_together_are_parted():
+    header = [(50, 700, "Port"), (200, 700, "Dues 2024"), (250, 700, "Dues 2023")]
+    rows = [("Harlow", "1,200", "1,100"), ("Brenn", "3,400", "3,300"), ("Orrin", "5,600", "5,500")]
+    cells = [
+        (x, 686 - 14 * at, cell)
+        for at, row in enumerate(rows)
+        for x, cell in zip((50, 223, 273), row, strict=True)
+    ]
+    assert table_on(placed(*header, *cells)).header == (("Port", "Dues 2024", "Dues 2023"),)

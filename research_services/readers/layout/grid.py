@@ -3,7 +3,8 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import takewhile
+from functools import reduce
+from itertools import pairwise, takewhile
 
 from research_core.pages import Table
 from research_core.pages.headers import YEAR, count_header_rows
@@ -149,6 +150,7 @@ def _spread(row: PrintedRow, columns: list[Span], below: list[list[str]]) -> lis
     """A header row, where a cell that is centred over several columns stands in each."""
     cells = [cell for cell in row.cells if cell.middle > columns[0].right]
     texts = [" ".join(cell.text for cell in row.cells if cell not in cells)]
+    cells = [part for cell in cells for part in _parted(cell, row, columns)]
     texts += [""] * (len(columns) - 1)
     names = [" ".join(column).strip() for column in zip(*below, strict=True)]
     free = 1
@@ -161,6 +163,20 @@ def _spread(row: PrintedRow, columns: list[Span], below: list[list[str]]) -> lis
             texts[at] = f"{texts[at]} {cell.text}".strip()
         free = covered[-1] + 1
     return texts
+
+
+def _parted(cell: Span, row: PrintedRow, columns: list[Span]) -> list[Span]:
+    """Names of narrow columns run together. Each of them ends where its column's figures do."""
+    ends = [columns[at].right for at in _touched(cell, columns) if at]
+    words = [word for line in row.lines for word in line.words if word.overlap(cell) > 0]
+    groups = [
+        [word for word in words if start + _SAME_EDGE < word.right <= end + _SAME_EDGE]
+        for start, end in pairwise([float("-inf"), *ends])
+    ]
+    parts = [reduce(Span.joined, group) for group in groups if group]
+    are_flush = all(end - part.right < _SAME_EDGE for end, part in zip(ends, parts, strict=False))
+    is_parted = 1 < len(parts) == len(ends) and sum(map(len, groups)) == len(words) and are_flush
+    return parts if is_parted else [cell]
 
 
 def _covered(cell: Span, columns: list[Span], reach: range, names: list[str]) -> list[int]:

@@ -1,10 +1,13 @@
 """One page's content, with a table that runs on from the page before."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from statistics import median
 
 from research_core.pages import Content, Section
+from research_core.pages.prose import GOES_ON, LIST_ITEM
+from research_core.text.sentences import sentences
 from research_services.readers.layout.grid import Grid, grid_of
 from research_services.readers.layout.lines import Line, Span, lines_of
 from research_services.readers.layout.order import in_reading_order
@@ -12,6 +15,28 @@ from research_services.readers.layout.prose import prose_of
 from research_services.readers.layout.rows import PrintedRow, rows_of, runs_of
 
 _MOST_LINES_IN_A_MARGIN = 4  # a running head, a page number
+_SHORTEST_TEXT = 80  # characters of a paragraph that is neither of those
+_FINISHED = re.compile(r"[.:;!?。！？]\W*\Z")
+
+
+def unfinished_sentence(content: Sequence[Content]) -> str:
+    """The start of the sentence that a page breaks off, if it does."""
+    for item in content[: -_MOST_LINES_IN_A_MARGIN - 1 : -1]:
+        if not isinstance(item, str):
+            break
+        if len(item) > _SHORTEST_TEXT:
+            return "" if _FINISHED.search(item[-4:]) else f"{sentences(item)[-1]} {GOES_ON}"
+    return ""
+
+
+def goes_on(content: Sequence[Content]) -> bool:
+    """Whether a page could open with the rest of a sentence."""
+    first = content[0] if content else None
+    return (
+        isinstance(first, str)
+        and not LIST_ITEM.match(first)
+        and bool(_FINISHED.search(first[-4:]) or len(first) > _SHORTEST_TEXT)
+    )
 
 
 class PrintedPage:

@@ -66,11 +66,12 @@ def _continues(above: Line, line: Line, full_width: float) -> bool:
     if is_unfinished and first[0].islower() and (is_close or above.width > 12 * above.height):
         return True
     is_full = above.width > max(0.75 * full_width, 12 * above.height)
+    is_running_text = is_unfinished and len(above.words) > 12 * len(above.cells)  # with a blank
     return (
         is_close
         and abs(line.height - above.height) < 0.2 * above.height
         and (is_full or bool(_UNFINISHED.search(above.text)))
-        and not (_is_spaced(above) or _is_spaced(line))
+        and (is_running_text or not (_is_spaced(above) or _is_spaced(line)))
     )
 
 

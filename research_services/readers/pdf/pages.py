@@ -12,7 +12,7 @@ from research_core.pages import Content, Heading, Section, Table
 from research_services.readers import ocr
 from research_services.readers.layout.grid import Grid
 from research_services.readers.layout.hyphens import mended
-from research_services.readers.layout.page import PrintedPage
+from research_services.readers.layout.page import PrintedPage, goes_on, unfinished_sentence
 from research_services.readers.parsed import ParsedFile, TooLarge, Unreadable, label
 from research_services.readers.pdf.marks import answers_on, strikes_on, with_answers
 from research_services.readers.pdf.words import words_of
@@ -58,6 +58,7 @@ class _Pages:
         self.numbers = range(1, len(pdf) + 1)
         self._bookmarks = _bookmarks(pdf)
         self._last_tables: dict[int, Grid | None] = {0: None}  # that each page ends with
+        self._ends = {0: ""}  # the sentence that each page leaves unfinished
         self._scans: set[int] = set()
         self._recognised: set[int] = set()
 
@@ -95,14 +96,21 @@ class _Pages:
         for at in sorted(pages):
             section, self._last_tables[at] = pages[at].section(self._last_tables.get(at - 1))
         content = self._with_running_head_last(section.content, number)
+        self._ends[number] = unfinished_sentence(section.content)
         own = tuple(label(item.words) for item in content if isinstance(item, Heading))
         return replace(
             section,
             content=content,
+            before=self._end_of(number - 1) if goes_on(content) else "",
             locator=f"page {number}",
             headings=self._headings(number) or own[:3],
             recognised=number in self._recognised,
         )
+
+    def _end_of(self, number: int) -> str:
+        if number not in self._ends:
+            self._ends[number] = unfinished_sentence(self._printed(number).section(None)[0].content)
+        return self._ends[number]
 
     def _printed(self, number: int) -> PrintedPage:
         with closing(self._pdf[number - 1]) as page:
@@ -165,4 +173,4 @@ def _is_scan(page: pdfium.PdfPage, text: pdfium.PdfTextPage) -> bool:
     boxes = [image.get_bounds() for image in page.get_objects([pdfium.raw.FPDF_PAGEOBJ_IMAGE])]
     covered = sum((right - left) * (top - bottom) for left, bottom, right, top in boxes)
     is_filled = covered > page.get_width() * page.get_height() / 2
-    return bool(boxes) and (is_filled or not text.get_text_range().strip())
+    return covered > 0 and (is_filled or not text.get_text_range().strip())

@@ -17,31 +17,34 @@ _ENDS_IN_FIGURE = re.compile(r"(?<![\d^])(?<!\^[-−–])[\d.,]+$")
 def words_of(text: pdfium.PdfTextPage, strikes: Sequence[Span]) -> Iterator[Span]:
     """In the order in which they were drawn, without the characters that are struck out."""
     word: Span | None = None
+    space = ""  # since the last character
     for index, glyph in _glyphs(text):
-        if glyph and strikes and any(_strikes(stroke, glyph) for stroke in strikes):
-            continue
-        if word and not (glyph and _adjoins(word, glyph)):
-            yield word
-            word = None
-        if word and glyph:
-            height = word.top - word.bottom
-            is_raised = (
-                glyph.bottom > word.bottom + height / 4 and glyph.top - glyph.bottom < height * 0.9
-            )
-            is_number = glyph.text.isdigit() or glyph.text in "-−–"
-            if is_raised and is_number and _ENDS_IN_FIGURE.search(word.text[-9:]):
-                word.text += "^"  # a footnote mark or a power must not join the figure before it
-            word.text += glyph.text
-            word.left, word.right = min(word.left, glyph.left), max(word.right, glyph.right)
-        elif glyph:
-            word = glyph
-            word.bold = _is_bold(text, index)
+        if isinstance(glyph, str):
+            space += glyph
+        elif not (strikes and any(_strikes(stroke, glyph) for stroke in strikes)):
+            if word and _adjoins(word, glyph, space):
+                _extend(word, glyph)
+            else:
+                yield from [word] if word else []
+                word = glyph
+                word.bold = _is_bold(text, index)
+            space = ""
     if word:
         yield word
 
 
-def _glyphs(text: pdfium.PdfTextPage) -> Iterator[tuple[int, Span | None]]:
-    """Each character, or None for a space. A page that is printed sideways is turned upright."""
+def _extend(word: Span, glyph: Span) -> None:
+    height = word.top - word.bottom
+    is_raised = glyph.bottom > word.bottom + height / 4 and glyph.top - glyph.bottom < height * 0.9
+    is_number = glyph.text.isdigit() or glyph.text in "-−–"
+    if is_raised and is_number and _ENDS_IN_FIGURE.search(word.text[-9:]):
+        word.text += "^"  # a footnote mark or a power must not join the figure before it
+    word.text += glyph.text
+    word.left, word.right = min(word.left, glyph.left), max(word.right, glyph.right)
+
+
+def _glyphs(text: pdfium.PdfTextPage) -> Iterator[tuple[int, Span | str]]:
+    """Each character, and where all but spaces stand. A page printed sideways is turned upright."""
     box, handle, count = pdfium.raw.FS_RECTF(), text.raw, text.count_chars()
     angles = [pdfium.raw.FPDFText_GetCharAngle(handle, i) for i in range(0, count, count // 15 + 1)]
     turns = [round(angle / math.pi * 2) % 4 for angle in angles]
@@ -52,7 +55,7 @@ def _glyphs(text: pdfium.PdfTextPage) -> Iterator[tuple[int, Span | None]]:
             pair = character + chr(pdfium.raw.FPDFText_GetUnicode(handle, index + 1))
             character = pair.encode("utf-16", "surrogatepass").decode("utf-16", "ignore")
         if character.isspace():
-            yield index, None
+            yield index, character
         elif character >= " " or character == "\x02":
             pdfium.raw.FPDFText_GetLooseCharBox(handle, index, box)
             left, right, bottom, top = box.left, box.right, box.bottom, box.top
@@ -61,7 +64,10 @@ def _glyphs(text: pdfium.PdfTextPage) -> Iterator[tuple[int, Span | None]]:
             yield index, Span(character.replace("\x02", AT_LINE_END), left, right, bottom, top)
 
 
-def _adjoins(word: Span, glyph: Span) -> bool:
+def _adjoins(word: Span, glyph: Span, space: str) -> bool:
+    if space:  # PDFium may see a line's end between letters that touch
+        gap = abs(glyph.left - word.right) + abs(glyph.bottom - word.bottom)
+        return space == "\r\n" and gap < 0.05 * (word.top - word.bottom)
     reach = 0.7 * (word.top - word.bottom)
     is_near = word.left - reach <= glyph.right and glyph.left <= word.right + reach
     return is_near and word.is_level_with(glyph)

@@ -39,6 +39,7 @@ def pages_of(wanted: Sequence[Wanted], cache: Cache, job: Job) -> list[Page]:
             origin="files",
             version=file.entry.version,
             number=number,
+            file_language=file.entry.language,
         )
         for file, number, section in wanted
     ]

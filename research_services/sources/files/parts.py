@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from research_core.pages import Content, Heading, Section, Table
+from research_core.pages.prose import GOES_ON, speaker_of
 from research_core.pages.sections import text_of
 from research_core.pages.tables import write_row
 from research_core.text import sentences
@@ -15,15 +16,24 @@ _PLACES = (r'[.!?]["”)]?\n|[。！？]\n', r'(?<=\w{3})[.!?]["”)]? (?=[^a-z0
 
 
 def split(section: Section) -> list[Section]:
-    """Every part repeats the heading that it stands under, and a table's caption and header."""
-    parts: list[tuple[Content, ...]] = []
+    """Every part repeats its heading, a table's caption and header, and who is speaking."""
+    parts: list[Section] = []
     heading: tuple[Content, ...] = ()
-    pieces = [piece for item in section.content for piece in _pieces(item)]
+    pieces, befores = [], []
+    for item in section.content:
+        speaker = ""
+        for piece in _pieces(item):
+            pieces.append(piece)
+            befores.append(speaker and speaker + GOES_ON)
+            speaker = next(
+                filter(None, map(speaker_of, text_of(piece).splitlines()[::-1])), speaker
+            )
     sizes = [0 if isinstance(piece, Heading) else len(text_of(piece)) + 2 for piece in pieces]
     for start, stop in _spans(sizes, PART_CHARACTERS):
-        parts.append((*heading, *pieces[start:stop]))
-        heading = tuple(item for item in parts[-1] if isinstance(item, Heading))[-1:]
-    return [replace(section, content=part) for part in parts]
+        content = (*heading, *pieces[start:stop])
+        parts.append(replace(section, content=content, before=befores[start]))
+        heading = tuple(item for item in content if isinstance(item, Heading))[-1:]
+    return parts
 
 
 def _pieces(item: Content) -> Iterable[Content]:
