@@ -3,18 +3,27 @@
 import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from difflib import get_close_matches
+from pathlib import Path
 
 from research_app.protocols import Choices
 from research_core.document.user_edits import is_command
 from research_core.errors import WrongCall
+from research_core.text.addresses import without_addresses
 from research_services.environment import Environment
+from research_services.readers.decoding import decode
+from research_services.readers.formats import SUFFIXES
+from research_services.tables.store import RECORD_SUFFIXES
 
 _WORD = re.compile(r"""[^\s"'`“”‘’()<>\[\]=@*]+""")
 _PATH_LIKE = re.compile(r"\w[/\\]|[/\\]\w|\w\.[A-Za-z]")
-# Meant for this machine even if mistyped. A word processor turns "--" into a dash.
-_LOCAL = re.compile(r"(?<![^\s\"'`“‘(])(?:(?:\.\.?|~)[/\\]\w|file://)[^\s\"'`”’)?,]*")
+# Meant for this machine even if mistyped: it starts as a path does, or ends as one does.
+_LOCAL = re.compile(r"(?:(?:\.\.?|~)?/|file://|[A-Za-z]:/)\w.*|.*\w\\\w.*|.*\w[/\\]|file:///.*")
+_ENDINGS = (*SUFFIXES, *RECORD_SUFFIXES, ".doc", ".ppt", ".msg")
+# A word processor turns "--" into a dash.
 _OPTION = re.compile(r"(?<!\S)(?:--?|[–—]-?)(docs|thread)\b")
+_SETTING = re.compile(r"^ *(?:export +)?([\w-]+) *=", re.MULTILINE | re.IGNORECASE)
 _MOST_WORDS = 6  # in a path with spaces
 
 
@@ -47,6 +56,13 @@ def refuse_slips(question: str, choices: Choices, environment: Environment) -> N
         return
     if "RESEARCH_DOCS" in environment.names() and not environment.setting("search"):
         raise WrongCall("RESEARCH_DOCS is empty; name your files, or add --search to ask the web.")
+    if "RESEARCH_DOCS" not in environment.names() and (
+        unread := _unread_file_naming_docs(environment)
+    ):
+        raise WrongCall(
+            f"{unread} names your files, but only .env in the current folder is read; "
+            "set RESEARCH_ENV_FILE to it, or add --docs, or --search to ask the web."
+        )
     refuse_path_in(question, choices, {})
 
 
@@ -59,9 +75,9 @@ def refuse_path_in(question: str, choices: Choices, saved: Choices) -> None:
             f"{option[0]} is part of the question; type --{option[1]} outside its quotes, "
             "or add --search to ask the web."
         )
-    for path in [*filter(is_path, _possible_paths(question)), *_LOCAL.findall(question)]:
+    for path in [*filter(is_path, _possible_paths(question)), *_mistyped_paths(question)]:
         raise WrongCall(
-            f"The question names {path}, which is a place on this machine; "
+            f"The question names {path}, which seems to be on this machine; "
             "give it to --docs, or add --search to ask the web."
         )
 
@@ -82,6 +98,35 @@ def refuse_strays(arguments: Sequence[str]) -> None:
             f"{' '.join(others)} stands outside the question's quotes; "
             "put --docs or --thread before it, or move it inside."
         )
+
+
+def _unread_file_naming_docs(environment: Environment) -> Path | None:
+    """As a parent's .env. Nothing is taken from it: anyone may have written one in /tmp."""
+    if "RESEARCH_SEARCH" in environment.dotenv or environment.variables.get("RESEARCH_ENV_FILE"):
+        return None
+    for folder in (environment.folder, *environment.folder.parents):
+        with suppress(OSError, WrongCall):
+            for path in filter(Path.is_file, [folder / ".env", *sorted(folder.glob(".env.*"))]):
+                names = _SETTING.findall(decode(path.read_bytes(), path.name).upper())
+                if get_close_matches("RESEARCH_DOCS", names, cutoff=0.9):
+                    return path
+    return None
+
+
+def _mistyped_paths(question: str) -> Iterator[str]:
+    """ "km/h" is none, but "papres/old" is, beside a folder called papers."""
+    for word in _WORD.findall(without_addresses(question)):
+        word = word.rstrip(".,;:?!")
+        stem, ending = os.path.splitext(word.lower())  # noqa: PTH122
+        folder, slash, _ = word.partition("/")
+        is_file = stem and get_close_matches(ending, _ENDINGS, cutoff=0.8)
+        is_inside = slash and get_close_matches(folder, _folders_here(), cutoff=0.8)
+        if is_file or is_inside or _LOCAL.fullmatch(word):
+            yield word
+
+
+def _folders_here() -> list[str]:
+    return next(os.walk("."), ("", [], []))[1]
 
 
 def _possible_paths(question: str) -> Iterator[str]:

@@ -9,6 +9,7 @@ import pytest
 
 import research_app
 from research_app import ResearchError, WrongCall
+from research_app.first_question import refuse_slips
 from research_services.environment import Environment
 from tests.fakes.chat import bad_key
 from tests.lab import plan
@@ -86,6 +87,14 @@ def test_an_unquoted_question_may_hold_a_quoted_phrase():
     [
         *("in 'my papers/old lease.txt'", "in my papers/old lease.txt?", "in @papers/lease.txt"),
         *("in ./papres", "in ~/papres", "in file:///papres/a.txt", "docs=papers/"),
+        *("in papres/lease.txt?", "in laese.PDF", "in lease.docs", "in papres/", "in papres/old"),
+        *(
+            "in /home/me/papres",
+            r"in C:\Users\me",
+            r"in papres\old",
+            "in papers/ld",
+            "in papres/*.md",
+        ),
         *("--docs papers", "–docs=papers", "--thread flat"),
     ],
 )
@@ -94,6 +103,39 @@ def test_a_question_that_holds_a_path_or_an_option_needs_a_source(slip):
     Path("my papers/old lease.txt").write_text("The rent was $600.")
     with pytest.raises(WrongCall, match="add --search to ask the web"):
         research_app.ask(f"{RENT} {slip}")
+
+
+@pytest.mark.parametrize(
+    "words", ["km/h and/or TCP/IP", "Node.js 3.11 in the U.S.", "https://a.example/b.pdf", "4 / 5"]
+)
+def test_other_slashes_and_dots_are_no_slip(words):
+    refuse_slips(f"What of {words}?", {}, Environment.load())
+
+
+@pytest.mark.parametrize(
+    ("name", "line"),
+    [
+        ("../../.env", "RESEARCH_DOCS=papers"),
+        ("../.env", "not a line\nexport RESEARCH_DOC=papers"),
+        (".env.txt", "RESEARCH_DOCS=papers"),
+    ],
+)
+def test_files_that_an_unread_env_file_names_stop_the_question(lab, name, line, monkeypatch):
+    Path("papers/old").mkdir()
+    monkeypatch.chdir("papers/old")
+    Path(".env").write_text("RESEARCH_MAX_COST=2")
+    Path(name).write_text(f"{line}\nOPENAI_BASE_URL=http://127.0.0.1:9\nRESEARCH_MODEL=other")
+    done = run("ask", RENT)
+    assert done.status == 2 and f"{Path(name).resolve()} names your files" in done.err
+    assert research_app.ask(RENT, docs="..")["short_answer"] == "$700"
+    assert "other" not in [call.model for call in lab.chat.calls]
+
+
+def test_a_nearer_env_file_that_names_a_search_is_meant(monkeypatch):
+    Path(".env").write_text("RESEARCH_DOCS=papers")
+    monkeypatch.chdir("papers")
+    Path(".env").write_text("RESEARCH_SEARCH=perplexity")
+    refuse_slips(RENT, {}, Environment.load())
 
 
 def test_a_question_that_names_a_file_needs_a_source():
