@@ -55,6 +55,8 @@ async def search_node(state: SearchOrder, *, runtime: Runtime[Any]) -> Update:
         )
         spent = usage(searches=1, cost_usd=excerpts.cost_usd)
         outcome = f"{excerpts.found} found" if excerpts.found else "nothing found"
+    if web_query != query:
+        outcome += f'; the web was sent only "{web_query}"'
     line = plain_text(f'Searched "{query}" for {state["question"]}: {outcome}.')
     data: dict[str, str | int] = {"query": plain_text(query), "outcome": outcome}
     step = Step(node="search_node", line=line, spent=spent, kind="searched", data=data)

@@ -32,10 +32,12 @@ class Look:
         tokens: int,
         rejected: set[tuple[str, str]],
         is_for_the_writer: bool,
+        is_beside_the_web: bool,
     ) -> None:
         self.search = search
         self.catalogue = catalogue
         self.is_for_the_writer = is_for_the_writer  # alone: its answer is not printed or filled in
+        self.is_beside_the_web = is_beside_the_web
         self.tokens = tokens  # of one read
         self.request = request  # the latest, to which `outcome` is the reply
         self.outcome: Outcome[Reading] = Outcome(NOTHING_FOUND, None, 0)

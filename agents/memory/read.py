@@ -38,6 +38,7 @@ async def read_searches(run: Run, searches: list[Search]) -> list[Look]:
             read_tokens(run.settings),
             rejected,
             search["question"] not in used,
+            bool(sources.services),
         )
         for search in searches
     ]

@@ -145,7 +145,9 @@ def _suggestions(edits: Edits, look: Look, gap: Gap | None) -> list[str]:
     return [
         text
         for text in asked
-        if text.strip() and "{" not in text and not quotes_private_text(text, look.shown, given)
+        if text.strip()
+        and "{" not in text
+        and not quotes_private_text(text, look.shown, given, look.is_beside_the_web)
     ]
 
 

@@ -23,6 +23,7 @@ from research_core.document.questions import method_of, phrases_of, query_of
 from research_core.document.records import Question
 from research_core.errors import Limit, ResearchError, StopReason
 from research_core.limits import WRITERS_SHARE
+from research_core.named_files import path_words
 
 MOST_AT_ONCE = 20
 TOKENS_A_READ = 2_000
@@ -135,6 +136,6 @@ def _order(run: Run, question: Question, catalogue: Catalogue, offered: list[str
         seconds=run.allowance(WRITERS_SHARE).seconds_left(),
     )
     if services := services_of(method, offered):
-        previews = [file.preview for file in catalogue.files]
-        order["web_query"] = for_the_web(query, run.document, services, previews)
+        previews = [text for f in catalogue.files for text in (f.preview, path_words(f.path))]
+        order["web_query"] = for_the_web(query, run.document, services, previews, run.today)
     return order

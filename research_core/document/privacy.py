@@ -2,18 +2,20 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from datetime import date
 from decimal import Decimal
+
+import regex  # type: ignore[import-untyped]
 
 from research_core.document.places import FILES, MCP, OWN_NETWORK
 from research_core.document.records import Document
 from research_core.pages import Passage
-from research_core.pages.tables import is_row
 from research_core.quantities.figures import figures_in
-from research_core.text.english import MONTHS
+from research_core.text.english import MONTHS, STOP_WORDS
 from research_core.text.terms import words
 
-QUOTED_WORDS = 5  # this many in a row are a quote; a name is shorter
-SHORTEST_SENTENCE = 3  # words of one that is a quote when it is whole
+SHORTEST_QUOTE = 3  # words in a row; fewer are a term, which is what a look-up is about
+LONGEST_NAME = 4  # words; more with capitals are a heading
 _LOCAL = (FILES, OWN_NETWORK)
 _PRIVATE = (*_LOCAL, MCP)
 # What gives a figure away once it is cut out: the rest of its id, or of its date.
@@ -23,17 +25,15 @@ _WHOLE = re.compile(
     r"|[\w+]+(?:[-./:@,][\w+]+)*",
     re.ASCII,
 )
-_BEFORE_A_YEAR = re.compile(
-    rf"\b(?:in|since|until|before|after|during|year|fiscal|FY|Q\d|{MONTHS}) ?\Z", re.IGNORECASE
-)
+_CAPITALISED = regex.compile(r"\p{Lu}[\w&'’-]*(?:(?: of| and| &|,)? \p{Lu}[\w&'’-]*)+")
 
 Run = tuple[str, ...]
 
 
 def for_the_web(
-    query: str, document: Document, services: Sequence[str], previews: Sequence[str] = ()
+    query: str, document: Document, services: Sequence[str], previews: Sequence[str], today: date
 ) -> str:
-    """The query without any figure that only a file can have given, or any run of a file's words.
+    """The query without any figure that only a file can have given, or any quote of a file.
 
     Figures are allowed rather than forbidden, so one that was rounded or worked out goes too.
     `previews` is what else the planner saw of the files. If all of the `services` that get the
@@ -43,7 +43,7 @@ def for_the_web(
     if not previews and not any(origin.startswith(secret) for origin in _origins(document)):
         return query
     public, private = list(document["requests"]), list(previews)
-    stated: list[str] = []  # without headers and titles, whose years are no amounts
+    stated: list[str] = []  # without headers and titles
     for finding in document["findings"]:
         source = finding["source"]
         texts = private if source and source["origin"].startswith(secret) else public
@@ -53,15 +53,22 @@ def for_the_web(
             rows = [" | ".join(row) for row in finding["query"]["rows"]]
             private += rows
             stated += rows
-    amounts = _sizes(stated) - _sure_years([query, *stated])
-    return _without_figures(_without_quotes(query, _quotes(private, public)), public, amounts)
+    by_the_calendar = {Decimal(today.year), Decimal(today.year - 1)} - _sizes(stated)
+    query = _without_quotes(query, _quotes(private, public))
+    return _without_figures(query, public, _sizes(public) | by_the_calendar)
 
 
-def quotes_private_text(text: str, shown: Iterable[Passage], given: Sequence[str]) -> bool:
-    """For a reader's own question. It saw lines that no finding holds, so no later check can."""
+def quotes_private_text(
+    text: str, shown: Iterable[Passage], given: Sequence[str], is_beside_the_web: bool
+) -> bool:
+    """For a reader's own question. It saw lines that no finding holds, so no later check can.
+
+    With files alone only a long quote counts, in case the thread is given a search later.
+    """
     private = [p for p in shown if p["source"]["origin"].startswith(_PRIVATE)]
     quotes = _quotes([line["text"] for passage in private for line in passage["lines"]], given)
-    return not quotes.isdisjoint(run for _, run in _runs(words(text)))
+    runs = (run for _, run in _runs(words(text)) if is_beside_the_web or len(run) > LONGEST_NAME)
+    return not quotes.isdisjoint(runs)
 
 
 def _origins(document: Document) -> Iterator[str]:
@@ -74,24 +81,11 @@ def _sizes(texts: Sequence[str]) -> set[Decimal]:
     return {figure.meanings[0].size for text in texts for figure in figures_in(text)}
 
 
-def _sure_years(texts: Sequence[str]) -> set[Decimal]:
-    return {
-        figure.value
-        for text in texts
-        for figure in figures_in(text)
-        if figure.kind == "year"
-        and _BEFORE_A_YEAR.search(text, max(0, figure.start - 12), figure.start)
-    }
-
-
-def _without_figures(query: str, public: list[str], amounts: set[Decimal]) -> str:
-    """A year stays, unless it may be one of the private `amounts`, as a salary of 2050 is."""
-    allowed = _sizes(public)
+def _without_figures(query: str, public: list[str], allowed: set[Decimal]) -> str:
     cut = {
         at
         for figure in figures_in(query)
-        if (figure.kind != "year" or figure.value in amounts)
-        and figure.meanings[0].size not in allowed
+        if figure.meanings[0].size not in allowed
         for at in range(figure.start, figure.end)
     }
     for whole in _WHOLE.finditer(query):
@@ -114,13 +108,23 @@ def _without_quotes(query: str, quotes: set[Run]) -> str:
 
 
 def _quotes(private: Sequence[str], public: Sequence[str]) -> set[Run]:
-    """The runs of words that only the private texts have."""
-    long = {run for text in private for _, run in _runs(words(text)) if len(run) == QUOTED_WORDS}
-    short = {tuple(words(text)) for text in private if text.endswith(".") and not is_row(text)}
-    return (long | short) - {run for text in public for _, run in _runs(words(text))}
+    """The runs of words that only the private texts have, but for names."""
+    runs = {run for text in private for run in _quotable(text)}
+    return runs - {run for text in public for _, run in _runs(words(text))}
+
+
+def _quotable(text: str) -> Iterator[Run]:
+    """A run that starts or ends with a word such as "of" is a shorter one in its sentence."""
+    names = [name for name in map(words, _CAPITALISED.findall(text)) if len(name) <= LONGEST_NAME]
+    of_names = {run for name in names for _, run in _runs(name)}
+    for _, run in _runs(said := words(text)):
+        is_sentence = len(run) == len(said) and text.endswith(".")
+        is_full = STOP_WORDS.isdisjoint((run[0], run[-1])) or len(run) > LONGEST_NAME
+        if is_sentence or (is_full and run not in of_names):
+            yield run
 
 
 def _runs(said: Sequence[str]) -> Iterator[tuple[int, Run]]:
-    for length in range(SHORTEST_SENTENCE, QUOTED_WORDS + 1):
+    for length in range(SHORTEST_QUOTE, LONGEST_NAME + 2):
         for start in range(len(said) - length + 1):
             yield start, tuple(said[start : start + length])

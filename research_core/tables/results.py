@@ -26,7 +26,7 @@ _LEFT_OUT = {
     "header": "Left out as a header",
     "note": "Left out as a note",
     "wide": "Left out for having more cells than the header",
-    "unsure": "Counted, as its figures do not add up to the total that its label suggests",
+    "unsure": "Counted, as it looks like a total but its figures do not add up to one",
 }
 
 

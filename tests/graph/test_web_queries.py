@@ -2,6 +2,7 @@
 
 import shlex
 import sys
+from datetime import date
 
 import pytest
 
@@ -18,7 +19,7 @@ WEB = ["perplexity"]
         ("staff EMP-88213 DE89370400440532013000 law", "staff law"),
         ("who is ines@corp.example abroad", "who is abroad"),
         ("born 14 March 1987 or March 14, 1987 or 1987-03-14 here", "born or or here"),
-        ("leave law in March 2026", "leave law in March 2026"),
+        (f"leave law in March {date.today().year}", f"leave law in March {date.today().year}"),
         ("rights if Ines has cancer {Q1}", "rights if Ines"),
     ],
 )
@@ -30,24 +31,32 @@ def test_no_part_of_an_id_a_date_or_a_short_sentence_leaves(lab, planned, sent):
 
 
 @pytest.mark.parametrize(
-    ("text", "planned", "sent"),
+    ("text", "answer", "planned", "sent"),
     [
-        ("Bo has a salary of 2050.", "Is a salary of {Q1} fair?", "Is a salary of fair?"),
-        (
-            "Bo has a salary of $2,050.",
-            "Is {Q1}, or 2050, fair in 2026?",
-            "Is , or , fair in 2026?",
-        ),
-        ("Bo has had a salary since 2050.", "{Q1} wages", "2050 wages"),
-        ("The salary of Bo began: 2050.", "wages in {Q1}", "wages in 2050"),
+        ("Bo has a salary of 2050.", "2050", "Is {Q1} fair?", "Is fair?"),
+        ("Bo has a salary of $2,050.", "$2,050", "Is {Q1}, or 2050, fair?", "Is , or , fair?"),
+        ("Bo was born in 1987.", "1987", "pensions for {Q1} or in 2052", "pensions for or in"),
+        ("Bo must sell the mill by spring.", "sell the mill", "how to {Q1} fast", "how to fast"),
+        ("Bo has stage four cancer.", "cancer", "pay with Stage Four Cancer", "pay with"),
+        ("Bo: WE WILL FIRE ALL STAFF", "WE WILL FIRE ALL STAFF", "law on {Q1}", "law on"),
+        ("Bo 患有晚期肺癌并将离职。", "患有晚期肺癌", "rights {Q1}", "rights"),
+        ("Bo is at Bank of Tarn Ltd now.", "Bank of Tarn Ltd", "{Q1} pay", "Bank of Tarn Ltd pay"),
+        ("Bo is a night porter of ours.", "night porter", "a {Q1} of Ely", "a night porter of Ely"),
     ],
 )
-def test_an_amount_that_looks_like_a_year_stays_here(lab, text, planned, sent):
-    asked = "What is the salary of Bo?"
-    lab.answers[asked] = [text.split()[-1].rstrip(".")]
+def test_figures_years_and_phrases_stay_here_and_a_name_goes(lab, text, answer, planned, sent):
+    asked = "What is known of Bo?"
+    lab.answers[asked] = [answer]
     lab.says("Plan", plan(lookup(asked, where=["files"]), lookup(planned, where=WEB)))
     lab.ask("Is the pay fair?", docs=folder(a=text), search=WEB)
     assert lab.search.queries == [sent]
+
+
+def test_a_files_name_stays_here_and_the_log_says_what_was_sent(lab):
+    lab.says("Plan", plan(lookup("law on closing the mill, as of 2019", where=WEB)))
+    ran = lab.ask("What was the law in 2019?", docs=folder(closing_the_mill="Notes."), search=WEB)
+    assert lab.search.queries == ["law on as of 2019"]
+    assert any('sent only "law on as of 2019"' in step["line"] for step in ran.steps)
 
 
 def test_a_cell_from_every_file_stays_here(lab):
@@ -58,7 +67,7 @@ def test_a_cell_from_every_file_stays_here(lab):
 
 
 def test_a_reader_cannot_pass_a_files_words_on_as_a_question(lab):
-    asks = ["Who knows that we mean to buy the rival?", "What do rivals cost?"]
+    asks = ["Who else would buy the rival?", "What do rivals cost?"]
     lab.says("Plan", plan(lookup("What is our budget?", where=["files"])))
     lab.says("Reading", lambda call: reading(call, "none such", ask=asks))
     docs = folder(a="The budget is open. In secret we mean to buy the rival.")
