@@ -40,7 +40,9 @@ class Case(NamedTuple):
 def small_number(chance):
     things = chance.choice(["schools", "bridges", "mills"])
     word = chance.choice(["one", "two", "three", "Two", "five", "2", "1"])
-    return Case("Tarn has {}.", f"{chance.randint(11, 99)} {things}", f"{word} {things}")
+    frame = chance.choice(["Tarn has {}.", "Tarn, Ely and Orsk have {}."])
+    kind = chance.choice(["", "old "])
+    return Case(frame, f"{chance.randint(11, 99)} {kind}{things}", f"{word} {things}")
 
 
 def sign(chance):
@@ -57,6 +59,19 @@ def currency(chance):
     true = chance.choice([*forms, "{} francs", "{} tickets"])
     false = chance.choice([form for form in forms[:2] if form != true])
     return Case("Tarn took in {}.", true.format(amount), false.format(amount))
+
+
+def other_dollar(chance):
+    amount = f"{chance.randint(2, 99)} million"
+    true = chance.choice(["C${}", "A${}", "HKD {}", "{} Canadian dollars"])
+    false = chance.choice(["${}", "US${}", "USD {}", "NZ${}"])
+    return Case("Tarn took in {}.", true.format(amount), false.format(amount))
+
+
+def rate(chance):
+    amount = chance.choice(["${} per ", "€{} a ", "{} visits a "]).format(chance.randint(5, 999))
+    true, false = chance.sample(["day", "week", "month", "year"], 2)
+    return Case("The record of Tarn is {}.", amount + true, amount + false)
 
 
 def unit(chance):
@@ -78,7 +93,7 @@ def the_questions_own(chance):
     return Case("The record of Tarn is {}.", true, false, f"Is the record of Tarn {false}?")
 
 
-KINDS = [small_number, sign, currency, unit, year_as_count, the_questions_own]
+KINDS = [small_number, sign, currency, other_dollar, rate, unit, year_as_count, the_questions_own]
 
 
 def script(lab, case, said, by_writer):
