@@ -107,11 +107,19 @@ def _covered(document: Document, named: list[str], written: Written) -> list[str
     """A writer can overrule a reader's note with other findings, but not what code knows."""
     cited = set(written.cited())
     standing = {*document.get("field_tables", {})}
+    confirmed = {  # an estimate that another question has since borne out is none any more
+        question["answer"]
+        for question in document["closed_questions_complete"]
+        if cited.intersection(question["evidence"])
+    }
     standing |= complete_ids(document) | {
         question["id"]
         for question in document["closed_questions_partial"]
         if cited.intersection(question["available_evidence"])
-        and (question["approximation_method"] or UNREAD.intersection(question["limitations"]))
+        and (
+            (question["approximation_method"] and question["partial_answer"] not in confirmed)
+            or UNREAD.intersection(question["limitations"])
+        )
     }
     return [
         asked

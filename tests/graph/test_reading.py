@@ -311,6 +311,23 @@ def test_a_readers_note_is_not_printed_once_another_finding_fills_the_gap(lab):
     assert result["status"] == "answered" and "do not define" not in result["answer"]
 
 
+@pytest.mark.parametrize(("land", "status"), [("Arden", "answered"), ("Brule", "partial")])
+def test_an_estimate_stands_until_another_look_up_bears_it_out(lab, land, status):
+    lab.knows("In which land was the poet born?", "The poet of Arden was born in Tarn.")
+    lab.knows("In which land is Tarn?", f"Tarn is in {land}.", land)
+
+    def reader(call):
+        if "poet" not in asked(call):
+            return lab.usual_reply(call)
+        guess = reading(call, "Arden", verdict="partial", why="It does not say where Tarn is.")
+        return guess | {"gap": guess["gap"] | {"method": "From the poet's nationality."}}
+
+    lab.says("Plan", plan(*lab.pages))
+    lab.says("Reading", reader)
+    lab.says("Draft", lambda call: draft(call, covered=["Q1"]))
+    assert lab.ask("In which land was the poet born?").result["status"] == status
+
+
 def test_a_readers_own_words_cost_no_call_when_only_the_writer_needs_its_quotes(lab):
     lab.knows("Why did Vell close?", "Rust had eaten the deck.")
     lab.says("Plan", plan("Why did Vell close?"))
