@@ -1,9 +1,10 @@
 """A section: what stands on a page, on a sheet or under a heading."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeGuard
 
 from research_core.pages.headers import UNIT_NOTE, has_figures
 from research_core.pages.prose import lines_of
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
     from pydantic import TypeAdapter
 
 LONGEST_LABEL = 200  # characters of a title, a heading or a caption
+_ALL_TABLES = re.compile(r"\btabular\b|\bin (?:all|the) tables\b", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -94,6 +96,19 @@ def with_scales(parts: Sequence[Section]) -> list[Section]:
         return item
 
     return [replace(part, content=tuple(map(scaled, part.content))) for part in parts]
+
+
+def note_on_all_tables(text: str) -> str:
+    """A sentence such as "Tabular dollars are in millions.", which holds for the pages after it."""
+    lines = lines_of(text) if _ALL_TABLES.search(text) else []
+    notes = (line for line in lines if _ALL_TABLES.search(line) and UNIT_NOTE.search(line))
+    return next((note for note in notes if len(set(stated_powers(note))) == 1), "")
+
+
+def lacks_scale(item: Content) -> TypeGuard[Table]:
+    """Whether it is a table of money that does not say in what."""
+    text = f"{item.unit_note}\n{item.text}" if isinstance(item, Table) else ""
+    return bool(re.search("[$€£¥]", text)) and not stated_powers(text)
 
 
 def _with_near_notes(content: Iterable[Content]) -> Iterator[Content]:

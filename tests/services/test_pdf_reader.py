@@ -317,3 +317,15 @@ def test_names_of_narrow_columns_that_run_together_are_parted():
         for x, cell in zip((50, 223, 273), row, strict=True)
     ]
     assert table_on(placed(*header, *cells)).header == (("Port", "Dues 2024", "Dues 2023"),)
+
+
+def test_a_note_on_all_tables_scales_later_tables_of_money_that_state_none():
+    def table(corner, sign):
+        rows = [("Dredging", f"{sign}411", f"{sign}247"), ("Pilots", "35", "29")]
+        return drawn((corner, "2024", "2023"), *rows)
+
+    note = placed((50, 700, "Unless noted, tabular dollars are in millions."))
+    later = table("Item", "$"), table("In thousands", "$"), table("Staff", "")
+    sections = pages(table("Item", "$"), note, *later)
+    scales = [table.scale for section in sections for table in section.tables]
+    assert scales == ["", "million", "thousand", ""]

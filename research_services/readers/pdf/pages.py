@@ -9,6 +9,7 @@ from functools import cached_property
 import pypdfium2 as pdfium  # type: ignore[import-untyped]
 
 from research_core.pages import Content, Heading, Section, Table
+from research_core.pages.sections import lacks_scale, note_on_all_tables
 from research_services.readers import ocr
 from research_services.readers.layout.grid import Grid
 from research_services.readers.layout.hyphens import mended
@@ -19,6 +20,7 @@ from research_services.readers.pdf.words import words_of
 
 MAX_PAGES = 2000
 _PAGES_SAMPLED, _FEWEST_REPEATS = 8, 3
+_REACH_OF_A_NOTE = 50  # pages; further on, a file has often turned to its annexes
 _LONGEST_STAMP = 100  # characters that a scanner or a court may print on a scanned page
 
 
@@ -58,6 +60,7 @@ class _Pages:
         self.numbers = range(1, len(pdf) + 1)
         self._bookmarks = _bookmarks(pdf)
         self._last_tables: dict[int, Grid | None] = {0: None}  # that each page ends with
+        self._texts: dict[int, tuple[str, bool]] = {}
         self._ends = {0: ""}  # the sentence that each page leaves unfinished
         self._scans: set[int] = set()
         self._recognised: set[int] = set()
@@ -77,10 +80,8 @@ class _Pages:
         return ParsedFile(sections, gap="; ".join(gaps) or None, pages=len(sections))
 
     def skimmed(self, number: int) -> Section:
-        with closing(self._pdf[number - 1]) as page:
-            text = page.get_textpage().get_text_range().replace("\r", "").strip()
-            is_plain = len(text) > _LONGEST_STAMP and not any(answers_on(page))
-        if not is_plain:
+        text, has_answers = self._plain(number)
+        if has_answers or len(text) <= _LONGEST_STAMP:
             return self.laid_out(number)
         first, _, rest = text.partition("\n")
         text = f"{rest}\n{first}" if self._is_running_head(first, number) else text
@@ -97,6 +98,8 @@ class _Pages:
             section, self._last_tables[at] = pages[at].section(self._last_tables.get(at - 1))
         content = self._with_running_head_last(section.content, number)
         self._ends[number] = unfinished_sentence(section.content)
+        if any(map(lacks_scale, content)) and (note := self._standing_note(number)):
+            content = tuple(replace(c, unit_note=note) if lacks_scale(c) else c for c in content)
         own = tuple(label(item.words) for item in content if isinstance(item, Heading))
         return replace(
             section,
@@ -106,6 +109,18 @@ class _Pages:
             headings=self._headings(number) or own[:3],
             recognised=number in self._recognised,
         )
+
+    def _plain(self, number: int) -> tuple[str, bool]:
+        """A page's text as it was drawn, and whether anything was filled in on it."""
+        if number not in self._texts:
+            with closing(self._pdf[number - 1]) as page:
+                text = page.get_textpage().get_text_range().replace("\r", "").strip()
+                self._texts[number] = text, any(answers_on(page))
+        return self._texts[number]
+
+    def _standing_note(self, number: int) -> str:
+        pages = range(number, max(number - _REACH_OF_A_NOTE, 0), -1)
+        return next(filter(None, (note_on_all_tables(self._plain(at)[0]) for at in pages)), "")
 
     def _end_of(self, number: int) -> str:
         if number not in self._ends:
@@ -143,11 +158,8 @@ class _Pages:
     @cached_property
     def _first_lines(self) -> Counter[str]:
         """Of a few pages from all over the file."""
-        lines = Counter[str]()
-        for index in range(0, len(self._pdf), len(self._pdf) // _PAGES_SAMPLED + 1):
-            with closing(self._pdf[index]) as page:
-                lines[page.get_textpage().get_text_range().strip().partition("\r")[0].strip()] += 1
-        return lines
+        sample = self.numbers[:: len(self._pdf) // _PAGES_SAMPLED + 1]
+        return Counter(self._plain(at)[0].partition("\n")[0].strip() for at in sample)
 
     def _headings(self, number: int) -> tuple[str, ...]:
         """The bookmarks that start on a page and those above them, or else the one it is under."""
