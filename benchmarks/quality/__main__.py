@@ -29,6 +29,7 @@ def _parser():
     job.add_argument("--set", action="append", dest="sets", metavar="NAME")
     job.add_argument("--rescore", type=Path, metavar="FILE", help="score saved answers again")
     add("--data", type=Path, default=Path("../shared/data"))
+    add("--questions", type=Path, metavar="FILE", help="other questions on the set's files")
     add("--half", choices=sets.HALVES, help="the halves share no file or company")
     add("--limit", type=int, help="questions a set")
     add("--files", type=int, help="contracts in the folder, for agreements")

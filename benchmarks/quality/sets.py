@@ -1,5 +1,6 @@
 """Question sets, and the files that each question is asked over."""
 
+import json
 import random
 import re
 import shutil
@@ -30,9 +31,9 @@ def cases(wanted, options):
         questions = agreements.questions(rows[options.skip :][: options.files])
         questions = [q for q in questions if kind in (None, q["kind"])]
     else:
-        questions = [
-            q for q in load(options.data, name, "questions") if kind in (None, q.get("kind"))
-        ]
+        file = options.questions or folder / "questions.jsonl"
+        questions = [*map(json.loads, file.read_bytes().splitlines())]
+        questions = [q for q in questions if kind in (None, q.get("kind"))]
         questions = _shuffled(half(questions, options.half), options.seed)[options.skip :]
     if not (questions := questions[: int(count) if count else options.limit]):
         raise ResearchError(f"{wanted} selects no question.")

@@ -49,6 +49,14 @@ def one_file(tmp_path, name, text):
     (tmp_path / "own/files" / name).write_text(text)
 
 
+def test_other_questions_can_be_asked_of_a_sets_documents(lab, measure, tmp_path):
+    (tmp_path / "other.jsonl").write_text(json.dumps(QUESTIONS[1]))
+    lab.says("Plan", plan("When?"))
+    other = "--questions", str(tmp_path / "other.jsonl")
+    report = measure("--set", "own", *other, questions=QUESTIONS, corpus=CORPUS)
+    assert [row["question"]["id"] for row in report["rows"]] == ["b"]
+
+
 def test_a_right_and_a_wrong_answer_are_scored_and_filed(lab, measure, monkeypatch):
     lab.says("Plan", lambda call: plan(call.prompt.rpartition("Request: ")[2], reply="Q1"))
     lab.says("Reading", lambda call: reading(call, "1931"))
