@@ -1,17 +1,17 @@
 """What a reader is shown: whole sections, as many of the best as fit."""
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import groupby, zip_longest
 
 from research_core.pages import Page, Passage
 from research_core.pages.blocks import Block, blocks
 from research_core.passages.hits import best_hits
 from research_core.passages.selection import best_lines_of, passage_of, passage_tokens
+from research_core.text.ranking import relevance
 
 Place = tuple[str, str]  # an address and a locator
 _SMALLEST_PART = 300  # tokens; less of a long section is not worth showing
-# Among rival pages, prose that would take a third of a read gets a fifth, for its best lines.
-_CROWDING, _FAIR_SHARE = 3, 5
+_CROWDING = 3  # among rival pages, prose that would take a third of a read is cut to its best lines
 
 
 def whole_passages(pages: Sequence[Page]) -> list[Passage]:
@@ -49,7 +49,7 @@ def best_sections(
     waiting = [section for pair in pairs for section in pair if section]
     excerpts: list[list[Passage]] = []
     shown: set[Place] = set()
-    rivals = set(unranked) if len(unranked) > 1 else set()
+    rivals = _shares(query, unranked) if len(unranked) > 1 else {}
     for _ in range(2):
         seen = {line["text"] for read in excerpts for passage in read for line in passage["lines"]}
         excerpt, waiting = _filled(query, waiting, tokens, in_parts, rivals, seen)
@@ -65,7 +65,7 @@ def _filled(
     sections: list[list[Block]],
     room: int,
     in_parts: Collection[Place],
-    rivals: Collection[Page],
+    rivals: Mapping[Page, float],
     seen: Collection[str],
 ) -> tuple[list[Passage], list[list[Block]]]:
     """An excerpt, and the sections that it had no room for."""
@@ -80,7 +80,7 @@ def _filled(
             if room < _SMALLEST_PART:
                 left_over.append(section)
                 continue
-            share = size // (_FAIR_SHARE if crowds else 2)
+            share = int(size * rivals[section[0].page]) if crowds else size // 2
             passages = best_lines_of(query, section, min(room, share), seen if crowds else ())
             is_part = True
             if crowds:
@@ -91,6 +91,12 @@ def _filled(
             excerpt += [passage | {"is_part": True} if is_part else passage for passage in passages]
             room -= _size(passages)
     return excerpt, left_over
+
+
+def _shares(query: str, pages: Sequence[Page]) -> dict[Page, float]:
+    """Of a read. Squared, so that the page about the subject far outweighs those that name it."""
+    scores = [score**2 for score in relevance(query, [f"{p.title} {p.text}" for p in pages])]
+    return {page: score / (sum(scores) or 1) for page, score in zip(pages, scores, strict=True)}
 
 
 def _place(block: Block) -> Place:

@@ -28,7 +28,7 @@ def test_a_long_page_without_rivals_is_read_whole():
 
 
 def test_the_second_read_has_lines_that_the_first_had_no_room_for():
-    text = " ".join(f"In week {week} Orsk Works sold wool and rope." for week in range(160))
+    text = " ".join(f"In week {week} Orsk Works sold wool and rope." for week in range(400))
     pages = [Page(address=f"https://{name}.example", title=name, text=text) for name in "ab"]
     first, second = (
         {line["text"] for passage in read for line in passage["lines"]}
@@ -40,3 +40,13 @@ def test_the_second_read_has_lines_that_the_first_had_no_room_for():
 def test_there_is_no_second_read_once_every_matching_line_was_shown():
     pages = [long_page(name, FACT) for name in "ab"]
     assert len(best_sections("Ida Brenn", 4000, unranked=pages)) == 1
+
+
+def test_the_page_about_the_subject_gets_more_room_than_those_that_share_a_word():
+    def page(name, *last):
+        text = " ".join([*(f"In week {week} {name} sold wool." for week in range(200)), *last])
+        return Page(address=f"https://{name}.example", title=name, text=text)
+
+    others = [page(f"{name} Works") for name in ("Vell", "Tarn", "Moss", "Kiln")]
+    read = first_read([*others, page("Orsk Works", "Ida Brenn began Orsk Works.")])
+    assert "Ida Brenn began Orsk Works." in [line["text"] for p in read for line in p["lines"]]
