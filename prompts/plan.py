@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import date
+from typing import ClassVar
 
 from prompts.catalogue import catalogue_view, is_data
 from prompts.request import QuestionId, R, Reply, Request
@@ -75,6 +76,8 @@ class Plan(Reply):
 class PlanningRequest(Request[R]):
     """What any planner is shown. The user's request is the document's last."""
 
+    example: ClassVar[str] = ""  # it only works on a weak model right beside the request
+
     document: Document
     today: date
     places: Places = field(default_factory=Places)
@@ -88,7 +91,8 @@ class PlanningRequest(Request[R]):
 
     def body(self) -> str:
         first = next_question_id(self.document)
-        asked = [f"Today: {self.today}." + (f" New questions start at {first}." * (first != "Q1"))]
+        asked = [self.example] if self.for_weak_model else []
+        asked += [f"Today: {self.today}." + (f" New questions start at {first}." * (first != "Q1"))]
         asked += [f"The user always wants: {clip(note, 100)}" for note in self.notes]
         asked += [f"Request: {self.document['requests'][-1]}", *self.feedback]
         room = self.room - estimate_tokens("\n".join(asked))
@@ -129,6 +133,11 @@ Plan the fewest questions that answer the request.
 look_again: whether later questions can only be written after these are answered.
 about_now: whether it asks how things stand now. language: its ISO code.
 unclear: null, unless readings differ widely: then what to ask the user, and what you assume."""
+    example = """\
+If one look-up can answer, copy the request and calculate nothing. For "How tall is Big Ben?": \
+{"lookups":[{"id":"Q1","ask":"How tall is Big Ben?","how":"find","where":[],"part":null,\
+"words":[]}],"calculations":[],"reply":["Q1"],"look_again":false,"about_now":false,\
+"language":"en","unclear":null}"""
 
 
 def _rules_for(catalogue: Catalogue) -> Iterator[str]:

@@ -40,6 +40,7 @@ class Request(ABC, Generic[R]):
 
     room: int = 6_000  # tokens that the body may take
     objection: Objection | None = None
+    for_weak_model: bool = False  # which follows an example better than a rule
 
     @property
     def reply_type(self) -> type[R]:

@@ -59,6 +59,7 @@ class ChatModel:
                 "limit it; set RESEARCH_PRICE_INPUT and RESEARCH_PRICE_OUTPUT."
             )
         model = self._roles[request.role]
+        request = replace(request, for_weak_model=model.dialect.may_be_weak)
         call = _Call(
             request, allowance, model, model.dialect, self._window, self._effort, self._environment
         )

@@ -33,6 +33,7 @@ class Dialect:
     takes_temperature: bool = True
     takes_schema: bool = True
     schema_in_prompt: bool = False
+    may_be_weak: bool = False  # as any model of an unknown family
 
     @classmethod
     def first_guess(cls, model: str) -> "Dialect":
@@ -42,7 +43,7 @@ class Dialect:
             return cls(("max_completion_tokens",), efforts, bool(_CHARGES_FOR_CACHING.match(model)))
         if efforts:
             return cls(("max_tokens",), efforts)
-        return cls(("max_tokens", "max_completion_tokens"))
+        return cls(("max_tokens", "max_completion_tokens"), may_be_weak=True)
 
     def fields(
         self, reply_type: type[Reply], cap: int, effort: str | None, temperature: float | None

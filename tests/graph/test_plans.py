@@ -2,6 +2,10 @@
 
 import threading
 
+import pytest
+
+from prompts.plan import Plan
+from research_services.models.replies import parse_reply
 from tests.lab import asked, draft, page, plan, reading, replan
 
 
@@ -23,6 +27,17 @@ def test_one_look_up_takes_two_model_calls(lab):
     (finding,) = result["research_document"]["findings"]
     assert finding["quote"] == "Vell Bridge opened in 1931."
     assert finding["source"]["address"] in result["answer"]
+
+
+@pytest.mark.parametrize("model", ["tiny:1b", "gpt-6.2-sol"])
+def test_only_a_model_of_an_unknown_family_is_shown_a_plan_to_copy(lab, model):
+    knows_the_chain(lab)
+    lab.ask("How many people live where Vell Bridge's builder is based?", model=model)
+    (prompt,) = lab.prompts("Plan")
+    if model == "tiny:1b":
+        assert parse_reply(prompt, Plan).reply == ["Q1"]
+    else:
+        assert "lookups" not in prompt
 
 
 def test_a_chain_of_three_takes_four_calls(lab):
