@@ -34,10 +34,6 @@ evidence points to it more than to any other. why_not: a few words, or empty."""
 
     assertions: Sequence[Assertion]
 
-    @property
-    def reply_type(self) -> type[ClaimCheck]:
-        return ClaimCheck
-
     def body(self) -> str:
         """Never cut: a claim cannot be judged by part of its evidence."""
         cited = dict.fromkeys(text for assertion in self.assertions for text in assertion.evidence)

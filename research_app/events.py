@@ -10,8 +10,7 @@ from research_core.document.conclusion import Result
 from research_core.document.operations import Operation
 from research_core.document.records import Document
 from research_core.errors import Outage
-from research_core.limits import Usage
-from research_core.steps import StepKind
+from research_core.steps import Step
 from research_services.notices import Notice
 
 
@@ -26,13 +25,8 @@ class NodeStarted(TypedDict):
     node: str
 
 
-class StepTaken(TypedDict):
+class StepTaken(Step):
     type: Literal["step"]
-    node: str
-    line: str
-    kind: StepKind
-    data: dict[str, str | int]
-    spent: Usage
     operations: list[Operation]
     scratch_pad: NotRequired[Any]
 
@@ -75,16 +69,9 @@ def events_in(mode: str, chunk: Any, nodes: Collection[str] = ()) -> Iterator[Ev
 
 def step_taken(update: Mapping[str, Any]) -> StepTaken:
     """From a node's update, whether streamed live or read back from the checkpoints."""
-    step = update["step"]
-    event = StepTaken(
-        type="step",
-        node=step["node"],
-        line=step["line"],
-        kind=step.get("kind", "news"),  # the steps of format 1 have neither
-        data=step.get("data", {}),
-        spent=step["spent"],
-        operations=update.get("research_document", []),
-    )
+    step = {"kind": "news", "data": {}, **update["step"]}  # those of format 1 have neither
+    event = cast(StepTaken, {"type": "step", **step})
+    event["operations"] = update.get("research_document", [])
     if "scratch_pad" in update:
         event["scratch_pad"] = update["scratch_pad"]
     return event

@@ -7,7 +7,7 @@ from research_core.analysis import steps
 from research_core.analysis.pad import ScratchPad, faults_of, new_pad, upgraded
 from research_core.analysis.record import file_results
 from research_core.document.agenda import ready_calculations
-from research_core.document.names import working_of
+from research_core.document.wording import working_of
 
 
 def pad_of(run: Run) -> ScratchPad:

@@ -5,7 +5,7 @@ import re
 from research_app.ui.captions import Caption
 from research_app.ui.cards import Card, Changes, cleaned, labelled
 from research_core.analysis.pad import ScratchPad, faults_of
-from research_core.document.names import working_of
+from research_core.document.wording import working_of
 from research_core.tracing.evidence import Calculation, DataPoint
 
 NAMED_IN_A_CAPTION = 3

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from research_core.document.names import name_of
 from research_core.document.queries import (
     active_findings,
     answers,
@@ -13,10 +12,13 @@ from research_core.document.queries import (
     findings_by_id,
     grounds,
     questions_by_id,
+    quoted_finding,
+    the_user,
     with_ancestors,
 )
 from research_core.document.records import Document, Finding, Question
-from research_core.pages import Citation
+from research_core.document.wording import name_of
+from research_core.pages import Line
 from research_core.pages.tables import NIL, is_row, placed_cells
 from research_core.quantities.figures import Figure, figures_in
 from research_core.quantities.numerals import notation_of
@@ -75,22 +77,7 @@ def inputs_for(document: Document, asked: Sequence[str]) -> list[Input]:
 def request_finding(document: Document) -> Finding:
     """The user's words as a quote, for a calculation on figures that they gave."""
     words = " ".join(document["requests"][-1].split())
-    source = Citation(
-        address="", title="Given by the user", locator="", date=None, origin="user", version=""
-    )
-    return Finding(
-        id=REQUEST,
-        kind="quoted",
-        content=words,
-        quote=words,
-        context="",
-        source=source,
-        inputs=[],
-        confidence="high",
-        related_questions=[],
-        status="active",
-        timestamp="",
-    )
+    return quoted_finding(Line(text=words, context=""), the_user(None)) | {"id": REQUEST}
 
 
 def _findings(document: Document, questions: list[Question]) -> list[Finding]:

@@ -12,7 +12,6 @@ from research_core.analysis.record import objections
 from research_core.analysis.results import RESCALING
 from research_core.analysis.steps import finish, with_proposal
 from research_core.analysis.values import Refused
-from research_core.document.names import is_ratio
 from research_core.document.queries import (
     answers,
     evidence_for,
@@ -22,6 +21,7 @@ from research_core.document.queries import (
 )
 from research_core.document.questions import PLACEHOLDER
 from research_core.document.records import Document, Finding, Question
+from research_core.document.wording import is_ratio
 from research_core.quantities.figures import SCALES, figures_in, stated_scale
 from research_core.quantities.periods import dates_in
 from research_core.quantities.units import SAYS_PERCENT

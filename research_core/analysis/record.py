@@ -8,14 +8,9 @@ from research_core.analysis.pad import ScratchPad, faults_of, formulas_of
 from research_core.analysis.steps import results_under
 from research_core.document.agenda import CALCULATION_ATTEMPTS
 from research_core.document.edits import Edits, plain_items
-from research_core.document.names import name_of
-from research_core.document.queries import (
-    evidence_for,
-    open_by_id,
-    twin_of,
-    with_ancestors,
-)
+from research_core.document.queries import evidence_for, open_by_id, twin_of, with_ancestors
 from research_core.document.records import Document, Item, Question
+from research_core.document.wording import name_of
 from research_core.tracing.evidence import Calculation
 
 MOST_MISSING = 20

@@ -10,17 +10,18 @@ from research_core.analysis.formulas import evaluate, names_in, nudged
 from research_core.analysis.pad import Formula
 from research_core.analysis.points import LONGEST_LABEL
 from research_core.analysis.values import Refused, Value, span_fault, value_of
-from research_core.document.names import is_ratio
 from research_core.document.records import Finding
-from research_core.quantities.display import decimals_asked, shown
+from research_core.document.wording import is_ratio
 from research_core.quantities.figures import SCALES, figures_in, stated_scale
 from research_core.quantities.periods import lengths_in, years_in
 from research_core.quantities.units import (
     agree,
     currencies_in,
+    decimals_asked,
     is_currency,
     is_percent,
     read_unit,
+    shown,
 )
 from research_core.tracing import untraced
 from research_core.tracing.evidence import Calculation, DataPoint

@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from pathlib import PurePath
 from typing import NamedTuple
 
-from research_core.document.names import is_ratio
 from research_core.document.queries import lineage
 from research_core.document.records import Finding
+from research_core.document.wording import is_ratio
 from research_core.pages import Table
 from research_core.quantities.figures import figures_in
 from research_core.text.terms import words

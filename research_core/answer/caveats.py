@@ -11,9 +11,9 @@ from research_core.catalogue import skipped_lines
 from research_core.document.conclusion import Conclusion
 from research_core.document.coverage import UNREAD, UNREASONED, coverage_of, joined
 from research_core.document.edits import RESTS_ON_PARTIAL
-from research_core.document.names import name_of
 from research_core.document.queries import current_turn, lineage
 from research_core.document.records import Conflict, Covered, Document, Finding
+from research_core.document.wording import name_of
 from research_core.each.tables import table_coverage
 from research_core.errors import LIMITS, flag_of
 from research_core.text.plain import plain_text

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Literal
 
 from research_core.document.conclusion import DroppedClaim
 from research_core.document.operations import Operation, apply, refusal
@@ -15,11 +14,13 @@ from research_core.document.queries import (
     findings_by_id,
     grounds,
     lineage,
+    new_finding,
     next_finding_id,
     next_question_id,
     now,
     open_by_id,
     questions_by_id,
+    quoted_finding,
     weakest_confidence,
 )
 from research_core.document.questions import (
@@ -35,6 +36,7 @@ from research_core.document.records import (
     Covered,
     Document,
     Finding,
+    FindingKind,
     Item,
     Method,
     Question,
@@ -109,19 +111,17 @@ class Edits:
                 if question_id and question_id not in known["related_questions"]:
                     self.add({"op": "add_evidence", "id": question_id, "finding": known["id"]})
                 return known["id"]
-        finding = self._finding("quoted", line["text"], [], [question_id] if question_id else [])
-        finding["quote"], finding["context"], finding["source"] = quoted
-        if "row" in line:
-            finding["row"] = line["row"]
-        return self.file(finding | {"confidence": confidence})
+        related = [question_id] if question_id else []
+        finding = quoted_finding(line, source)
+        return self.file(finding | {"confidence": confidence, "related_questions": related})
 
     def calculate(self, content: str, calculation: Calculation, question_id: str) -> str | None:
         inputs = list(dict.fromkeys(point["finding"] for point in calculation["points"]))
-        finding = self._finding("calculated", content, inputs, [question_id])
+        finding = self._derived("calculated", content, inputs, [question_id])
         return self.file(finding | {"calculation": calculation})
 
     def query(self, content: str, query: Query, inputs: list[str], question_id: str) -> str | None:
-        finding = self._finding("calculated", content, [*dict.fromkeys(inputs)], [question_id])
+        finding = self._derived("calculated", content, [*dict.fromkeys(inputs)], [question_id])
         return self.file(finding | {"query": query})
 
     def merge(self, inputs: list[str]) -> str | None:
@@ -130,7 +130,7 @@ class Edits:
         related = [q for f in inputs if f in findings for q in findings[f]["related_questions"]]
         wordings = [own_words(finding) for finding in grounds(self.document, inputs)]
         content = min(wordings, key=_figure_count, default=" ".join(inputs))
-        return self.file(self._finding("merged", content, inputs, list(dict.fromkeys(related))))
+        return self.file(self._derived("merged", content, inputs, list(dict.fromkeys(related))))
 
     def file(self, finding: Finding) -> str | None:
         finding = finding | {"id": next_finding_id(self.document), "timestamp": now()}
@@ -222,38 +222,21 @@ class Edits:
             turn=current_turn(self.document),
             timestamp=now(),
         )
-        self.add(
-            {
-                "op": "log_unhelpful",
-                "search": search | {"coverage": coverage} if coverage else search,
-            }
-        )
+        if coverage:
+            search["coverage"] = coverage
+        self.add({"op": "log_unhelpful", "search": search})
 
     def _rests_on_partial(self, question_id: str) -> bool:
         question = open_by_id(self.document).get(question_id)
         complete = complete_ids(self.document)
         return question is not None and not complete.issuperset(question["depends_on"])
 
-    def _finding(
-        self,
-        kind: Literal["quoted", "calculated", "merged"],
-        content: str,
-        inputs: list[str],
-        related: list[str],
+    def _derived(
+        self, kind: FindingKind, content: str, inputs: list[str], related: list[str]
     ) -> Finding:
-        return Finding(
-            id="",
-            kind=kind,
-            content=content,
-            quote="",
-            context="",
-            source=None,
-            inputs=inputs,
-            confidence=weakest_confidence(self.document, inputs),
-            related_questions=related,
-            status="active",
-            timestamp="",
-        )
+        confidence = weakest_confidence(self.document, inputs)
+        finding = new_finding(kind, content, inputs)
+        return finding | {"confidence": confidence, "related_questions": related}
 
 
 def _figure_count(text: str) -> tuple[bool, int]:

@@ -11,12 +11,14 @@ from research_core.document.records import (
     Conflict,
     Document,
     Finding,
+    FindingKind,
     Item,
     Method,
     PartialQuestion,
     Question,
 )
 from research_core.document.version import FORMAT_VERSION
+from research_core.pages import Citation, Line
 
 CONFIDENCE_RANK: dict[Confidence, int] = {"low": 0, "medium": 1, "high": 2}
 
@@ -32,6 +34,36 @@ def empty_document() -> Document:
         unhelpful_searches=[],
         conflicts=[],
         reflections=[],
+    )
+
+
+def new_finding(kind: FindingKind, content: str, inputs: Iterable[str] = ()) -> Finding:
+    """Whoever files it gives it an id, a time and its questions."""
+    return Finding(
+        id="",
+        kind=kind,
+        content=content,
+        quote="",
+        context="",
+        source=None,
+        inputs=list(inputs),
+        confidence="high",
+        related_questions=[],
+        status="active",
+        timestamp="",
+    )
+
+
+def quoted_finding(line: Line, source: Citation) -> Finding:
+    finding = new_finding("quoted", line["text"])
+    finding |= {"quote": line["text"], "context": line["context"], "source": source}
+    return finding | {"row": line["row"]} if "row" in line else finding
+
+
+def the_user(day: str | None) -> Citation:
+    """As the source of their own words."""
+    return Citation(
+        address="", title="Given by the user", locator="", date=day, origin="user", version=""
     )
 
 

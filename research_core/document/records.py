@@ -8,6 +8,7 @@ from research_core.document.field_tables import FieldTable
 from research_core.tracing.evidence import Evidence
 
 Confidence = Literal["high", "medium", "low"]
+FindingKind = Literal["quoted", "calculated", "merged"]
 # "latest" is a look-up about the present moment, which the library never answers from the web.
 QuestionKind = Literal["lookup", "latest", "calculation"]
 How = Literal["find", "read", "each", "compare"]
@@ -15,7 +16,7 @@ How = Literal["find", "read", "each", "compare"]
 
 class Finding(Evidence):
     id: str
-    kind: Literal["quoted", "calculated", "merged"]
+    kind: FindingKind
     content: str
     inputs: list[str]  # the findings that a calculated or merged one rests on
     confidence: Confidence

@@ -6,10 +6,10 @@ from difflib import get_close_matches
 
 from research_core.document.agenda import pending
 from research_core.document.edits import Edits
-from research_core.document.queries import open_by_id
+from research_core.document.queries import open_by_id, the_user
 from research_core.document.records import Document
 from research_core.errors import WrongCall
-from research_core.pages import Citation, Line
+from research_core.pages import Line
 
 RESUME = "/resume"
 COMMANDS = {
@@ -73,19 +73,9 @@ def _add_evidence(edits: Edits, question_id: str, evidence: str) -> None:
     if evidence[0] in "Ff" and evidence[1:].isdecimal():
         finding: str | None = evidence.upper()
     else:
-        finding = edits.quote(Line(text=evidence, context=""), _user(), question_id, "medium")
+        line, source = Line(text=evidence, context=""), the_user(date.today().isoformat())
+        finding = edits.quote(line, source, question_id, "medium")
     if finding and edits.add({"op": "add_evidence", "id": question_id, "finding": finding}):
         question = open_by_id(edits.document).get(question_id)
         if question and question["kind"] != "calculation":
             edits.close(question_id, [], [finding], [USERS_WORD])
-
-
-def _user() -> Citation:
-    return Citation(
-        address="",
-        title="Given by the user",
-        locator="",
-        date=date.today().isoformat(),
-        origin="user",
-        version="",
-    )

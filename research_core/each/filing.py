@@ -10,7 +10,13 @@ from research_core.document.coverage import PART_OF_SCOPE
 from research_core.document.edits import Edits, plain_items
 from research_core.document.field_tables import FieldRow, FieldTable, FileRows
 from research_core.document.operations import AddRows
-from research_core.document.queries import id_number, next_finding_id, now
+from research_core.document.queries import (
+    id_number,
+    new_finding,
+    next_finding_id,
+    now,
+    quoted_finding,
+)
 from research_core.document.records import Document, Finding
 from research_core.each.tables import cells_of, column_of, evidence_of, table_coverage
 from research_core.pages import Citation, Line
@@ -99,29 +105,16 @@ class _Filing:
 
     def _finding_for(self, quotes: list[Quoted]) -> str:
         """Findings hold the file's own words. A value on several lines is merged from theirs."""
-        inputs = [self._add(quoted["line"]["text"], quoted, []) for quoted in quotes]
+        inputs = [self._add(quoted_finding(**quoted)) for quoted in quotes]
         if len(inputs) == 1:
             return inputs[0]
         for finding in self.findings[-len(inputs) :]:
             finding["related_questions"] = []  # only the merged one speaks to the question
-        return self._add(" … ".join(quoted["line"]["text"] for quoted in quotes), None, inputs)
+        content = " … ".join(quoted["line"]["text"] for quoted in quotes)
+        return self._add(new_finding("merged", content, inputs))
 
-    def _add(self, content: str, quoted: Quoted | None, inputs: list[str]) -> str:
-        finding = Finding(
-            id=f"F{next(self._numbers)}",
-            kind="quoted" if quoted else "merged",
-            content=content,
-            quote=quoted["line"]["text"] if quoted else "",
-            context=quoted["line"]["context"] if quoted else "",
-            source=quoted["source"] if quoted else None,
-            inputs=inputs,
-            confidence="high",
-            related_questions=[self._table["question"]],
-            status="active",
-            timestamp=self._timestamp,
-            in_table=True,
-        )
-        if quoted and "row" in quoted["line"]:
-            finding["row"] = quoted["line"]["row"]
+    def _add(self, finding: Finding) -> str:
+        finding |= {"id": f"F{next(self._numbers)}", "timestamp": self._timestamp}
+        finding |= {"related_questions": [self._table["question"]], "in_table": True}
         self.findings.append(finding)
         return finding["id"]

@@ -1,11 +1,13 @@
 """Units and scales: what a source states, what a model says, and how a result is shown."""
 
+import math
 import re
+from decimal import ROUND_HALF_UP, Context, Decimal
 from functools import cache, lru_cache
 from itertools import takewhile
 from typing import Any
 
-from research_core.quantities.figures import Figure, stated_scale
+from research_core.quantities.figures import SCALES, Figure, figures_in, stated_scale
 from research_core.quantities.number_words import (
     CURRENCIES,
     CURRENCY,
@@ -48,6 +50,9 @@ _RATE = "|".join(
 _RATE_AFTER = re.compile(rf"(?: [^\W\d]+)?? ?(?:{_RATE})", re.IGNORECASE)
 _LONGEST_UNIT = 40
 _NO_UNITS = STOP_WORDS | {"unit", "units", "point", "points"}  # pint reads "in", "at" and "as"
+MOST_DECIMALS = 10
+_DECIMALS = re.compile(r"(\w+)[ -](?:decimal|d\.?p\b)", re.IGNORECASE)
+_WHOLE = re.compile(r"nearest (?:whole|integer)|no decimal", re.IGNORECASE)
 
 
 def currencies_in(text: str) -> list[str]:
@@ -108,6 +113,31 @@ def agree(unit: str, other: str) -> bool:
     if unit.removesuffix("s") == other.removesuffix("s"):
         return True
     return _standard(unit) == _standard(other)
+
+
+def decimals_asked(text: str) -> int | None:
+    """The 1 of "to one decimal place"."""
+    counts = (figure.value for count in _DECIMALS.findall(text) for figure in figures_in(count))
+    return next((min(int(n), MOST_DECIMALS) for n in counts), 0 if _WHOLE.search(text) else None)
+
+
+def shown(value: float, unit: str, scale: str, decimals: int | None = None) -> str:
+    """Unless told, two decimals or three digits of a small value: "-$12.6 million", "0.0516"."""
+    if unit == "year" and value in range(1000, 3000):
+        return f"{value:.0f}"
+    size = abs(value) / SCALES[scale]
+    if scale and 0 < size < 0.01:
+        size, scale = abs(value), ""
+    usual = 2 if size >= 1 or size < 1e-12 else 2 - math.floor(math.log10(size))
+    step = Decimal(1).scaleb(-(usual if decimals is None else decimals))
+    # Through its shortest digits, so that 2.675 rounds up as it does on paper.
+    rounded = Decimal(f"{size:.15g}").quantize(step, ROUND_HALF_UP, Context(prec=60))
+    digits = f"{rounded:,f}" if decimals is not None else f"{rounded:,f}".rstrip("0").rstrip(".")
+    sign, amount = "-" if value < 0 < rounded else "", f"{digits} {scale}".strip()
+    currency, per, other = unit.partition(" per ")
+    if is_currency(currency) and not currency.isalpha():
+        return f"{sign}{currency}{amount}{per}{other}"
+    return f"{sign}{amount}%" if unit == "%" else f"{sign}{amount} {unit}".strip()
 
 
 def _standard(unit: str) -> str:
