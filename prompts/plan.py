@@ -25,7 +25,8 @@ files, or listed sources; empty for all. words: up to four phrases as the source
 them, in its language; they may use {Q1}.
 calculations: only these may derive, convert or round a figure. ask names the result. formula: \
 + - * / ** abs() over figures, each named with its look-up, as {Q1: sales 2024}/{Q1: staff 2024} \
-(abs() for a cost; code applies scales and rounding), or null to decide later."""
+(abs() for a cost, or the gap between two things; code applies scales and rounding), or null to \
+decide later."""
 
 REPLY_RULE = """\
 reply: the ids whose answers are the whole reply; empty if a writer must judge or explain."""
@@ -33,9 +34,10 @@ reply: the ids whose answers are the whole reply; empty if a writer must judge o
 EACH = """\
 how each reads all of the files in where cheaply: use it for any list, count, timeline, summary, \
 themes, or what was said on a subject and why. Its words are a table's fields, each one fact as \
-"name: what to take", or none for prose. Its part is null for one row a file, or what a row is \
-("event"). To count, filter or rank, a formula can SELECT FROM Q1: its columns are file and each \
-name (a DATE, a number, or text for ILIKE; NULL if not stated)."""
+the files state it (a formula converts it), written "name: what to take", or none for prose. Its \
+part is null for one row a file, or what a row is ("event"). To count, filter or rank, a formula \
+can SELECT FROM Q1: its columns are file and each name (a DATE, a number, or text for ILIKE; NULL \
+if not stated)."""
 EACH_OF_DATA = "how each, with no words, reads all of the text for a summary or themes."
 COMPARE = "how compare: what changed from where[0] to where[1]."
 
