@@ -76,26 +76,26 @@ def _unchecked(edits: Edits, answer: list[str], found: list[str]) -> list[str]:
 
 def _pointed_at(request: ReadRequest, reading: Reading) -> list[int]:
     """Weak models find the answer and miscount the lines, so code looks for its very words."""
-    lines = [spaced_words(line["text"]) for line, _ in request.lines()]
+    lines = {number: line["text"] for number, (line, _) in enumerate(request.lines(), 1)}
     found = list(reading.found)
     for value in reading.answer if reading.verdict == "complete" else []:
         wording = spaced_words(value)
-        holding = [number for number, line in enumerate(lines, 1) if wording in line]
-        if len(holding) == 1 and value.lower() not in YES_OR_NO and terms(value):
-            found += holding
+        holding = [number for number, line in lines.items() if wording in spaced_words(line)]
+        is_by_chance = len(holding) > 1 and value.isdigit()  # as a count would be
+        is_sought = terms(value) and value.lower() not in YES_OR_NO and not is_by_chance
+        if holding and is_sought and set(holding).isdisjoint(reading.found):
+            scores = relevance(request.question["question"], [lines[number] for number in holding])
+            found.append(holding[scores.index(max(scores))])
     return found
 
 
 def _file_quotes(
     edits: Edits, request: ReadRequest, asked: str, numbers: list[int], confidence: Confidence
 ) -> list[str]:
-    lines, found = request.lines(), []
-    for number in dict.fromkeys(numbers):
-        if not 1 <= number <= len(lines):
-            edits.refuse(f"line {number}", "There is no such line.")
-        elif filed := edits.quote(*lines[number - 1], asked, confidence):
-            found.append(filed)
-    return list(dict.fromkeys(found))
+    lines = request.lines()
+    shown = [lines[number - 1] for number in dict.fromkeys(numbers) if 1 <= number <= len(lines)]
+    found = [edits.quote(*line, asked, confidence) for line in shown]
+    return list(dict.fromkeys(filter(None, found)))
 
 
 def _close_partial(

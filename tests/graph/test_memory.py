@@ -77,6 +77,16 @@ def test_a_miscounted_line_gives_way_to_the_quote_that_holds_the_answer(lab):
     ]
 
 
+def test_of_several_lines_with_the_answer_the_nearest_to_the_question_is_quoted(lab):
+    lab.says("Plan", plan("Who built Vell Bridge?", reply="Q1"))
+    text = "Orsk Works is old. Orsk Works built Vell Bridge. Orsk Works has closed."
+    lab.pages["Who built Vell Bridge?"] = [page(text)]
+    lab.says("Reading", {"found": [0], "answer": ["Orsk Works"], "gathered": False, "gap": None})
+    result = lab.ask("Who built Vell Bridge?").result
+    assert (result["status"], result["usage"]["model_calls"]) == ("answered", 2)
+    assert [c["text"] for c in result["claims"]] == ["Orsk Works built Vell Bridge."]
+
+
 def test_a_name_that_no_quote_holds_is_not_given_as_the_answer(lab):
     one_look_up(lab)
     lab.says("Reading", {"found": [1], "answer": ["Easter"], "gathered": False, "gap": None})
