@@ -119,9 +119,10 @@ last changed. Give several only if the field asks for them, or if the file sets 
 then each with its condition in brackets. Leave out a field that is not stated, or not in the form \
 asked for: a value with a blank in it, a mere mention, or the value of something else (a part, a \
 relative, another document) is no value, and silence is not a no.
-value: the bare name, figure in digits with its unit, yes or no, or a short phrase. Reword, but \
-compute nothing. Write a date as YYYY-MM-DD, or YYYY-MM or YYYY if the file is that vague; what a \
-line leaves out of a date may come from the file's name or date.
+value: the bare name, figure in digits with its unit, yes or no, or a short phrase, with no \
+remark. Reword, but compute nothing: if the file has another unit than the field, keep it and say \
+so ("3 tonnes a day"). Write a date as YYYY-MM-DD, or YYYY-MM or YYYY if the file is that vague; \
+what a line leaves out of a date may come from the file's name or date.
 Example: {"rows":[[{"field":"height","value":"12 metres","lines":[7]}]]}"""
 
     fields: Sequence[str]

@@ -111,10 +111,11 @@ def _has_parts_of_date(value: str, evidence: Sequence[Evidence]) -> bool:
 
 def _counts_an_ordinal(value: str, evidence: Sequence[Evidence]) -> bool:
     """As "2 years" does "the second anniversary". The claim check decides."""
-    number, _, unit = _in_digits(value).strip().partition(" ")
+    first = next(iter(figures_in(value)), None)
+    if not first or first.start or not first.bare or untraced(value[first.end :], evidence):
+        return False
     stated = (figure for each in evidence for figure in figures_in(each["quote"]))
-    ordinals = {str(figure.value) for figure in stated if figure.kind == "ordinal"}
-    return number in ordinals and unit.isalpha() and not figures_in(value)[0].scale
+    return first.value in {figure.value for figure in stated if figure.kind == "ordinal"}
 
 
 def _evidence(quoted: Quoted) -> Evidence:

@@ -19,6 +19,8 @@ def gives(lab, field, value, numbers=(1,)):
     [
         ("2 years", True),
         ("two years", True),
+        ("2 years (for all of it)", True),
+        ("2 years and 9 weeks", False),
         ("2 days", False),
         ("3 years", False),
         ("2 million", False),
