@@ -20,5 +20,5 @@ async def estimate_of(run: Run, document: Document, question: Question, files: C
     if not (price := reading_price(await run.context.services.model(run.settings))):
         return f"{said}, with {estimate.tokens():,} tokens."
     dollars, limit = estimate.dollars(price), run.limits.cost_usd
-    said += f", for ${max(dollars, 0.01):.2f}"
+    said += f", for ${dollars:.2f}" if dollars >= 0.01 else ", for less than $0.01"
     return f"{said}, which is more than --max-cost ${limit:.2f}." if dollars > limit else f"{said}."

@@ -31,7 +31,7 @@ from research_core.document.query_results import is_table
 from research_core.document.records import Document, Finding
 from research_core.document.wording import own_words
 from research_core.each.gists import worth_writing_from
-from research_core.each.showing import short_answer_of
+from research_core.each.showing import files_named, short_answer_of
 
 MOST_CLAIMS_BY_CODE = 40
 MOST_INPUTS = 4  # more than this are listed with their calculation, and not again as claims
@@ -88,6 +88,10 @@ def _answer_by_code(run: Run, written: Written) -> None:
     texts |= {q: short_answer_of(tables[q], words) for q in reply if q in tables}
     # A table's cells have their own marks.
     cited = {q: [] if q in tables else evidence_for(document, [q]) for q in reply}
+    findings = findings_by_id(document)
+    for asked in reply:
+        for query in filter(None, (findings[f].get("query") for f in cited[asked])):
+            texts[asked] = files_named(query, words) or texts[asked]
     parts = [
         PartAnswer(label=questions[q]["question"], answer=texts[q], findings=cited[q])
         for q in reply

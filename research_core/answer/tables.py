@@ -46,7 +46,7 @@ def _result(
         return None
     result = cited_table(finding, "")
     for table in filled:
-        cite_rows(document, table, result)
+        cite_rows(document, table, result, words)
     return result
 
 

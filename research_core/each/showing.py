@@ -68,6 +68,18 @@ def short_answer_of(table: FieldTable, words: Mapping[str, str]) -> str:
     return values if is_list and len(values) <= LONGEST_SHORT_ANSWER else ""
 
 
+def files_named(query: Query, words: Mapping[str, str]) -> str:
+    """The short answer of a result whose rows are files: all of them, or else how many."""
+    is_of_files = "file" in query["columns"] and all("finding" not in u for u in query["tables"])
+    if not is_of_files or len(query["rows"]) < 2:
+        return ""
+    at = query["columns"].index("file")
+    if len(paths := {row[at] for row in query["rows"]}) < len(query["rows"]):  # its rows are items
+        return ""
+    named = "; ".join(row[0] or row[at] for row in query["rows"])
+    return named if len(named) <= LONGEST_SHORT_ANSWER else f"{words['files']}: {len(paths)}"
+
+
 def queried(document: Document, table: FieldTable) -> tuple[list[str], Rows]:
     """The columns' names, and the rows of the files that were read."""
     rows = _rows(document, table)
@@ -75,13 +87,16 @@ def queried(document: Document, table: FieldTable) -> tuple[list[str], Rows]:
     return ["file", *map(column_of, table["fields"])], read
 
 
-def cite_rows(document: Document, table: FieldTable, result: CitedTable) -> None:
+def cite_rows(
+    document: Document, table: FieldTable, result: CitedTable, words: Mapping[str, str]
+) -> None:
     """A query's result shows the table's fields as the table does, and with their quotes."""
     headings = {column_of(field): _heading(field) for field in table["fields"]}
     for at, column in enumerate(result["columns"]):
         for cell in (row[at] for row in result["rows"] if column in headings):
             if not cell["text"]:
                 cell["gap"] = "not_stated"
+    headings["file"] = words["file"]
     result["columns"] = [headings.get(column, column) for column in result["columns"]]
     quoted: dict[str, dict[str, list[str]]] = {}
     for path, *cells in _rows(document, table):

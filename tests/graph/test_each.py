@@ -1,6 +1,5 @@
 """An `each` look-up reads every file once, and its table has a quote behind every cell."""
 
-import re
 import sqlite3
 import zlib
 from contextlib import closing
@@ -59,7 +58,7 @@ def test_default_limits_let_200_files_through_in_few_steps_with_progress(lab):
 def test_the_plan_states_the_files_and_the_estimate_before_any_is_read(lab):
     plan_table(lab, *FIELDS)
     review = lab.ask(ASK, docs=units(12), review=True).result["review"]
-    assert re.search(r"Files to read: 12. Model calls: about 12, for \$0\.01", review["plan"][0])
+    assert "Files to read: 12. Model calls: about 12, for less than $0.01" in review["plan"][0]
     assert lab.schemas == ["Plan"]
 
 
@@ -285,7 +284,8 @@ def test_code_counts_lists_and_ranks_over_the_table_in_the_same_plan(lab):
     assert result["answer"].startswith(
         "**How many pay over $702? 3** [C1]\n\n**Who pays most? Firm 5"
     )
-    ranking, fields = result["tables"]
+    counted, ranking, fields = result["tables"]
+    assert [row[0] for row in counted["rows"]] == ["u0003.md", "u0004.md", "u0005.md"]
     assert ranking["rows"] == [["Firm 5", "u0005.md"], ["Firm 4", "u0004.md"]]
     assert [Path(place).name for (place,) in ranking["sources"]] == ["u0005.md", "u0004.md"]
     assert len(fields["rows"]) == 5

@@ -34,3 +34,10 @@ def test_a_date_that_is_only_a_year_falls_in_that_year(lab, condition):
     result = queried(lab, "start", f"SELECT file FROM Q1 WHERE {condition}", docs)
     assert result["tables"][0]["rows"] == [["b.md", "2012"], ["d.md", "2014-01-02"]]
     assert "for its first day" in result["answer"]
+
+
+@pytest.mark.parametrize(("count", "ending"), [(12, "u0011.md; u0012.md"), (50, "Files: 50")])
+def test_a_short_answer_names_all_of_the_files_or_counts_them(lab, count, ending):
+    result = queried(lab, "rent", "SELECT file, rent FROM Q1 ORDER BY file", units(count))
+    assert result["short_answer"].endswith(ending)
+    assert result["tables"][0]["columns"] == ["File", "Rent"]
