@@ -8,9 +8,11 @@ from operator import eq
 from research_core.document.queries import (
     CONFIDENCE_RANK,
     active_findings,
+    asked_this_turn,
     current_turn,
     evidence_for,
     findings_by_id,
+    missed_this_turn,
     questions_by_id,
 )
 from research_core.document.questions import goes_through_files, query_of, with_scope
@@ -25,7 +27,7 @@ THIS_TURN = 3.0  # outweighs any sum of relevance, recency and confidence
 
 
 @dataclass(frozen=True)
-class Entry:
+class Weighted:
     text: str
     weight: float
     under: str = ""  # a heading, printed once for entries in a row that share it
@@ -39,7 +41,7 @@ def clip(text: str, tokens: int, *, whole_lines: bool = False) -> str:
     return kept.rpartition("\n")[0] if whole_lines else kept + "…"
 
 
-def fitting(rows: Sequence[Entry], room: int) -> list[Entry]:
+def fitting(rows: Sequence[Weighted], room: int) -> list[Weighted]:
     """The weightiest rows that fit, in their given order."""
     groups = [at for at, (_, group) in enumerate(groupby(rows, _under)) for _ in group]
     kept, headed = [], set()
@@ -54,16 +56,16 @@ def fitting(rows: Sequence[Entry], room: int) -> list[Entry]:
     return [rows[at] for at in sorted(kept)]
 
 
-def shown(rows: Sequence[Entry], room: int) -> str:
+def shown(rows: Sequence[Weighted], room: int) -> str:
     kept, lines = fitting(rows, room), []
-    for before, row in pairwise([Entry("", 0), *kept]):
+    for before, row in pairwise([Weighted("", 0), *kept]):
         lines += [*_new_headings(before, row), row.text]
     if len(kept) < len(rows):
         lines.append(f"({len(rows) - len(kept)} more entries do not fit here.)")
     return "\n".join(filter(None, lines))
 
 
-def _new_headings(before: Entry, row: Entry) -> list[str]:
+def _new_headings(before: Weighted, row: Weighted) -> list[str]:
     """Less those that it shares with the entry before, and a sentence that is that entry."""
     above, own = before.under.splitlines(), row.under.splitlines()
     shared = sum(1 for _ in takewhile(bool, map(eq, above, own)))
@@ -71,7 +73,7 @@ def _new_headings(before: Entry, row: Entry) -> list[str]:
     return [line for line in new if line != before.text.partition(" ")[2]]
 
 
-def _under(row: Entry) -> str:
+def _under(row: Weighted) -> str:
     return row.under
 
 
@@ -84,15 +86,14 @@ def document_view(document: Document, room: int) -> str:
         *question_rows(document, questions, focus),
         *finding_rows(document, findings, focus),
         *(
-            Entry(_unhelpful_text(search), THIS_TURN + 2)
-            for search in document["unhelpful_searches"]
-            if search["turn"] == current_turn(document)
+            Weighted(_unhelpful_text(search), THIS_TURN + 2)
+            for search in missed_this_turn(document)
         ),
     ]
     return shown(rows, room)
 
 
-def question_rows(document: Document, questions: Sequence[Question], focus: str) -> list[Entry]:
+def question_rows(document: Document, questions: Sequence[Question], focus: str) -> list[Weighted]:
     states = {q["id"]: _open_state(q) for q in document["open_questions"]}
     findings = findings_by_id(document)
     for complete in document["closed_questions_complete"]:
@@ -106,7 +107,7 @@ def question_rows(document: Document, questions: Sequence[Question], focus: str)
     matches = _scaled(relevance(focus, [question["question"] for question in questions]))
     turn = current_turn(document)
     return [
-        Entry(
+        Weighted(
             f"{q['id']} {clip(_asks(q), 300 if goes_through_files(q) else 150)} {states[q['id']]}",
             3 * THIS_TURN if q["id"] in urgent else 1 + match + (q["turn"] == turn) * THIS_TURN,
         )
@@ -114,17 +115,15 @@ def question_rows(document: Document, questions: Sequence[Question], focus: str)
     ]
 
 
-def finding_rows(document: Document, findings: Sequence[Finding], focus: str) -> list[Entry]:
+def finding_rows(document: Document, findings: Sequence[Finding], focus: str) -> list[Weighted]:
     """Weighted by relevance, recency and confidence, with this turn's evidence ahead."""
-    turn = current_turn(document)
-    asked_now = [q["id"] for q in questions_by_id(document).values() if q["turn"] == turn]
-    evidence = set(evidence_for(document, asked_now))
+    evidence = set(evidence_for(document, [q["id"] for q in asked_this_turn(document)]))
     disputed = {finding for conflict in document["conflicts"] for finding in conflict["findings"]}
     read = gists(document)
     shown_as = [read.get(f["id"]) or (own_words(f), setting_of(f)) for f in findings]
     matches = _scaled(relevance(focus, [f"{setting} {text}" for text, setting in shown_as]))
     return [
-        Entry(
+        Weighted(
             f"{finding['id']} {clip(text, 400)}"
             + (" (disputed)" if finding["id"] in disputed else ""),
             1.5 * matches[at]
@@ -139,10 +138,10 @@ def finding_rows(document: Document, findings: Sequence[Finding], focus: str) ->
 
 def conversation_view(summaries: Sequence[str], messages: Sequence[str], room: int) -> str:
     """Newest messages matter most. One too long to leave room for others is cut."""
-    rows = [Entry(f"Earlier: {clip(text, room // 8)}", -WHOLE_MESSAGES) for text in summaries]
+    rows = [Weighted(f"Earlier: {clip(text, room // 8)}", -WHOLE_MESSAGES) for text in summaries]
     for at, text in enumerate(messages):
         age = len(messages) - at - 1
-        rows.append(Entry(clip(text, room // 3 if age < WHOLE_MESSAGES else 30), -age))
+        rows.append(Weighted(clip(text, room // 3 if age < WHOLE_MESSAGES else 30), -age))
     return shown(rows, room)
 
 

@@ -6,7 +6,7 @@ from datetime import date
 from typing import Literal
 
 from prompts.request import FindingId, R, Reply, Request
-from prompts.views import Entry, clip, finding_rows, fitting, question_rows, shown
+from prompts.views import Weighted, clip, finding_rows, fitting, question_rows, shown
 from research_core.document.queries import complete_ids
 from research_core.document.records import Document, Finding, Question
 from research_core.limits import estimate_tokens
@@ -107,14 +107,14 @@ class WritingRequest(Request[R]):
         kept = fitting(self._rows(), self._room_for_rows())
         return len(self.findings) - sum(row.text.startswith("F") for row in kept)
 
-    def _rows(self) -> list[Entry]:
+    def _rows(self) -> list[Weighted]:
         focus = self.task()
         # Only findings can be cited, so they give way last.
         complete = complete_ids(self.document)
         telling = [q for q in self.questions if not (q["id"] in complete and _is_a_figure(q))]
         questions = question_rows(self.document, telling, focus)
         return [
-            *(Entry(row.text, row.weight - 10) for row in questions),
+            *(Weighted(row.text, row.weight - 10) for row in questions),
             *finding_rows(self.document, self.findings, focus),
         ]
 

@@ -26,13 +26,8 @@ async def calculate(problem: str, choices: Mapping[str, Any], services: Services
     state: dict[str, Any] = {}
     spent = usage()
     async with aclosing(Tracing(services.environment)) as tracing:
-        stream = tracing.astream(
-            graph,
-            {"messages": [HumanMessage(problem)]},
-            {},
-            context=Context(dict(choices), services),
-            stream_mode=["tasks", "updates", "custom"],
-        )
+        given, context = {"messages": [HumanMessage(problem)]}, Context(dict(choices), services)
+        stream = tracing.astream(graph, given, {}, context=context)
         async with aclosing(stream) as chunks:
             async for mode, chunk in chunks:
                 for event in events_in(mode, chunk, graph.nodes):

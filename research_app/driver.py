@@ -186,29 +186,20 @@ class Driver:
             for withheld in self.environment.withheld_keys():
                 yield {"type": "notice", "notice": withheld}
             if given is not _NOTHING:
-                async with aclosing(self._stream(graph, thread, given, order)) as events:
-                    async for event in events:
-                        yield event
+                vouched = thread.vouched() if self.typed_here else frozenset()
+                context = Context(order["choices"], self.services, self.user, vouched=vouched)
+                stream = self.tracing.astream(
+                    graph, given, config_of(thread), context=context, durability="sync"
+                )
+                async with aclosing(stream) as chunks:
+                    async for mode, chunk in chunks:
+                        for event in events_in(mode, chunk, graph.nodes):
+                            yield event
                 state = await graph.aget_state(config_of(thread))
         result = _result(thread, state)
         if result["stop_reason"] == "wrong_call":
             raise WrongCall(result["faults"][0])
         yield {"type": "result", "result": result}
-
-    async def _stream(self, graph: Graph, thread: Thread, given: Any, order: Unfinished) -> Events:
-        vouched = thread.vouched() if self.typed_here else frozenset()
-        stream = self.tracing.astream(
-            graph,
-            given,
-            config_of(thread),
-            context=Context(order["choices"], self.services, self.user, vouched=vouched),
-            stream_mode=["tasks", "updates", "custom"],
-            durability="sync",
-        )
-        async with aclosing(stream) as chunks:
-            async for mode, chunk in chunks:
-                for event in events_in(mode, chunk, graph.nodes):
-                    yield event
 
 
 def config_of(thread: Thread) -> RunnableConfig:

@@ -10,7 +10,7 @@ from nodes.state import State, Update
 from nodes.turn import failed
 from prompts.analyse import Analysis, AnalysisRequest
 from research_core.analysis.inputs import inputs_for
-from research_core.analysis.pad import CONCLUDE, PadStep, Proposal, ScratchPad, faults_of
+from research_core.analysis.pad import CONCLUDE, Formulas, PadStep, ScratchPad, faults_of
 from research_core.analysis.planned import as_planned
 from research_core.analysis.record import objections
 from research_core.analysis.steps import finish, possible_steps, with_proposal
@@ -61,7 +61,7 @@ async def _propose(run: Run, pad: ScratchPad) -> Update:
     )
 
     def planned(reply: Analysis) -> ScratchPad:
-        return with_proposal(pad, cast(Proposal, reply.model_dump()))
+        return with_proposal(pad, cast(Formulas, reply.model_dump()))
 
     # A dry run of every step finds what the one repair should put right.
     outcome = await run.model.ask(

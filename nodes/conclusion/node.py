@@ -21,8 +21,10 @@ from research_core.document.conclusion import Conclusion, Coverage, Status
 from research_core.document.coverage import coverage_of, joined
 from research_core.document.field_tables import FieldTable
 from research_core.document.queries import (
+    asked_this_turn,
     complete_ids,
     current_turn,
+    missed_this_turn,
     questions_by_id,
     with_ancestors,
 )
@@ -101,9 +103,8 @@ def _stop_reason(run: Run, turn: Turn) -> StopReason:
 
 
 def _questions_asked(run: Run) -> list[str]:
-    turn = current_turn(run.document)
     questions = questions_by_id(run.document)
-    own = [q["id"] for q in questions.values() if q["turn"] == turn]
+    own = [question["id"] for question in asked_this_turn(run.document)]
     asked = with_ancestors(run.document, [*run.turn["asked"], *run.turn["reply"], *own])
     return [question_id for question_id in asked if not questions[question_id].get("parked")]
 
@@ -150,9 +151,7 @@ def _status(
     document: Document, stop_reason: StopReason, asked: list[str], written: Written
 ) -> Status:
     if not (written.claims or written.tables or written.short_answer):
-        nothing_served = not any(
-            s["turn"] == current_turn(document) for s in document["unhelpful_searches"]
-        )
+        nothing_served = not missed_this_turn(document)
         failed = stop_reason == "wrong_call" or (stop_reason == "fault" and nothing_served)
         return "failed" if failed else "unanswered"
     if written.verdict == "unanswered":

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from research_core.catalogue import Catalogue, FileEntry, TableEntry
     from research_services.sources.files.source import FileSource
 
-Listed = dict[str, Any]
+ListedFile = dict[str, Any]
 # A PDF's tables are found by laying it out. Beyond these pages that waits until FILE names it.
 SHORT_FILE, MOST_PAGES = 60, 300
 
@@ -43,7 +43,7 @@ def files(file: str | None, docs: list[str], as_json: bool) -> int:
     return 0
 
 
-async def _list(source: "FileSource", name: str | None) -> list[Listed]:
+async def _list(source: "FileSource", name: str | None) -> list[ListedFile]:
     try:
         catalogue = await source.catalogue()
         listed = {each["path"]: _unread(each["path"], each["reason"]) for each in catalogue.skipped}
@@ -62,7 +62,7 @@ async def _list(source: "FileSource", name: str | None) -> list[Listed]:
         await source.aclose()
 
 
-async def _outline(source: "FileSource", path: str) -> list[Listed]:
+async def _outline(source: "FileSource", path: str) -> list[ListedFile]:
     """A page's own headings are known only once it is laid out."""
     pages = await source.read(path)
     return [
@@ -81,14 +81,14 @@ def _only_path(name: str, catalogue: "Catalogue") -> str:
     return paths[0]
 
 
-async def _tables(source: "FileSource", path: str) -> Listed:
+async def _tables(source: "FileSource", path: str) -> ListedFile:
     try:
         return {"tables": _listed_tables(await source.tables(path))}
     except ResearchError as error:
         return {"problem": str(error)}
 
 
-def _listed_tables(tables: Iterable["TableEntry"]) -> list[Listed]:
+def _listed_tables(tables: Iterable["TableEntry"]) -> list[ListedFile]:
     return [
         {
             "name": table.name,
@@ -99,19 +99,19 @@ def _listed_tables(tables: Iterable["TableEntry"]) -> list[Listed]:
     ]
 
 
-def _read(file: "FileEntry") -> Listed:
+def _read(file: "FileEntry") -> ListedFile:
     fields = ("path", "kind", "pages", "problem", "handle", "language", "date", "title")
     return {name: getattr(file, name) for name in fields} | {"tables": _listed_tables(file.tables)}
 
 
-def _unread(path: str, reason: str) -> Listed:
+def _unread(path: str, reason: str) -> ListedFile:
 
     kind = "folder" if path.endswith("/") else PurePath(path).suffix.lower().lstrip(".")
     unknown = {"pages": None, "handle": "", "language": "", "date": None, "title": ""}
     return {"path": path, "kind": kind, "problem": reason, "tables": []} | unknown
 
 
-def _lines(file: Listed) -> list[str]:
+def _lines(file: ListedFile) -> list[str]:
     pages = file["pages"] and counted(file["pages"], "page")
     problem = (
         file["problem"] and f"{'partly read' if file['handle'] else 'skipped'}: {file['problem']}"

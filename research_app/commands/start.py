@@ -45,26 +45,17 @@ def examples(folder: Path) -> int:
 @click.option("--langsmith", is_flag=True, help="With --check, file an experiment in LangSmith.")
 @options.out
 @options.as_json
-def demo(
-    case: str | None,
-    check: bool,
-    live: bool,
-    pace: float,
-    langsmith: bool,
-    out: Path | None,
-    force: bool,
-    as_json: bool,
-) -> int:
+def demo(case: str | None, check: bool, langsmith: bool, **flags: Any) -> int:
     """Play a scripted case, with no key and no network. With no CASE, list them."""
     if langsmith and not check:
         raise WrongCall("--langsmith files the checks, so add --check.")
-    if not case and (out or (not check and (live or pace))):
+    if not case and (flags["out"] or (not check and (flags["live"] or flags["pace"]))):
         raise WrongCall("Name a case; `research demo` lists them.")
     from research_app.terminal.demo import DemoSession, list_cases
 
     if not case and not check:
-        return list_cases(as_json=as_json)
-    session = DemoSession(Environment.load(), live, pace, as_json, out, force)
+        return list_cases(as_json=flags["as_json"])
+    session = DemoSession(Environment.load(), **flags)
     return session.check(case, langsmith=langsmith) if check else session.show(case or "")
 
 

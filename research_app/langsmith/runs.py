@@ -45,6 +45,7 @@ class Tracing:
         except WrongCall as error:
             client, self._wanted = None, False
             yield "custom", Notice(notice=f"Not tracing. {error}")
+        options["stream_mode"] = ["tasks", "updates", "custom"]  # what `events_in` takes
         run_id, project = uuid7(), client.project if client else None
         async with aclosing(graph.astream(given, config | {"run_id": run_id}, **options)) as chunks:
             while True:

@@ -12,13 +12,7 @@ from rich.text import Text
 from research_app.events import Event, Noticed
 from research_app.terminal.answer import spend_line
 from research_core.document.fold import reduce_document
-from research_core.document.queries import (
-    answer_texts,
-    current_turn,
-    empty_document,
-    id_number,
-    questions_by_id,
-)
+from research_core.document.queries import answer_texts, asked_this_turn, empty_document, id_number
 from research_core.document.records import Question
 from research_core.limits import add_usage, usage
 from research_core.text.plain import plain_text
@@ -64,9 +58,7 @@ class _Board:
                 )
 
     def __rich__(self) -> RenderableType:
-        turn = current_turn(self._document)
-        asked = [q for q in questions_by_id(self._document).values() if q["turn"] == turn]
-        asked.sort(key=lambda question: id_number(question["id"]))
+        asked = sorted(asked_this_turn(self._document), key=lambda q: id_number(q["id"]))
         answers = answer_texts(self._document)
         room = max(1, min(MOST_QUESTIONS, self._console.height - OTHER_ROWS))
         # When there are too many, those that are still open matter most.

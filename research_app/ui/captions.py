@@ -189,7 +189,7 @@ def fault_caption(message: str) -> Caption:
 def _answer(result: Result, detail: str) -> Caption:
     """A claim is never put in a short answer's place, as it may be about one part only."""
     document = result["research_document"]
-    if is_only_nearest(result, Questions(result, document)):
+    if is_only_nearest(Questions(result, document)):
         return _NEAREST._replace(detail=detail or _NEAREST.detail)
     lead = "The answer" if result["status"] == "answered" else "The answer, with gaps"
     if not document["requests"]:  # the calculator's, which has its unit

@@ -39,7 +39,11 @@ async def open_server(
     environment: Environment, choices: Choices, *, kiosk: bool = False
 ) -> AsyncIterator[uvicorn.Server]:
     graphs = {"phase1": phase1_agent.graph.get_graph(), "phase3": phase3_agent.graph.get_graph()}
-    setup = _about(environment, choices) | {
+    settings = settings_in_effect(environment, choices)
+    setup = {
+        "sources": places_of(settings),  # said before anyone types a question
+        "quotes": uses_quotes(settings, environment),
+        "review": settings.review,
         "graphs": {name: lanes_of(graph) for name, graph in graphs.items()},
         "commands": COMMANDS,
         "kiosk": kiosk,
@@ -81,13 +85,3 @@ def _application(state: dict[str, Any]) -> Starlette:
 async def _refusal(_: Request, error: Exception) -> Response:
     status = 400 if isinstance(error, WrongCall) else 409
     return JSONResponse({"error": plain_text(str(error))}, status)
-
-
-def _about(environment: Environment, choices: Choices) -> dict[str, Any]:
-    """Where a new question will go, to be said before anyone types one."""
-    settings = settings_in_effect(environment, choices)
-    return {
-        "sources": places_of(settings),
-        "quotes": uses_quotes(settings, environment),
-        "review": settings.review,
-    }

@@ -1,6 +1,7 @@
 """The functions that a formula may call."""
 
 import math
+import statistics
 from collections.abc import Callable
 from dataclasses import replace
 from datetime import date
@@ -31,8 +32,7 @@ def mean(*values: Value) -> Value:
 
 
 def median(*values: Value) -> Value:
-    ordered, middle = sorted(numbers(*values)), len(values) // 2
-    return alike((ordered[middle] + ordered[~middle]) / 2, *values)
+    return alike(statistics.median(numbers(*values)), *values)
 
 
 def absolute(value: Value) -> Value:

@@ -35,7 +35,7 @@ class Missing(TypedDict):
     ask: str
 
 
-class Proposal(TypedDict):
+class Formulas(TypedDict):
     points: list[Description]
     results: list[Formula]
     missing: list[Missing]
@@ -73,7 +73,7 @@ class QueryWork(TypedDict):
 class ScratchPad(TypedDict):
     questions: list[str]
     today: str
-    proposal: Proposal | None
+    proposal: Formulas | None
     steps: list[PadStep]  # still to take
     step: PadStep  # the one in hand
     points: list[DataPoint]

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from research_core.analysis.formulas import names_in
 from research_core.analysis.inputs import Mention, inputs_for
-from research_core.analysis.pad import Description, Formula, Proposal, ScratchPad
+from research_core.analysis.pad import Description, Formula, Formulas, ScratchPad
 from research_core.analysis.points import data_point
 from research_core.analysis.record import objections
 from research_core.analysis.results import RESCALING
@@ -44,7 +44,7 @@ def as_planned(pad: ScratchPad, document: Document) -> ScratchPad | None:
         ]
     except Refused:
         return None
-    pad = with_proposal(pad, Proposal(points=points, results=results, missing=[]))
+    pad = with_proposal(pad, Formulas(points=points, results=results, missing=[]))
     return None if objections(finish(pad, document), document) else pad
 
 

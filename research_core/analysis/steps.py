@@ -8,8 +8,8 @@ from research_core.analysis.inputs import REQUEST, inputs_for, request_finding
 from research_core.analysis.pad import (
     Check,
     Formula,
+    Formulas,
     PadStep,
-    Proposal,
     ScratchPad,
     faults_of,
     formulas_of,
@@ -26,7 +26,7 @@ UNTRACED = "A figure, a period or an address in it does not fit its sources."
 _RESULT_ID = re.compile(r"r\d{1,3}")  # ids are printed in formulas, so they can say nothing else
 
 
-def with_proposal(pad: ScratchPad, proposal: Proposal) -> ScratchPad:
+def with_proposal(pad: ScratchPad, proposal: Formulas) -> ScratchPad:
     """Queue the steps that carry out what the model proposed."""
     kept: dict[str, Formula] = {}
     checks = []

@@ -11,8 +11,8 @@ from research_core.catalogue import skipped_lines
 from research_core.document.conclusion import Conclusion
 from research_core.document.coverage import UNREAD, UNREASONED, coverage_of, joined
 from research_core.document.edits import RESTS_ON_PARTIAL
-from research_core.document.queries import current_turn, lineage
-from research_core.document.records import Conflict, Covered, Document, Finding
+from research_core.document.queries import lineage, missed_this_turn
+from research_core.document.records import Covered, Document, Finding
 from research_core.document.wording import name_of
 from research_core.each.tables import table_coverage
 from research_core.errors import LIMITS, flag_of
@@ -24,12 +24,10 @@ _ENDED_BY_ITSELF = ("finished", "no_progress")
 NOT_AN_ANSWER = "These sentences are the nearest to the question. They are not an answer."
 
 
-def standing(
-    conclusion: Conclusion, document: Document, questions: Questions, words: Mapping[str, str]
-) -> Iterator[str]:
+def standing(questions: Questions, words: Mapping[str, str]) -> Iterator[str]:
     """The sentences that come right after the short answer."""
-    status = conclusion["status"]
-    if is_only_nearest(conclusion, questions):
+    conclusion, status = questions.conclusion, questions.conclusion["status"]
+    if is_only_nearest(questions):
         yield NOT_AN_ANSWER
     if status in ("failed", "waiting"):
         yield words[status]
@@ -37,8 +35,8 @@ def standing(
         yield words["cut_short"]
     elif status == "unanswered":
         yield words["unanswered"]
-        yield from _where_it_looked(conclusion, document, words)
-    elif short := list(_short_of_their_scope(document, questions)):
+        yield from _where_it_looked(questions, words)
+    elif short := list(_short_of_their_scope(questions.document, questions)):
         read = joined(short)
         yield words["read"].format(whole=len(read["whole"]), files=read["scope"])
         if read["part"]:
@@ -47,10 +45,11 @@ def standing(
         yield words["partial"]
 
 
-def is_only_nearest(conclusion: Conclusion, questions: Questions) -> bool:
+def is_only_nearest(questions: Questions) -> bool:
     """Whether words alone chose the quotes, and no model has since made an answer of them."""
     partial = filter(None, map(questions.partial.get, questions.asked))
-    return not conclusion["short_answer"] and any(UNREASONED in q["limitations"] for q in partial)
+    is_unreasoned = any(UNREASONED in question["limitations"] for question in partial)
+    return is_unreasoned and not questions.conclusion["short_answer"]
 
 
 def _short_of_their_scope(document: Document, questions: Questions) -> Iterator[Covered]:
@@ -62,11 +61,9 @@ def _short_of_their_scope(document: Document, questions: Questions) -> Iterator[
             yield table_coverage(table)
 
 
-def _where_it_looked(
-    conclusion: Conclusion, document: Document, words: Mapping[str, str]
-) -> Iterator[str]:
-    turn, read = current_turn(document), coverage_of(document, conclusion["questions"])
-    searches = [search for search in document["unhelpful_searches"] if search["turn"] == turn]
+def _where_it_looked(questions: Questions, words: Mapping[str, str]) -> Iterator[str]:
+    searches = missed_this_turn(questions.document)
+    read = coverage_of(questions.document, questions.conclusion["questions"])
     served = dict.fromkeys(name for s in searches for name in s["source"].split(", ") if name)
     files = [*read["whole"], *read["part"]]
     places = [*filter(None, [a_few(files, ", ")]), *(name for name in served if name != "files")]
@@ -77,30 +74,28 @@ def _where_it_looked(
     yield words["try_files" if "files" in served else "try_web"]
 
 
-def disagreements(
-    conflicts: list[Conflict], questions: Questions, citer: Citer, words: Mapping[str, str]
-) -> Iterator[Element]:
+def disagreements(questions: Questions, citer: Citer) -> Iterator[Element]:
     sides: dict[str, dict[str, Finding]] = {id_: {} for id_ in questions.asked}
-    for conflict in conflicts:
+    for conflict in questions.document["conflicts"]:
         for finding in filter(None, map(citer.findings.get, conflict["findings"])):
             # The side that lost is superseded and still shown; one that was rejected is not.
             if conflict["question"] in sides and finding["status"] != "withdrawn":
                 sides[conflict["question"]][finding["id"]] = finding
     disputed = [id_ for id_ in sides if len(sides[id_]) > 1]
     if disputed:
-        yield Heading(words["conflicts"])
+        yield Heading(citer.words["conflicts"])
     for id_ in disputed:
-        verdict = Statement(words["unsettled"])
+        verdict = Statement(citer.words["unsettled"])
         if closed := questions.complete.get(id_):
-            settled = words["settled"].format(answer=closed["answer"])
+            settled = citer.words["settled"].format(answer=closed["answer"])
             verdict = citer.statement(settled, closed["evidence"])
         yield Paragraph([Statement(questions.name(id_)), verdict])
-        yield Bullets([_side(finding, citer, words) for finding in sides[id_].values()])
+        yield Bullets([_side(finding, citer) for finding in sides[id_].values()])
 
 
-def _side(finding: Finding, citer: Citer, words: Mapping[str, str]) -> Statement:
+def _side(finding: Finding, citer: Citer) -> Statement:
     sources = [
-        f"{source['title'] or source['address']}, {source['date'] or words['undated']}"
+        f"{source['title'] or source['address']}, {source['date'] or citer.words['undated']}"
         for root in citer.lineage([finding["id"]])
         if (source := root["source"])
     ]
@@ -109,15 +104,14 @@ def _side(finding: Finding, citer: Citer, words: Mapping[str, str]) -> Statement
     return Statement(plain_text(said.text + named), said.marks)
 
 
-def caveats(
-    conclusion: Conclusion, questions: Questions, words: Mapping[str, str]
-) -> Iterator[Element]:
+def caveats(questions: Questions, words: Mapping[str, str]) -> Iterator[Element]:
+    conclusion = questions.conclusion
     skipped = conclusion["coverage"]["skipped"] if "coverage" in conclusion else []
     for heading, lines in (
         ("limitations", _limitations(questions, words)),
         ("open_questions", _gaps(questions, words)),
         ("skipped", skipped_lines(skipped)),
-        ("notes", chain(_on_calculations(conclusion, questions, words), _notes(conclusion, words))),
+        ("notes", chain(_on_calculations(questions, words), _notes(conclusion, words))),
     ):
         if statements := [Statement(plain_text(line)) for line in dict.fromkeys(lines)]:
             yield Heading(words[heading])
@@ -161,11 +155,9 @@ def _gaps(questions: Questions, words: Mapping[str, str]) -> Iterator[str]:
         yield f"{questions.name(id_)} — {blocked}" if blockers else questions.name(id_)
 
 
-def _on_calculations(
-    conclusion: Conclusion, questions: Questions, words: Mapping[str, str]
-) -> Iterator[str]:
+def _on_calculations(questions: Questions, words: Mapping[str, str]) -> Iterator[str]:
     """What a query left out, and where a ratio may not compare like with like."""
-    shown = chain(conclusion["claims"], conclusion.get("cited_tables", []))
+    shown = chain(questions.conclusion["claims"], questions.conclusion.get("cited_tables", []))
     cited = [finding for each in shown for finding in each["findings"]]
     for finding in lineage(questions.findings, cited):
         yield from finding["query"]["notes"] if "query" in finding else ()

@@ -22,7 +22,7 @@ ROWS_NAMED = 3
 class Citer:
     def __init__(self, document: Document, words: Mapping[str, str]) -> None:
         self.findings = findings_by_id(document)
-        self._words = words
+        self.words = words
         self._references: dict[tuple[str, str, str], Reference] = {}
         self._quotes: dict[str, dict[Quote, str]] = {}  # by reference, each with its finding
         self._calculation_labels: dict[str, str] = {}
@@ -58,7 +58,7 @@ class Citer:
                 workings.append(Working(label, title, shown, formula, inputs))
             elif query := finding.get("query"):
                 label = self.calculation_mark(finding).label
-                workings.append(_query_working(label, query, self._tables(finding), self._words))
+                workings.append(_query_working(label, query, self._tables(finding), self.words))
         return sorted(workings, key=lambda working: int(working.label[1:]))
 
     def references(self, shown_already: set[tuple[str, Quote]]) -> list[Reference]:
@@ -119,10 +119,10 @@ class Citer:
             details = [
                 "" if source["locator"] == source["title"] else source["locator"],
                 source.get("credit") or source["date"] or "",
-                self._words["recognised"] * source.get("recognised", False),
+                self.words["recognised"] * source.get("recognised", False),
             ]
             if remembered:
-                details.append(self._words["remembered"].format(date=remembered))
+                details.append(self.words["remembered"].format(date=remembered))
             address = plain_text(source["address"])
             self._references[key] = Reference(
                 label=str(len(self._references) + 1),

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from research_core.answer.citing import Citer
@@ -18,17 +18,17 @@ _PERIOD = re.compile(r"\d{4}(?:-\d\d(?:-\d\d)?|[ -]?Q[1-4])?")
 Results = dict[tuple[str, str], Finding]  # by series and period
 
 
-def grid_of(table: CitedTable, citer: Citer, words: Mapping[str, str]) -> Grid:
+def grid_of(table: CitedTable, citer: Citer) -> Grid:
     """With a chart if it is one series or one ranking."""
     title = citer.statement(table["title"], table["findings"])
     columns = [plain_text(column) for column in table["columns"]]
-    rows = [[_cell(cell, citer, words) for cell in row] for row in table["rows"]]
+    rows = [[_cell(cell, citer) for cell in row] for row in table["rows"]]
     return Grid(title, columns, rows, _series(columns, rows, is_computed=bool(table["findings"])))
 
 
-def _cell(cell: TableCell, citer: Citer, words: Mapping[str, str]) -> Cell:
+def _cell(cell: TableCell, citer: Citer) -> Cell:
     if gap := cell.get("gap"):
-        return Cell(Statement(words[gap]), gap=gap)
+        return Cell(Statement(citer.words[gap]), gap=gap)
     number = cell.get("number")
     finite = number is not None and math.isfinite(number)
     return Cell(citer.statement(cell["text"], cell["findings"]), number if finite else None)

@@ -1,7 +1,7 @@
 """Decides what an answer says and in which order, for every format."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
 
@@ -35,16 +35,15 @@ def lay_out(conclusion: Conclusion, document: Document) -> Answer:
     citer = Citer(document, words)
     is_report = any(claim.get("section") for claim in conclusion["claims"])
     questions = Questions(conclusion, document)
-    status_lines = list(standing(conclusion, document, questions, words))
-    blocks = list(_body(conclusion, citer, words, is_report, status_lines))
+    blocks = list(_body(questions, citer, is_report))
     if notice := conclusion.get("notice"):
         blocks.insert(0, Paragraph([Statement(notice)]))
     cited = (id_ for claim in conclusion["claims"] for id_ in claim["findings"])
     blocks, tables = without_repeats(blocks, series_tables(cited, questions, citer))
     if tables:
         blocks += [Heading(words["figures"]), *tables] if is_report else tables
-    blocks += disagreements(document["conflicts"], questions, citer, words)
-    blocks += caveats(conclusion, questions, words)
+    blocks += disagreements(questions, citer)
+    blocks += caveats(questions, words)
     workings = citer.workings()
     quoted_above = {
         (mark.label, quote_of(quoted))
@@ -64,13 +63,8 @@ def lay_out(conclusion: Conclusion, document: Document) -> Answer:
     )
 
 
-def _body(
-    conclusion: Conclusion,
-    citer: Citer,
-    words: Mapping[str, str],
-    is_report: bool,
-    status_lines: list[str],
-) -> Iterator[Element]:
+def _body(questions: Questions, citer: Citer, is_report: bool) -> Iterator[Element]:
+    conclusion, words = questions.conclusion, citer.words
     sections: dict[str, list[Claim]] = {"": []}
     for claim in conclusion["claims"]:
         sections.setdefault(plain_text(claim.get("section", "")), []).append(claim)
@@ -80,7 +74,7 @@ def _body(
 
     def grids(heading: str) -> Iterator[Element]:
         placed = (table for table in tables if plain_text(table.get("section", "")) == heading)
-        return (grid_of(table, citer, words) for table in placed)
+        return (grid_of(table, citer) for table in placed)
 
     summary = sections.pop("")
     if is_report and summary:
@@ -95,7 +89,7 @@ def _body(
             del summary[0]
     elif short:
         yield Lead(citer.statement(short, conclusion.get("short_answer_findings", ())))
-    if status_lines:
+    if status_lines := list(standing(questions, words)):
         yield Paragraph([Statement(plain_text(line)) for line in status_lines])
     if conclusion["premise_unsupported"]:
         yield Paragraph([Statement(words["premise"])])

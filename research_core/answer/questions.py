@@ -20,6 +20,7 @@ MOST_NAMED = 3  # questions, items or sources in one line
 
 class Questions:
     def __init__(self, conclusion: Conclusion, document: Document) -> None:
+        self.conclusion, self.document = conclusion, document
         self.all = questions_by_id(document)
         self.findings = findings_by_id(document)
         self.open = open_by_id(document)

@@ -7,9 +7,11 @@ from research_core.document.edits import RESTS_ON_PARTIAL, Edits
 from research_core.document.queries import (
     active_findings,
     answers,
+    asked_this_turn,
     current_turn,
     evidence_for,
     findings_about,
+    missed_this_turn,
     questions_by_id,
     twin_of,
 )
@@ -41,12 +43,7 @@ def pending(document: Document) -> list[Question]:
 
 
 def misses(document: Document, question_id: str) -> list[UnhelpfulSearch]:
-    turn = current_turn(document)
-    return [
-        search
-        for search in document["unhelpful_searches"]
-        if search["turn"] == turn and question_id in search["related_questions"]
-    ]
+    return [s for s in missed_this_turn(document) if question_id in s["related_questions"]]
 
 
 def was_searched(document: Document, question: Question) -> bool:
@@ -114,8 +111,7 @@ def has_duplicates(document: Document) -> bool:
     findings = [f for f in active_findings(document) if not f.get("in_table")]
     if len(findings) < LONG_DOCUMENT:
         return False
-    turn = current_turn(document)
-    asked = {q["id"] for q in questions_by_id(document).values() if q["turn"] == turn}
+    asked = {question["id"] for question in asked_this_turn(document)}
     said = Counter(same_wording_key(finding["content"]) for finding in findings)
     return any(said[same_wording_key(f["content"])] > 1 for f in findings_about(document, asked))
 

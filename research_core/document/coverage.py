@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from research_core.document.queries import closed_questions, current_turn
+from research_core.document.queries import closed_questions, missed_this_turn
 from research_core.document.records import Covered, Document
 
 PART_OF_SCOPE = "Not everything was read, so a list, count or ranking may be incomplete."
@@ -26,7 +26,7 @@ def joined(coverages: Iterable[Covered]) -> Covered:
 
 def coverage_of(document: Document, asked: Iterable[str]) -> Covered:
     """What was read for these questions, by this turn's searches that did not help as well."""
-    wanted, turn = set(asked), current_turn(document)
+    wanted = set(asked)
     closed = [q.get("coverage") for q in closed_questions(document) if q["id"] in wanted]
-    missed = [s.get("coverage") for s in document["unhelpful_searches"] if s["turn"] == turn]
+    missed = [search.get("coverage") for search in missed_this_turn(document)]
     return joined(filter(None, [*closed, *missed]))

@@ -8,8 +8,8 @@ from research_core.document.agenda import misses, pending, was_searched
 from research_core.document.edits import Edits
 from research_core.document.queries import (
     answers,
+    asked_this_turn,
     complete_ids,
-    current_turn,
     id_number,
     next_question_id,
     open_by_id,
@@ -163,8 +163,7 @@ def _search_again(edits: Edits, missed: Question, draft: Question) -> str | None
 
 def _nearest_section(document: Document, text: str) -> str:
     """In a report, a question added later joins the section that it is most like."""
-    turn = current_turn(document)
-    placed = [q for q in questions_by_id(document).values() if q["turn"] == turn and "section" in q]
+    placed = [question for question in asked_this_turn(document) if "section" in question]
     if not placed:
         return ""
     scores = relevance(text, [f"{q['section']} {q['question']}" for q in placed])

@@ -27,7 +27,7 @@ _WHOLE = re.compile(
 )
 _CAPITALISED = regex.compile(r"\p{Lu}[\w&'’-]*(?:(?: of| and| &|,)? \p{Lu}[\w&'’-]*)+")
 
-Run = tuple[str, ...]
+Words = tuple[str, ...]
 
 
 def for_the_web(
@@ -95,7 +95,7 @@ def _without_figures(query: str, public: list[str], allowed: set[Decimal]) -> st
     return " ".join("".join(c for at, c in enumerate(query) if at not in cut).split())
 
 
-def _without_quotes(query: str, quotes: set[Run]) -> str:
+def _without_quotes(query: str, quotes: set[Words]) -> str:
     pieces = query.split()
     owned = [(word, at) for at, piece in enumerate(pieces) for word in words(piece)]
     quoted = {
@@ -107,13 +107,13 @@ def _without_quotes(query: str, quotes: set[Run]) -> str:
     return " ".join(piece for at, piece in enumerate(pieces) if at not in quoted)
 
 
-def _quotes(private: Sequence[str], public: Sequence[str]) -> set[Run]:
+def _quotes(private: Sequence[str], public: Sequence[str]) -> set[Words]:
     """The runs of words that only the private texts have, but for names."""
     runs = {run for text in private for run in _quotable(text)}
     return runs - {run for text in public for _, run in _runs(words(text))}
 
 
-def _quotable(text: str) -> Iterator[Run]:
+def _quotable(text: str) -> Iterator[Words]:
     """A run that starts or ends with a word such as "of" is a shorter one in its sentence."""
     names = [name for name in map(words, _CAPITALISED.findall(text)) if len(name) <= LONGEST_NAME]
     of_names = {run for name in names for _, run in _runs(name)}
@@ -124,7 +124,7 @@ def _quotable(text: str) -> Iterator[Run]:
             yield run
 
 
-def _runs(said: Sequence[str]) -> Iterator[tuple[int, Run]]:
+def _runs(said: Sequence[str]) -> Iterator[tuple[int, Words]]:
     for length in range(SHORTEST_QUOTE, LONGEST_NAME + 2):
         for start in range(len(said) - length + 1):
             yield start, tuple(said[start : start + length])

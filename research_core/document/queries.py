@@ -16,6 +16,7 @@ from research_core.document.records import (
     Method,
     PartialQuestion,
     Question,
+    UnhelpfulSearch,
 )
 from research_core.document.version import FORMAT_VERSION
 from research_core.pages import Citation, Line
@@ -115,6 +116,15 @@ def questions_by_id(document: Document) -> dict[str, Question]:
 
 def open_by_id(document: Document) -> dict[str, Question]:
     return {question["id"]: question for question in document["open_questions"]}
+
+
+def asked_this_turn(document: Document) -> list[Question]:
+    """Those of the turn in hand, open or closed."""
+    return [q for q in questions_by_id(document).values() if q["turn"] == current_turn(document)]
+
+
+def missed_this_turn(document: Document) -> list[UnhelpfulSearch]:
+    return [s for s in document["unhelpful_searches"] if s["turn"] == current_turn(document)]
 
 
 def answers(document: Document) -> dict[str, list[Item]]:

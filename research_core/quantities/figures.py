@@ -26,10 +26,10 @@ from research_core.quantities.numerals import (
 )
 from research_core.quantities.scales import SCALES, stated_scale
 
-__all__ = ["SCALES", "Figure", "Kind", "Meaning", "figures_in", "stated_scale"]
+__all__ = ["SCALES", "Figure", "FigureKind", "Meaning", "figures_in", "stated_scale"]
 
 # Only a "quantity" can be rounded. A "date" is the day or month of a date written in digits.
-Kind = Literal["quantity", "year", "date", "ordinal", "name"]
+FigureKind = Literal["quantity", "year", "date", "ordinal", "name"]
 
 
 class Meaning(NamedTuple):
@@ -50,7 +50,7 @@ class Figure:
     scale: str = ""
     percent: bool = False
     currency: str = ""  # one sign for each: "$" also stands for "USD" and "dollars"
-    kind: Kind = "quantity"
+    kind: FigureKind = "quantity"
     bracketed: bool = False  # negative by an accountant's brackets
     spelled: bool = False
 
@@ -141,7 +141,7 @@ def _read(match: re.Match[str], notation: Notation, floor: int) -> Iterator[Figu
     elif match["digits"] and (numbers := read_digits(match[0], notation)):
         yield _with_affixes(match, numbers, floor)
     else:  # a date, a list without spaces, or a version such as 3.11.4
-        kind: Kind = "date" if match["date"] else "quantity" if "," in match[0] else "name"
+        kind: FigureKind = "date" if match["date"] else "quantity" if "," in match[0] else "name"
         for part in re.finditer(r"\d+(?:\.\d+)?" if kind == "quantity" else r"\d+", match[0]):
             number = Decimal(part[0])
             yield Figure(

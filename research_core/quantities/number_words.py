@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterable
 
+from research_core.text import english
+
 
 def any_of(words: Iterable[str]) -> str:
     """A pattern for any of these words, the longest first."""
@@ -132,9 +134,7 @@ _BEFORE_A_SCALE = (
 FOREIGN_UNITS = {
     word: number for units in _BEFORE_A_SCALE for number, word in enumerate(units.split(), 1)
 }
-MONTHS = _listed(
-    "January February March April May June July August September October November December"
-)
+MONTHS = english.MONTHS.split("|")
 
 # Common words that tell whether "1.234" is a thousand and more, or one and a bit.
 ENGLISH = frozenset(

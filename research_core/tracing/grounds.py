@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from research_core.pages import Table
 from research_core.pages.tables import NIL
-from research_core.quantities.figures import SCALES, Figure, Kind, figures_in
+from research_core.quantities.figures import SCALES, Figure, FigureKind, figures_in
 from research_core.quantities.numerals import Notation, notation_of
 from research_core.quantities.periods import dates_in
 from research_core.quantities.scale_notes import Cover, covers
@@ -34,7 +34,7 @@ class Ground(NamedTuple):
     """A figure that a text may state, and how its source uses it."""
 
     size: Decimal
-    kind: Kind = "quantity"
+    kind: FigureKind = "quantity"
     percent: bool = False
     currency: str = ""
     negative: bool = False
@@ -138,7 +138,9 @@ def _in_text(text: str, headers: _Headers, notation: Notation) -> Iterator[Groun
                 yield ground._replace(rates=rates, phrase=phrase_after(text, figure))
 
 
-def _in_figure(figure: Figure, kind: Kind, measures: str, headers: _Headers) -> Iterator[Ground]:
+def _in_figure(
+    figure: Figure, kind: FigureKind, measures: str, headers: _Headers
+) -> Iterator[Ground]:
     size, negative = figure.meanings[0].size, figure.value < 0
     ground = Ground(
         size, kind, False, figure.currency, negative, figure.bracketed, measures, headers.label

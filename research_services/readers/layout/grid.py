@@ -20,13 +20,13 @@ _UNFINISHED = re.compile(r"(?:[,\-–—]|\b(?:and|or|of|to|in|for|from|by|the|o
 
 
 @dataclass(frozen=True)
-class Grid:
+class PrintedTable:
     """A table, and where its columns stand on the page."""
 
     table: Table
     columns: list[Span]
 
-    def continued(self, run: list[PrintedRow]) -> "Grid | None":
+    def continued(self, run: list[PrintedRow]) -> "PrintedTable | None":
         """These rows as the rest of this table, if each cell stands in a column of its own."""
         for row in (row for row in run if row.is_wide):
             places = [_touched(cell, self.columns) for cell in row.cells]
@@ -41,7 +41,7 @@ class Grid:
         table = replace(self.table, rows=tuple(kept), numbers=numbers, caption="")
         return replace(self, table=table)
 
-    def under(self, above: "Grid") -> "Grid":
+    def under(self, above: "PrintedTable") -> "PrintedTable":
         """A column with no name has that of the table right above, if their figures end alike."""
         named = zip(above.table.columns, next(iter(above.table.header), ()), strict=False)
         ends = [(above.columns[at].right, name) for at, name in named if at]
@@ -53,7 +53,7 @@ class Grid:
         return replace(self, table=replace(self.table, header=rows))
 
 
-def grid_of(run: list[PrintedRow]) -> Grid | None:
+def grid_of(run: list[PrintedRow]) -> PrintedTable | None:
     wide = [row for row in run if row.is_wide]
     is_headed = len(wide) == 2 and wide[1].has_figures and len(wide[1].values) > 1
     if len(wide) < _FEWEST_ROWS and not is_headed:
@@ -72,7 +72,7 @@ def grid_of(run: list[PrintedRow]) -> Grid | None:
     count = count_header_rows([*upper, *_body(run[len(top) :], columns)], _marked(top, upper, run))
     rows = [*upper[:count], *_body(run[min(count, len(top)) :], columns)]
     header = [mended(" ".join(filter(None, cells))) for cells in zip(*rows[:count], strict=True)]
-    return Grid(Table.of([header, *rows[count:]], 1), columns)
+    return PrintedTable(Table.of([header, *rows[count:]], 1), columns)
 
 
 def _marked(top: list[PrintedRow], upper: list[list[str]], run: list[PrintedRow]) -> int | None:

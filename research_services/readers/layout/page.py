@@ -8,7 +8,7 @@ from statistics import median
 from research_core.pages import Content, Section
 from research_core.pages.prose import GOES_ON, LIST_ITEM
 from research_core.text.sentences import sentences
-from research_services.readers.layout.grid import Grid, grid_of
+from research_services.readers.layout.grid import PrintedTable, grid_of
 from research_services.readers.layout.lines import Line, Span, lines_of
 from research_services.readers.layout.order import in_reading_order
 from research_services.readers.layout.prose import prose_of
@@ -53,11 +53,11 @@ class PrintedPage:
     def looks_back(self) -> bool:
         return self._carried is not None
 
-    def section(self, before: Grid | None) -> tuple[Section, Grid | None]:
+    def section(self, before: PrintedTable | None) -> tuple[Section, PrintedTable | None]:
         """`before` is the table that the page before ends with. Also returns this page's."""
         content: list[Content] = []
         prose: list[Line] = []
-        last: Grid | None = None
+        last: PrintedTable | None = None
         for run in self._runs:
             grid = before.continued(run) if before and run is self._carried else None
             if grid := grid or grid_of(run):

@@ -6,7 +6,7 @@ from xml.etree.ElementTree import Element
 
 from research_services.readers.office.drawings import equation, graphic
 from research_services.readers.office.flow import Flow, parsed_flow
-from research_services.readers.office.package import NOTHING, Package, child, number
+from research_services.readers.office.package import NOTHING, WIDEST_ICON, Package, child, number
 from research_services.readers.office.word_styles import Styles, is_on
 from research_services.readers.parsed import ParsedFile
 
@@ -18,7 +18,6 @@ _NOTES = {"footnoteReference": "footnote", "endnoteReference": "endnote"}
 _BOXES = dict.fromkeys("\xfe\xfd\x78\x52\x53\x54", "☒") | dict.fromkeys("\xa8\x6f\x71\xa3", "☐")
 _WINGDINGS = _BOXES | {"\xfc": "✓", "\xfb": "✗"}
 _SYMBOLS = dict(zip("\xb1\xb4\xa3\xb3\xb0\x2d\xbbmDW", "±×≤≥°−≈μΔΩ", strict=True))
-_WIDEST_ICON = 3 * 914_400  # three inches
 
 
 def read(data: bytes) -> ParsedFile:
@@ -104,7 +103,7 @@ class _Converter(Flow):
         shown = boxes + graphic(self._package, self._main, drawing)
         if drawing.tag == "object":
             self.unread["embedded files"] += 1
-        elif not shown and number(child(drawing, ".//extent"), "cx", 0) > _WIDEST_ICON:
+        elif not shown and number(child(drawing, ".//extent"), "cx", 0) > WIDEST_ICON:
             self.unread["pictures"] += drawing.find(".//blip") is not None
         return shown
 

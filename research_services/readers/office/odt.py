@@ -6,7 +6,7 @@ from xml.etree.ElementTree import Element, tostring
 
 from research_services.readers.numbering import BULLET, Counter, Level
 from research_services.readers.office.flow import Flow, parsed_flow
-from research_services.readers.office.package import NOTHING, Package, child, number
+from research_services.readers.office.package import DEEPEST_STYLE, NOTHING, Package, child, number
 from research_services.readers.parsed import ParsedFile
 
 MAX_XML_MB = 12
@@ -21,7 +21,6 @@ _SKIPPED = {
     "covered-table-cell",
 }
 _CHARACTERS = {"s": " ", "tab": " ", "line-break": "<br>"}
-_DEEPEST_STYLE = 20
 
 
 def read(data: bytes) -> ParsedFile:
@@ -132,7 +131,7 @@ class Converter(Flow):
 
     def _chain(self, element: Element) -> list[Element]:
         chain = [self._styles.get(element.get("style-name", ""), NOTHING)]
-        while chain[-1] is not NOTHING and len(chain) < _DEEPEST_STYLE:
+        while chain[-1] is not NOTHING and len(chain) < DEEPEST_STYLE:
             chain.append(self._styles.get(chain[-1].get("parent-style-name", ""), NOTHING))
         return chain
 

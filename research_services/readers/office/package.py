@@ -9,6 +9,8 @@ from zipfile import ZipFile
 from research_services.readers.parsed import Unreadable, open_office_file
 
 NOTHING = Element("nothing")
+DEEPEST_STYLE = 20  # of those that are based on one another
+WIDEST_ICON = 3 * 914_400  # three inches
 
 
 class Relation(NamedTuple):

@@ -7,14 +7,13 @@ from xml.etree.ElementTree import Element
 from research_core.pages import Heading, Section
 from research_services.readers.html import content_of
 from research_services.readers.office.drawings import equation, graphic
-from research_services.readers.office.package import Package, child, number
+from research_services.readers.office.package import WIDEST_ICON, Package, child, number
 from research_services.readers.parsed import Link, ParsedFile, label, not_read
 
 MAX_XML_MB = 30
 
 _MAIN = "ppt/presentation.xml"
 _TITLES = ("title", "ctrTitle")
-_WIDEST_ICON = 3 * 914_400  # three inches
 
 
 def read(data: bytes) -> ParsedFile:
@@ -53,7 +52,7 @@ class _Slide:
         if shape.tag == "AlternateContent":
             return self._shape(child(shape, "Choice"))
         if shape.tag == "pic":
-            self._unread["pictures"] += number(child(shape, ".//xfrm/ext"), "cx") > _WIDEST_ICON
+            self._unread["pictures"] += number(child(shape, ".//xfrm/ext"), "cx") > WIDEST_ICON
         if shape.tag == "graphicFrame":
             shown = "".join(map(_table, shape.iter("tbl")))
             shown += graphic(self._package, self._part, shape)

@@ -6,9 +6,8 @@ from collections.abc import Iterator
 from xml.etree.ElementTree import Element
 
 from research_services.readers.numbering import BULLET, Counter, Level
-from research_services.readers.office.package import NOTHING, child, number
+from research_services.readers.office.package import DEEPEST_STYLE, NOTHING, child, number
 
-_DEEPEST_STYLE = 20
 _NUMERALS = {"lowerLetter": "a", "upperLetter": "A", "lowerRoman": "i", "upperRoman": "I"}
 
 
@@ -70,7 +69,7 @@ class Styles:
 
     def _chain(self, element: Element, path: str) -> Iterator[Element]:
         """The style that is named at `path`, and those that it is based on."""
-        for _ in range(_DEEPEST_STYLE):
+        for _ in range(DEEPEST_STYLE):
             style = self._styles.get(child(element, path).get("val", ""))
             if style is None:
                 return

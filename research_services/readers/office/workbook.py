@@ -12,18 +12,18 @@ from research_services.readers.sheets import content_of
 
 MAX_CELLS = 5_000_000  # of a sheet, counting the empty ones between the others
 
-Place = tuple[int, int]  # a row and a column, each from 1
+RowColumn = tuple[int, int]  # a row and a column, each from 1
 
 
 @dataclass
 class Sheet:
     name: str
     is_hidden: bool = False
-    cells: dict[Place, str] = field(default_factory=dict)
+    cells: dict[RowColumn, str] = field(default_factory=dict)
     merged: list[tuple[range, range]] = field(default_factory=list)  # rows and columns
     hidden_rows: set[int] = field(default_factory=set)  # not those that a filter hides
     hidden_columns: set[int] = field(default_factory=set)
-    comments: dict[Place, str] = field(default_factory=dict)
+    comments: dict[RowColumn, str] = field(default_factory=dict)
     struck_cells: int = 0
 
 
@@ -63,7 +63,7 @@ def _section(sheet: Sheet) -> Section:
     return Section.of([*content_of(grid, rows), *comments], f"sheet {name}", [name])
 
 
-def _unmerged(sheet: Sheet) -> dict[Place, str]:
+def _unmerged(sheet: Sheet) -> dict[RowColumn, str]:
     """A merged label stands in each place that it covers. A figure would then count twice."""
     cells = dict(sheet.cells)
     row_starts, row_ends = dict(sorted(cells, reverse=True)), dict(sorted(cells))

@@ -11,7 +11,7 @@ import pypdfium2 as pdfium  # type: ignore[import-untyped]
 from research_core.pages import Content, Heading, Section, Table
 from research_core.pages.sections import lacks_scale, note_on_all_tables
 from research_services.readers import ocr
-from research_services.readers.layout.grid import Grid
+from research_services.readers.layout.grid import PrintedTable
 from research_services.readers.layout.hyphens import mended
 from research_services.readers.layout.page import PrintedPage, goes_on, unfinished_sentence
 from research_services.readers.parsed import ParsedFile, TooLarge, Unreadable, label
@@ -59,7 +59,7 @@ class _Pages:
         self._pdf = pdf
         self.numbers = range(1, len(pdf) + 1)
         self._bookmarks = _bookmarks(pdf)
-        self._last_tables: dict[int, Grid | None] = {0: None}  # that each page ends with
+        self._last_tables: dict[int, PrintedTable | None] = {0: None}  # that each page ends with
         self._texts: dict[int, tuple[str, bool]] = {}
         self._ends = {0: ""}  # the sentence that each page leaves unfinished
         self._scans: set[int] = set()

@@ -12,6 +12,7 @@ from urllib.parse import parse_qsl, urldefrag, urljoin, urlsplit
 from research_core.document.places import MCP
 from research_core.pages import Page
 from research_core.text.plain import plain_text
+from research_core.text.sentences import pieces
 from research_services.sources.web.filters import MAX_ADDRESS_CHARACTERS, WebFilter, site_of
 
 MAX_PAGE_CHARACTERS = 300_000
@@ -113,10 +114,7 @@ def _plain(markdown: str) -> str:
 
 def _cut(text: str, limit: int = MAX_PAGE_CHARACTERS) -> str:
     """Cut after a line or sentence if one ends nearby: half of one could misstate a figure."""
-    if len(text) <= limit:
-        return text
-    end = max(text.rfind(mark, limit - 5_000, limit) for mark in ("\n", ". ", "。"))
-    return text[: end + 1 if end > 0 else limit]
+    return next(pieces(text, limit - 5_000, limit, [r"\n|\. |。"]))
 
 
 def _day(stated: str | None) -> str | None:
