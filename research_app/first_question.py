@@ -24,6 +24,10 @@ _ENDINGS = (*SUFFIXES, *RECORD_SUFFIXES, ".doc", ".ppt", ".msg")
 # A word processor turns "--" into a dash.
 _OPTION = re.compile(r"(?<!\S)(?:--?|[–—]-?)(docs|thread)\b")
 _SETTING = re.compile(r"^ *(?:export +)?([\w-]+) *=", re.MULTILINE | re.IGNORECASE)
+_CALLED_A_FOLDER = re.compile(
+    r"([\w-]+)(?= (?:folder|directory))|(?:folder|directory) ([\w-]+)"
+    r"""|['"`“‘]([\w -]+)['"`”’]"""
+)
 _MOST_WORDS = 6  # in a path with spaces
 
 
@@ -50,8 +54,13 @@ def is_path(text: str) -> bool:
     return os.path.exists(os.path.expanduser(text))  # noqa: PTH110, PTH111 (Path's can raise)
 
 
-def refuse_slips(question: str, choices: Choices, environment: Environment) -> None:
-    """For a first question that seems meant for files, when nothing names any."""
+def refuse_slips(
+    question: str, choices: Choices, environment: Environment, beside: Iterable[object] = ()
+) -> None:
+    """For a first question that seems meant for files, when nothing names any.
+
+    `beside` are the other cells of its row in a batch.
+    """
     if names_sources(choices) or environment.setting("docs"):
         return
     if "RESEARCH_DOCS" in environment.names() and not environment.setting("search"):
@@ -63,6 +72,8 @@ def refuse_slips(question: str, choices: Choices, environment: Environment) -> N
             f"{unread} names your files, but only .env in the current folder is read; "
             "set RESEARCH_ENV_FILE to it, or add --docs, or --search to ask the web."
         )
+    for path in filter(is_path, map(str, beside)):
+        raise WrongCall(f"A column cannot name the files: give {path} to --docs, or add --search.")
     refuse_path_in(question, choices, {})
 
 
@@ -131,6 +142,7 @@ def _folders_here() -> list[str]:
 
 def _possible_paths(question: str) -> Iterator[str]:
     yield question
+    yield from ("".join(groups) for groups in _CALLED_A_FOLDER.findall(question))
     words = list(_WORD.finditer(question))
     for at, first in enumerate(words):
         for last in words[at : at + _MOST_WORDS]:

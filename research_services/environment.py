@@ -96,6 +96,11 @@ class Environment:
         text = self.get(f"RESEARCH_{name.upper()}")
         if name not in _LISTS:
             return text or None
+        if name == "search" and self.origin("RESEARCH_DOCS") not in (
+            "default",
+            self.origin("RESEARCH_SEARCH"),
+        ):
+            return []  # files and the web are mixed only where one place names both
         items = [item.strip() for item in text.split(_LISTS[name]) if item.strip()]
         if name == "docs":  # absolute, so that a thread can be resumed from any folder
             return [str(self.folder / Path(item).expanduser()) for item in items]

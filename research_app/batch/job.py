@@ -54,7 +54,7 @@ class Batch:
         rows = read_rows(self.file)
         check_output(self.out, self.file)
         for row in rows:  # before any is asked: the others are about the same files
-            refuse_slips(row.question, self._choices, self.environment)
+            refuse_slips(row.question, self._choices, self.environment, row.others.values())
         for row in [row for row in rows if row.problem][:MOST_PROBLEMS_SHOWN]:
             say(f"Line {row.line}: {row.problem}")
         home, conditions = self.environment.home, self._conditions()

@@ -76,8 +76,8 @@ def server_config() -> dict[str, Any]:
 
 def server_variables(environment: Environment, docs: Sequence[str]) -> dict[str, str]:
     variables = QUIET | dict(environment.variables) | _paths(environment, docs)
-    if docs:  # as with `ask`, --docs alone keeps queries off the web
-        variables["RESEARCH_SEARCH"] = ""
+    # As with `ask`, --docs alone keeps queries off the web.
+    variables["RESEARCH_SEARCH"] = "" if docs else ",".join(environment.setting("search"))
     unwanted = list(_OTHER_SWITCHES)
     if environment.tracing:
         names = [name for name in environment.dotenv if name.startswith("LANGSMITH_")]

@@ -95,6 +95,7 @@ def test_an_unquoted_question_may_hold_a_quoted_phrase():
             "in papers/ld",
             "in papres/*.md",
         ),
+        *("in the papers folder", "in folder papers", "in 'my papers'"),
         *("--docs papers", "–docs=papers", "--thread flat"),
     ],
 )
@@ -129,6 +130,20 @@ def test_files_that_an_unread_env_file_names_stop_the_question(lab, name, line, 
     assert done.status == 2 and f"{Path(name).resolve()} names your files" in done.err
     assert research_app.ask(RENT, docs="..")["short_answer"] == "$700"
     assert "other" not in [call.model for call in lab.chat.calls]
+
+
+@pytest.mark.parametrize("exported", ["RESEARCH_DOCS", "RESEARCH_SEARCH"])
+def test_files_named_in_one_place_take_no_search_from_the_other(exported, monkeypatch):
+    sources = {"RESEARCH_DOCS": "papers", "RESEARCH_SEARCH": "perplexity"}
+    monkeypatch.setenv(exported, sources.pop(exported))
+    Path(".env").write_text("=".join(sources.popitem()))
+    assert research_app.ask(RENT)["short_answer"] == "$700"
+
+
+def test_a_batch_that_names_its_files_in_a_column_is_refused():
+    Path("q.csv").write_text(f"question,docs\n{RENT},papers\n")
+    done = run("batch", "q.csv", "--out", "out.csv")
+    assert done.status == 2 and "give papers to --docs" in done.err
 
 
 def test_a_nearer_env_file_that_names_a_search_is_meant(monkeypatch):
