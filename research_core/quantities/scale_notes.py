@@ -15,7 +15,8 @@ _UNSCALED = re.compile(
     r"|\b(?:exercise|share|stock|average) price|average.{1,20}fair value",
     re.IGNORECASE,
 )
-_MAY_BE_UNSCALED = re.compile(r"price|average", re.IGNORECASE)
+COUNTS = re.compile(r"\b(?:how many|number of|(?:head)?count|employees|staff)\b", re.IGNORECASE)
+_MAY_BE_UNSCALED = re.compile(rf"price|average|{COUNTS.pattern}", re.IGNORECASE)
 
 
 class Cover(NamedTuple):

@@ -6,12 +6,18 @@ from collections.abc import Sequence
 from research_core.quantities.figures import SCALES, Figure, figures_in
 from research_core.quantities.number_words import WORD_END, WORD_START
 from research_core.quantities.periods import years_in
+from research_core.quantities.scale_notes import COUNTS
 from research_core.text.terms import words
 from research_core.tracing.check import untraced
 from research_core.tracing.evidence import Evidence
 from research_core.tracing.grounds import Grounds, as_seen
 
 YES_OR_NO = ("yes", "no")
+# Ends the words before a span that says the opposite once it is cut out, as "not allowed" does.
+NEGATED = re.compile(
+    r"(?:\b(?:not|no|non|never|neither|nor|cannot|without|except)|n['’]t)(?: \w+){0,3}[ -]\Z",
+    re.IGNORECASE,
+)
 
 
 def copied(answer: str, evidence: Sequence[Evidence], question: str = "") -> str | None:
@@ -22,13 +28,15 @@ def copied(answer: str, evidence: Sequence[Evidence], question: str = "") -> str
     answer, grounds = as_seen(answer).strip(), Grounds(evidence, [])
     if not answer or answer.lower().rstrip(".") in YES_OR_NO:  # a judgement, whatever the words
         return None
-    answer = _with_its_scale(answer, grounds)
+    if not COUNTS.search(question):  # a table in millions may count its shops one by one
+        answer = _with_its_scale(answer, grounds)
     figures, years = figures_in(answer), set(years_in(question))
     if untraced(answer, evidence) or not all(_is_whole(f, grounds, years) for f in figures):
         return None
     span = WORD_START + r"\s+".join(map(re.escape, answer.split())) + WORD_END
     if found := re.search(span, grounds.text) or re.search(span, grounds.text, re.IGNORECASE):
-        return " ".join(found[0].split())
+        is_negated = NEGATED.search(grounds.text[max(0, found.start() - 60) : found.start()])
+        return None if is_negated else " ".join(found[0].split())
     if len(figures) != 1:
         return None
     unit = words(f"{answer[: figures[0].start]} {answer[figures[0].end :]}")

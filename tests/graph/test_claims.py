@@ -64,9 +64,10 @@ def test_a_copied_answer_costs_no_check_and_is_spelt_as_its_source_spells_it(lab
         ("She was born in Austria.", "Australia", False),
         ("She is an American poet.", "United States", True),
         ("It may be renewed no later than May.", "no", False),
+        ("Dogs are not at any time allowed.", "allowed", False),
         ("It may be renewed no later than May.", "Yes", True),
         ("In millions\n\n| | 2024 |\n|---|---|\n| Record profit | (5) |", "$5 million", False),
-        ("In millions\n\n| | 2024 |\n|---|---|\n| Record sales | 75 |", "75", False),
+        ("In millions\n\n| | 2024 |\n|---|---|\n| Record staff | 75 |", "75", True),
     ],
 )
 def test_an_answer_in_the_readers_own_words_is_checked(lab, source, answer, follows):
@@ -85,6 +86,16 @@ def test_a_cell_under_another_year_than_was_asked_is_checked(lab, answer, is_che
     lab.says("Reading", lambda call: reading(call, answer))
     lab.ask(asked)
     assert ("ClaimCheck" in lab.schemas) == is_checked
+
+
+@pytest.mark.parametrize(
+    ("asked", "shown"), [("What did shops make?", "75 million"), ("How many shops?", "75")]
+)
+def test_a_bare_cell_gets_its_tables_scale_unless_things_are_counted(lab, asked, shown):
+    lab.otherwise = [page("In millions\n\n| | 2024 |\n|---|---|\n| Shops | 75 |")]
+    lab.says("Plan", plan(asked, reply="Q1"))
+    lab.says("Reading", lambda call: reading(call, "75"))
+    assert lab.ask(asked).result["short_answer"] == shown
 
 
 def test_a_claim_that_does_not_follow_is_repaired(lab):
