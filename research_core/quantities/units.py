@@ -41,6 +41,7 @@ _SPELLINGS = (
     (r"m3\Z", "m³"),
     (r" an? ", " per "),
 )
+_REST_OF_RANGE = re.compile(r"(?: to |[-–])\d[\d,.]*(?<=\d)(?= )")
 _PHRASE = re.compile(r"(?:[ -][^\W\d]+){1,3}")
 _RATE = "|".join(
     rf"(?P<{span}>(?:/ ?|\b(?:per|an?|each|every) ){span}\b(?! (?:ago|earlier|later|before|of))"
@@ -49,7 +50,8 @@ _RATE = "|".join(
 )
 _RATE_AFTER = re.compile(rf"(?: [^\W\d]+)?? ?(?:{_RATE})", re.IGNORECASE)
 _LONGEST_UNIT = 40
-_NO_UNITS = STOP_WORDS | {"unit", "units", "point", "points"}  # pint reads "in", "at" and "as"
+# pint reads "in", "at" and "as" as units, and "degrees" as an angle.
+_NO_UNITS = STOP_WORDS - {"t"} | {"unit", "units", "point", "points", "degree", "degrees"}
 MOST_DECIMALS = 10
 _DECIMALS = re.compile(r"(\w+)[ -](?:decimal|d\.?p\b)", re.IGNORECASE)
 _WHOLE = re.compile(r"nearest (?:whole|integer)|no decimal", re.IGNORECASE)
@@ -64,7 +66,8 @@ def word_after(text: str, figure: Figure) -> str:
     """What a figure counts or is measured in, if anything: "people", "km/h", "square miles"."""
     if figure.bare and re.search(r"\dm\Z", figure.written):
         return "m"
-    word = _WORD_AFTER.match(text, figure.end)
+    rest = _REST_OF_RANGE.match(text, figure.end) if figure.kind == "quantity" else None
+    word = _WORD_AFTER.match(text, rest.end() if rest else figure.end)
     return word[1] if word else ""
 
 

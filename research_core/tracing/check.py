@@ -56,6 +56,7 @@ class _Check:
         self.names = names_in(f"{self.grounds.text}\n{request}", self.grounds.titles)
         self.listed = max(len(evidence), longest_list([text, self.grounds.text, request]))
         self.sizes = {figure.meanings[0].size for figure in figures_in(text)}
+        self.may_say_none = any(figure.written == "0" for figure in figures_in(request))
         self.own_powers = stated_powers(text)[:1]  # "Sales (in millions) were 793.4"
         self.speaks_of_decline = bool(_DECLINE.search(text))
 
@@ -96,11 +97,14 @@ class _Check:
         return "is not in the cited findings: use their figure, cite one that has it, or drop it"
 
     def _is_a_count(self, figure: Figure) -> bool:
-        """Of things that are listed, or of none, where the source has no other figure for them."""
-        if not figure.bare or not (figure.spelled or figure.value == 0):
-            return False
-        if self.text.strip() == "0":  # says "there is none", which no quote can state
+        """Of things that are listed, where the source has no other figure for them.
+
+        No quote can state that there is none, so 0 passes where the user offers it for that.
+        """
+        if figure.written == "0" and self.may_say_none:
             return True
+        if not (figure.bare and figure.spelled):
+            return False
         others = [ground for ground in self.grounds.figures if ground.size not in self.sizes]
         return figure.value <= self.listed and not counted_otherwise(self.text, figure, others)
 
@@ -162,6 +166,8 @@ def _counts(ground: Ground, word: str) -> bool:
 def _other_unit(currency: str, word: str, ground: Ground) -> str:
     """What the source measures the figure in, if the text's currency or unit is not that."""
     said, stated = currency or word, ground.currency or ground.measures
+    if word and not ground.currency and not agree(word, stated) and not physical_unit(stated):
+        stated = next(filter(physical_unit, ground.phrase[:2]), stated)  # "30 business days"
     if currency.endswith("$") and stated.endswith("$"):
         return _other_dollar(currency, ground)
     if not said or agree(said, stated or "-"):

@@ -37,7 +37,7 @@ def copied(answer: str, evidence: Sequence[Evidence], question: str = "") -> str
     if found := re.search(span, grounds.text) or re.search(span, grounds.text, re.IGNORECASE):
         is_negated = NEGATED.search(grounds.text[max(0, found.start() - 60) : found.start()])
         return None if is_negated else " ".join(found[0].split())
-    if len(figures) != 1:
+    if len(figures) != 1 or (figures[0].percent and "point" in grounds.text.lower()):
         return None
     unit = words(f"{answer[: figures[0].start]} {answer[figures[0].end :]}")
     return answer if len(unit) <= 1 and set(unit) <= set(words(grounds.text)) else None

@@ -12,6 +12,7 @@ from typing import NamedTuple
 from research_core.pages import Table
 from research_core.pages.tables import NIL
 from research_core.quantities.figures import SCALES, Figure, FigureKind, figures_in
+from research_core.quantities.number_words import DECIMAL_COMMA_LANGUAGES, ENGLISH, FOREIGN_UNITS
 from research_core.quantities.numerals import Notation, notation_of
 from research_core.quantities.periods import dates_in
 from research_core.quantities.scale_notes import Cover, covers
@@ -126,6 +127,7 @@ def _in_text(text: str, headers: _Headers, notation: Notation) -> Iterator[Groun
     dates = list(dates_in(text))
     in_dates = {at for date in dates for at in range(date.start, date.end)}
     yield from (Ground(Decimal(part), "date") for d in dates for part in (d.month, d.year) if part)
+    yield from _in_foreign_words(text)
     unit = "".join(_BRACKETED.findall(headers.label)[-1:])
     for join_spaced in (False, True) if re.search(r"\d \d{3}", text) else (False,):
         for figure in figures_in(text, notation, join_spaced=join_spaced):
@@ -136,6 +138,13 @@ def _in_text(text: str, headers: _Headers, notation: Notation) -> Iterator[Groun
             rates = rate_after(text, figure) or rates_in(headers.label or text)
             for ground in _in_figure(figure, kind, measures, headers):
                 yield ground._replace(rates=rates, phrase=phrase_after(text, figure))
+
+
+def _in_foreign_words(text: str) -> Iterator[Ground]:
+    """The "drei" of a German sentence. In English, "due" is no number."""
+    said = set(re.findall(r"\w+", text.lower()))
+    if said & DECIMAL_COMMA_LANGUAGES and not said & ENGLISH:
+        yield from (Ground(Decimal(FOREIGN_UNITS[word])) for word in said & FOREIGN_UNITS.keys())
 
 
 def _in_figure(

@@ -116,8 +116,8 @@ PROSE = [
     ("It has 40 visits a day.", ["40 visits daily"], ["40 visits a week"]),
     (
         "The toll was 14.",
-        ["It was one of the worst.", "0"],
-        ["Two people died.", "the second worst", "Two", "One"],
+        ["It was one of the worst."],
+        ["Two people died.", "the second worst", "Two", "One", "0"],
     ),
     (
         "It sells tea, rice and salt in 14 large shops.",
@@ -125,6 +125,11 @@ PROSE = [
         ["four goods", "3 goods", "two shops", "three new shops", "Three", "0 shops"],
     ),
     ("Tarn and Ely signed for 18 months.", ["The two towns signed."], ["for two years"]),
+    ("Es hat drei Monde.", ["It has three moons", "3 moons"], ["two moons"]),
+    ("The rent is due.", [], ["2"]),
+    ("It is 10 to 12 miles.", ["at least 10 miles", "10–12 miles"], ["10 km", "10-12 km"]),
+    ("It takes 30 business days.", ["30 days", "30 working days"], ["30 weeks"]),
+    ("It weighs 5 t at 40°C.", ["5 tonnes at 40 degrees"], ["5 kg"]),
     ("| Tea | — | —% |", ["$0", "0%", "zero"], ["$1"]),
 ]
 
@@ -192,6 +197,10 @@ def test_the_request_lends_its_names_and_none_of_its_figures():
     assert not untraced("Both 10-Ks name the S&P 500.", [quoted("It grew.")], request=request)
     for text in ("900 points", "500 points", "on June 30", "in 1990"):
         assert untraced(text, [quoted("It grew.")], request=request)
+
+
+def test_zero_may_stand_for_none_where_the_request_says_so():
+    assert not untraced("So it is 0.", [quoted("Sales were 40.")], request="If none, say 0.")
 
 
 def test_context_date_and_given_words_are_grounds():

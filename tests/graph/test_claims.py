@@ -64,6 +64,7 @@ def test_a_copied_answer_costs_no_check_and_is_spelt_as_its_source_spells_it(lab
         ("She was born in Austria.", "Australia", False),
         ("She is an American poet.", "United States", True),
         ("It may be renewed no later than May.", "no", False),
+        ("It rose 5 percentage points.", "5%", False),
         ("Dogs are not at any time allowed.", "allowed", False),
         ("It may be renewed no later than May.", "Yes", True),
         ("In millions\n\n| | 2024 |\n|---|---|\n| Record profit | (5) |", "$5 million", False),
