@@ -28,8 +28,8 @@ class TableEntry(NamedTuple):
     rows: int
     columns: tuple[ColumnEntry, ...]
     key: str = ""  # stands for its content
-    is_streamed: bool = False  # from a file that no reader takes
-    is_cut: bool = False  # so only its first rows can be searched and read
+    is_streamed: bool = False  # from a file that went straight to the database
+    is_cut: bool = False  # so its rows are searched there, and only its first can be read in turn
     locator: str = ""
     caption: str = ""
     top_row: tuple[str, ...] = ()  # its header as written, which a finding quotes
@@ -52,6 +52,11 @@ class FileEntry:
     opening: str = ""  # its first words
     tables: tuple[TableEntry, ...] = ()
     problem: str | None = None  # what of it could not be read
+
+    @property
+    def is_cut(self) -> bool:
+        """Whether it has a table too long to be read whole."""
+        return any(table.is_cut for table in self.tables)
 
     @property
     def preview(self) -> str:

@@ -110,30 +110,30 @@ def conclude_queries(run: Run, pad: ScratchPad) -> Update:
     return run.step(line, notes, **run.queue(edits) | {"workings": None, "scratch_pad": None})
 
 
-async def tables_behind(run: Run, question: Question) -> list[Offered]:
+async def tables_behind(
+    run: Run, question: Question, tables: Tables | None = None
+) -> list[Offered]:
     """The tables of which a look-up could read only some rows."""
     rows = [f for fs in filing.rows_read_in_part(run.document, question).values() for f in fs]
     if not rows:
         return []
     addresses = dict.fromkeys(row["source"]["address"] for row in rows if row["source"])
-    offered = await (await _tables(run)).at(addresses)
+    offered = await (tables or (await _tables(run))[0]).at(addresses)
     return [t for t in offered if any(write_row(t.entry.top_row) in f["context"] for f in rows)]
 
 
 async def tables_for(run: Run, question: Question, statement: str) -> list[TableEntry]:
     """What a model needs to see to write this question's statement."""
-    tables = await _tables(run)
+    tables, pages = await _tables(run)
     offered = [*(await tables.called(names_in(statement), _cited(run))).values()]
-    offered += await tables_behind(run, question)
+    offered += await tables_behind(run, question, tables)
     entries = [table.entry for table in offered]
     for asked in references(statement):
         try:
             entries.append(described_alone(table_of(run.document, asked))._replace(name=asked))
         except BadQuery:
             continue
-    others = await tables.for_planning(
-        run.document["requests"][-1], await open_pages_with_tables(run)
-    )
+    others = await tables.for_planning(run.document["requests"][-1], pages)
     return list(dict.fromkeys([*entries, *(table.entry for table in others)]))
 
 
@@ -168,11 +168,11 @@ def _again(source: Citation) -> PageOffer:
     return PageOffer(label="", address=source["address"], beside=source, is_link=False)
 
 
-async def _tables(run: Run) -> Tables:
+async def _tables(run: Run) -> tuple[Tables, list[str]]:
+    """With the addresses of the pages that were opened for them."""
     sources = await run.sources()
     await sources.catalogue()  # a resumed run has yet to look at the files
-    await open_pages_with_tables(run)
-    return sources.tables
+    return sources.tables, await open_pages_with_tables(run)
 
 
 def _cited(run: Run) -> list[str]:
@@ -182,7 +182,7 @@ def _cited(run: Run) -> list[str]:
 
 
 async def _answered(run: Run, work: QueryWork, by_user: bool) -> QueryWork:
-    document, tables = run.document, await _tables(run)
+    document, (tables, _) = run.document, await _tables(run)
     bound = bind(work["statement"], document)
     offered = await tables.called(names_in(bound.statement) - bound.tables.keys(), _cited(run))
     try:
@@ -190,7 +190,7 @@ async def _answered(run: Run, work: QueryWork, by_user: bool) -> QueryWork:
             bound.statement, offered, bound.tables, [*document["requests"], *bound.values]
         )
     except BadQuery as refused:
-        hint = await _hint(run, offered) if by_user else ""
+        hint = await _hint(tables, offered, document["requests"][-1]) if by_user else ""
         raise BadQuery(f"{refused} {hint}".strip()) from None
     query = outcome["query"]
     read = [use["name"] for use in query["tables"]]
@@ -211,15 +211,14 @@ def _source(tables: Tables, name: str, table: Offered) -> TableSource:
     return TableSource(name=name, source=table.source, header=header, path=tables.path_of(table))
 
 
-async def _hint(run: Run, named: dict[str, Offered]) -> str:
+async def _hint(tables: Tables, named: dict[str, Offered], request: str) -> str:
     """What a user needs to correct a statement."""
     if named:
         name, table = next(iter(named.items()))
         columns = [column.name for column in table.entry.columns]
         more = ", …" if len(columns) > MOST_NAMES else ""
         return f"{name} has {', '.join(columns[:MOST_NAMES])}{more}."
-    request = run.document["requests"][-1]
-    names = [table.entry.name for table in await (await _tables(run)).for_planning(request)]
+    names = [table.entry.name for table in await tables.for_planning(request)]
     if not names:
         return "Name files with tables after --docs; `research files` lists their tables."
     return f"The tables are {', '.join(names[:MOST_NAMES])}; `research files` lists them all."

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from functools import cache, lru_cache
 from itertools import chain, zip_longest
 from statistics import mode
+from typing import NamedTuple
 
 import regex  # type: ignore[import-untyped]
 
@@ -15,7 +16,7 @@ from research_core.text.languages import ENGLISH, stem, stop_words
 # Marks that writers often leave out: Latin, Greek and Cyrillic accents, Hebrew and Arabic vowels,
 # and the soft hyphen. The marks of Hindi or Thai make letters of their own, as й's does.
 _ACCENT = re.compile("(?!(?<=и)\u0306)[\u0300-\u036f\u0591-\u05bd\u064b-\u065f\u00ad]")
-_UNDECOMPOSED = {"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"}
+UNDECOMPOSED = {"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"}
 
 # Thai, Lao, Myanmar, Khmer, kana and Han put no space between words. Korean joins its particles.
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3041-\u30ff\u3400-\u9fff\uac00-\ud7af"
@@ -38,7 +39,7 @@ def fold(text: str) -> str:
     if text.isascii():
         return text.lower()
     text = _ACCENT.sub("", unicodedata.normalize("NFKD", text).casefold())
-    for letter, plain in _UNDECOMPOSED.items():
+    for letter, plain in UNDECOMPOSED.items():
         text = text.replace(letter, plain)
     return unicodedata.normalize("NFC", text)
 
@@ -88,6 +89,29 @@ def words(text: str) -> list[str]:
     if text.isascii():  # the same result, sooner
         return _ASCII_WORD.findall(text)
     return list(_WORD.findall(_UNSPACED_RUN.sub(_pairs, text)))
+
+
+class Sought(NamedTuple):
+    """A word for a search of text that was never turned into terms."""
+
+    text: str
+    start: str  # what its other forms begin with
+    is_spaced: bool
+
+
+def sought_words(text: str, language: str) -> list[Sought]:
+    telling = {term for term in terms(text, language) if not is_stop_term(term, language)}
+    found = []
+    for word in dict.fromkeys(words(text)):
+        if (term := "".join(terms(word, language)) or word) in telling:
+            start = term.removesuffix("i")  # "citi" stands for "city" too
+            is_spaced = not _UNSPACED_RUN.match(word)
+            found.append(
+                Sought(
+                    word, start if len(start) > 2 and word.startswith(start) else word, is_spaced
+                )
+            )
+    return found
 
 
 def spaced_words(text: str) -> str:

@@ -35,14 +35,17 @@ class Excerpts:
     pages: list[Page] = field(default_factory=list)  # of the web, which the batches are from
 
     def with_cuts(self, catalogue: Catalogue) -> "Excerpts":
-        """The first rows of a large table must not pass for all of it."""
-        cut = {file.address for file in catalogue.files if any(t.is_cut for t in file.tables)}
-        if not any(p["source"]["address"] in cut for batch in self.batches for p in batch):
+        """The first rows of a large table must not pass for all. Those found have no number."""
+        cut = {(f.address, t.locator) for f in catalogue.files for t in f.tables if t.is_cut}
+
+        def is_first_rows(passage: Passage) -> bool:
+            place = passage["source"]["address"], passage["source"]["locator"]
+            return place in cut and "number" in passage
+
+        def marked(p: Passage) -> Passage:
+            return p | {"is_cut": True, "is_part": True} if is_first_rows(p) else p
+
+        if not any(is_first_rows(passage) for batch in self.batches for passage in batch):
             return self
-
-        def marked(passage: Passage) -> Passage:
-            is_cut = passage["source"]["address"] in cut
-            return passage | {"is_cut": True, "is_part": True} if is_cut else passage
-
         batches = [list(map(marked, batch)) for batch in self.batches]
         return replace(self, batches=batches, is_all=False)

@@ -53,17 +53,13 @@ async def find(sources: Sources, wanted: Wanted) -> Excerpts:
     )
 
 
-def is_indexed_in_part(file: FileEntry) -> bool:
-    """Only a query sees all of a very long table."""
-    return any(table.is_streamed for table in file.tables)
-
-
 async def _with_short_files_whole(
     files: FileSource, scope: list[FileEntry], pages: list[Page], tokens: int
 ) -> list[Page]:
     """A clause may be undone by the next. A scope that fits one read is all shown."""
-    all_fits = sum(file.tokens for file in scope) <= tokens
-    short = {file.address: file for file in scope if all_fits or file.tokens <= SHORT_FILE * tokens}
+    whole = [file for file in scope if not file.is_cut]
+    all_fits = whole == scope and sum(file.tokens for file in scope) <= tokens
+    short = {file.address: file for file in whole if all_fits or file.tokens <= SHORT_FILE * tokens}
     shown: dict[Page, None] = {}
     for page in pages:
         if file := short.pop(page.address, None):
@@ -84,5 +80,5 @@ async def _sections_in_parts(
     for file in scope:
         if file.address in addresses and file.sections > 1:
             parts.update((file.address, entry.locator) for entry in await files.outline(file.path))
-    heads = {file.address for file in scope if is_indexed_in_part(file)}
-    return {place for place, count in held.items() if count < parts[place] or place[0] in heads}
+    cut = {(file.address, t.locator) for file in scope for t in file.tables if t.is_cut}
+    return {place for place, count in held.items() if count < parts[place] or place in cut}

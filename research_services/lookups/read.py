@@ -6,7 +6,7 @@ from research_core.document.places import FILES, looks_in_files
 from research_core.pages import Page
 from research_core.passages.excerpts import whole_passages, windows
 from research_services.lookups.excerpts import Excerpts, Wanted
-from research_services.lookups.find import find, is_indexed_in_part
+from research_services.lookups.find import find
 from research_services.lookups.pages import typed_pages
 from research_services.sources.combined import Sources
 from research_services.sources.files.index import Place
@@ -21,7 +21,7 @@ async def read(sources: Sources, wanted: Wanted) -> Excerpts:
     catalogue, part = await sources.catalogue(), method.get("part", "")
     scope = catalogue.within(method.get("where", [])) if looks_in_files(method) else []
     is_too_long = not part and sum(file.tokens for file in scope) > MOST_WINDOWS * wanted.tokens
-    if is_too_long or any(map(is_indexed_in_part, scope)):
+    if is_too_long or any(file.is_cut for file in scope):
         return await find(sources, wanted)
     typed = await typed_pages(sources, wanted)
     own = [page for file in scope if files for page in await files.read(file.path, part)]

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from importlib import import_module
+from io import BufferedReader
 from pathlib import Path
 from types import ModuleType
 
@@ -68,7 +69,7 @@ def _reader(data: bytes, name: str) -> Iterator[ModuleType]:
     suffix = Path(name).suffix.lower()
     if suffix not in READERS:
         raise Unreadable(f"it is not named as a {FORMAT_NAMES} file")
-    _check_size(len(data))
+    _check_size(len(data), MAX_FILE_MB)
     reader = import_module(f"research_services.readers.{READERS[suffix]}")
     try:
         yield reader
@@ -90,17 +91,24 @@ def _checked(parsed: ParsedFile) -> ParsedFile:
 
 
 def contents(path: Path) -> bytes:
+    with opened(path, MAX_FILE_MB) as file:
+        return file.read()
+
+
+@contextmanager
+def opened(path: Path, most_mb: float) -> Iterator[BufferedReader]:
     if path.is_symlink() or not path.is_file():
         raise Unreadable("it was moved or replaced while the folder was being read")
     try:
-        _check_size(path.stat().st_size)
-        return path.read_bytes()
+        _check_size(path.stat().st_size, most_mb)
+        with path.open("rb") as file:
+            yield file
     except OSError as error:
         raise Unreadable(f"it cannot be opened ({error.strerror})") from None
 
 
-def _check_size(size: int) -> None:
-    if size > MAX_FILE_MB * 2**20:
-        raise TooLarge(f"it is larger than {MAX_FILE_MB} MB; split it")
+def _check_size(size: int, most_mb: float) -> None:
+    if size > most_mb * 2**20:
+        raise TooLarge(f"it is larger than {most_mb:,} MB; split it")
     if not size:
         raise Unreadable("it is empty")

@@ -13,6 +13,7 @@ from research_core.pages.sections import LONGEST_LABEL
 
 MAX_FILE_MB = 50
 MAX_TEXT_CHARACTERS = 20_000_000
+LONG_SHEET_BYTES = 2**23  # of XML: some 200,000 cells
 
 
 class Unreadable(Exception):
@@ -89,6 +90,12 @@ def open_office_file(data: bytes, max_xml_mb: int) -> io.BytesIO:
     if sum(item.file_size for item in parts) > max_xml_mb * 2**20:
         raise TooLarge(f"it unpacks to more than {max_xml_mb} MB; split it")
     return stream
+
+
+def long_parts(workbook: zipfile.ZipFile) -> set[str]:
+    """Those of its sheets that are better streamed than held."""
+    sheets = (part for part in workbook.infolist() if part.filename.startswith("xl/worksheets/"))
+    return {part.filename for part in sheets if part.file_size > LONG_SHEET_BYTES}
 
 
 def _section(trail: list[Heading], items: list[Content | Link]) -> Section:

@@ -3,6 +3,8 @@
 import hashlib
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
 from itertools import groupby
 from pathlib import Path, PurePosixPath
 from urllib.parse import unquote, urlsplit
@@ -32,14 +34,15 @@ MOST_PAGES = 200  # addresses that are remembered
 class Tables:
     def __init__(self, home: Path, files: FileSource | None) -> None:
         self._store, self._files = TableStore(home, code_version()), files
-        self._pages: dict[str, list[Page]] = {}
+        self._pages: dict[str, _Seen] = {}
 
     def note(self, pages: Iterable[Page]) -> None:
         """Keep the tables of web pages at hand. Nothing is loaded until a query names one."""
         seen = (page for page in pages if page.origin != "files" and "|" in page.text)
         for address, parts in groupby(seen, lambda page: page.address):
-            before, now = self._pages.pop(address, []), list(parts)
-            self._pages[address] = max(now, before, key=lambda ps: sum(len(p.text) for p in ps))
+            before, now = self._pages.pop(address, _Seen([])), _Seen(list(parts))
+            is_fuller = now.pages != before.pages and len(now.text) >= len(before.text)
+            self._pages[address] = now if is_fuller else before
         self._pages = dict([*self._pages.items()][-MOST_PAGES:])
 
     def has_page(self, address: str) -> bool:
@@ -142,15 +145,29 @@ class Tables:
         return [Offered(entry, source | {"locator": entry.locator}) for entry in entries]
 
     def _of_page(self, address: str) -> list[tuple[Offered, Table]]:
-        if not (pages := self._pages.get(address)):
-            return []
-        sections = [section for page in pages for section in _sections(page)]
-        key = hashlib.sha256("\n".join(p.text for p in pages).encode(errors="replace")).hexdigest()
-        place = urlsplit(address)
+        return self._pages[address].tables if address in self._pages else []
+
+
+@dataclass
+class _Seen:
+    """The parts of one web page."""
+
+    pages: list[Page]
+
+    @property
+    def text(self) -> str:
+        return "\n".join(page.text for page in self.pages)
+
+    @cached_property
+    def tables(self) -> list[tuple[Offered, Table]]:
+        sections = [section for page in self.pages for section in _sections(page)]
+        key = hashlib.sha256(self.text.encode(errors="replace")).hexdigest()
+        source = self.pages[0].citation()
+        place = urlsplit(source["address"])
         stem = sql_name(PurePosixPath(unquote(place.path)).stem) or sql_name(place.netloc)
         entries = under(stem or "page", described(sections, key[:32]))
         return [
-            (Offered(entry, pages[0].citation() | {"locator": entry.locator}), placed.table)
+            (Offered(entry, source | {"locator": entry.locator}), placed.table)
             for entry, placed in zip(entries, tables_in(sections), strict=True)
         ]
 

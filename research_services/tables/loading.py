@@ -15,7 +15,7 @@ from duckdb import DuckDBPyConnection as Database
 
 from research_core.catalogue import TableEntry
 from research_core.errors import WrongCall
-from research_core.pages import Section, Table
+from research_core.pages import Content, Section, Table
 from research_core.tables.cells import DIGITS, LATE_SECOND_FIELD, NINES, NUMERAL, PLAIN, NumberForm
 from research_core.tables.columns import (
     MOST_CATEGORIES,
@@ -26,7 +26,7 @@ from research_core.tables.columns import (
     lookalikes,
     sql_name,
 )
-from research_core.tables.describe import caption_of, entry_of, headers_of
+from research_core.tables.describe import caption_of, described, entry_of, headers_of, tables_in
 from research_core.tables.results import Loaded
 from research_core.tables.statement import quoted_text
 from research_core.tables.totals import (
@@ -44,6 +44,7 @@ from research_services.tables.process import DATABASE_SETTINGS, MAX_MEMORY_MB
 from research_services.tables.streams import Rows, sheets_of
 
 SAMPLE_ROWS = 20_000
+INDEXED_ROWS = 10  # of a long table, to show what it is like
 LOADING_MEMORY = f"{MAX_MEMORY_MB * 3 // 8}MiB"  # what does not fit goes to disk
 _BLOCK = 128  # rows
 
@@ -57,27 +58,33 @@ def load_tables(tables: dict[Path, Table]) -> None:
 
 def load_file(path: Path, folder: Path, key: str) -> tuple[list[TableEntry], ParsedFile]:
     """Writes its tables to `folder`. Gives their entries, and the file cut to their first rows."""
-    hidden: Counter[str] = Counter()
-    entries, sections = [], []
+    unread: Counter[str] = Counter()
+    entries: list[TableEntry] = []
+    sections: list[Section] = []
     try:
         is_named = path.suffix.lower() in staging.RECORD_READERS
-        for at, (locator, rows) in enumerate([("", None)] if is_named else sheets_of(path, hidden)):
-            if not (loaded := _load_sheet(path, rows, folder / f"{key}-{at}.duckdb")):
-                continue
-            entry, head = loaded
-            part = sql_name(locator.removeprefix("sheet "))
-            entries.append(entry._replace(name=part, key=f"{key}-{at}", locator=locator))
-            sections.append(Section((head,), locator))
+        rest, sheets = (ParsedFile([]), [("", None)]) if is_named else sheets_of(path, unread)
+        for at, (locator, rows) in enumerate(sheets):
+            if loaded := _load_sheet(path, rows, folder / f"{key}-s{at}.duckdb"):
+                part = sql_name(locator.removeprefix("sheet "))
+                entries.append(loaded[0]._replace(name=part, key=f"{key}-s{at}", locator=locator))
+                sections.append(Section(loaded[1], locator))
     except WrongCall as error:
         raise Unreadable(str(error).rstrip(".")) from None
     except (duckdb.InvalidInputException, csv.Error, BadZipFile, KeyError, SyntaxError) as error:
         raise Unreadable(f"it is damaged, or not really a {path.suffix} file") from error
     if not entries:
         raise Unreadable("it holds no table")
-    return entries, ParsedFile(sections, gap=not_read(hidden))
+    short = [section for section in rest.sections if section.content]
+    entries += described(short, key)
+    load_tables({folder / f"{key}-{at}.duckdb": t.table for at, t in enumerate(tables_in(short))})
+    gap = "; ".join(filter(None, [rest.gap, not_read(unread)]))
+    return entries, replace(rest, sections=[*sections, *short], gap=gap or None)
 
 
-def _load_sheet(path: Path, rows: Rows | None, target: Path) -> tuple[TableEntry, Table] | None:
+def _load_sheet(
+    path: Path, rows: Rows | None, target: Path
+) -> tuple[TableEntry, tuple[Content, ...]] | None:
     with _workshop(target.parent) as (database, scratch):
         if rows is None:
             staged = staging.stage_records(database, path)
@@ -86,8 +93,9 @@ def _load_sheet(path: Path, rows: Rows | None, target: Path) -> tuple[TableEntry
         else:
             staged = found
         entry = _write(database, staged, scratch, target)
-        is_cut = entry.rows > len(staged.head.rows)
-        return entry._replace(is_streamed=True, is_cut=is_cut), staged.head
+    is_cut = entry.rows > len(staged.head.rows)
+    head = staged.head.part(0, INDEXED_ROWS) if is_cut else staged.head
+    return entry._replace(is_streamed=True, is_cut=is_cut), (*staged.above, head)
 
 
 @contextmanager

@@ -9,7 +9,7 @@ from typing import Any
 
 from duckdb import DuckDBPyConnection as Database
 
-from research_core.pages import Table
+from research_core.pages import Content, Table
 from research_core.quantities.numerals import Notation
 from research_core.tables.cells import NARROW_SIGNS, WIDE_NUMBER, WIDE_SIGNS
 from research_core.tables.statement import quoted_name
@@ -34,6 +34,7 @@ _SPACE = r"[\s\x{a0}\x{202f}\x{2009}\x{3000}]"
 class Staged:
     head: Table  # its caption, its header, and at least its first rows
     notation: Notation = "unknown"
+    above: Sequence[Content] = ()  # notes and short tables
     too_wide: list[OddRow] = field(default_factory=list)
 
 
@@ -51,7 +52,7 @@ def stage_rows(database: Database, rows: Rows, scratch: Path) -> Staged | None:
     content = content_of([spaced[number] for number in sorted(spaced)], sorted(spaced))
     if not (tables := [item for item in content if isinstance(item, Table) and item.rows]):
         return None
-    staged = Staged(tables[-1])
+    staged = Staged(tables[-1], above=content[: content.index(tables[-1])])
     body = chain((row for row in first if row[0] >= staged.head.numbers[0]), rows)
     width = staged.head.columns[-1] + 1
     _copy(database, _evened(body, width, staged.too_wide), width, staged.head.columns, scratch)

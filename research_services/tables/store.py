@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from shutil import rmtree
@@ -12,12 +12,14 @@ from research_core.errors import ResearchError
 from research_core.pages import Table
 from research_core.tables.results import Outcome
 from research_core.tables.statement import BadQuery
+from research_core.text.terms import Sought
 from research_services.readers.parsed import ParsedFile, Unreadable
 from research_services.tables.process import MAX_MEMORY_MB, Check, run_capped
 
-GRID_SUFFIXES = (".csv", ".tsv", ".xlsx")  # loaded straight from disk when too large for a reader
+GRID_SUFFIXES = (".csv", ".tsv", ".xlsx")  # loaded straight from disk when they are large
 RECORD_SUFFIXES = (".parquet", ".jsonl", ".ndjson")  # always
 QUERY_SECONDS = 30
+FIND_SECONDS = 120
 LOAD_SECONDS = 1800
 KEPT_DAYS = 30  # after its last use
 LONGEST_STATEMENT = 4000  # characters
@@ -66,23 +68,41 @@ class TableStore:
         if len(statement) > LONGEST_STATEMENT:
             raise BadQuery(f"A statement takes at most {LONGEST_STATEMENT:,} characters.")
         files = {name: self._file(key) for name, key in keys.items()}
-        for file in files.values():
-            with suppress(OSError):
-                os.utime(file)
         try:
-            outcome: Outcome = run_capped(
-                "running.run", QUERY_SECONDS, check, statement, files, given
-            )
+            with self._reading(files.values()):
+                outcome: Outcome = run_capped(
+                    "running.run", QUERY_SECONDS, check, statement, files, given
+                )
         except TimeoutError:
             raise BadQuery(f"It took more than {QUERY_SECONDS} seconds.") from None
         except MemoryError:
             raise BadQuery(f"It needs more than {MAX_MEMORY_MB:,} MB of memory.") from None
+        return outcome
+
+    def find(self, words: Sequence[tuple[str, Sequence[Sought]]], check: Check) -> list[Table]:
+        """The rows that best match, for each table by its key."""
+        searches = [(self._file(key), sought) for key, sought in words]
+        try:
+            with self._reading([file for file, _ in searches]):
+                rows: list[Table] = run_capped("finding.best_rows", FIND_SECONDS, check, searches)
+        except (TimeoutError, MemoryError):
+            raise ResearchError("The tables are too large to search; ask with a SELECT.") from None
+        return rows
+
+    @contextmanager
+    def _reading(self, files: Collection[Path]) -> Iterator[None]:
+        for file in files:
+            with suppress(OSError):
+                os.utime(file)
+        try:
+            yield
+        except TimeoutError:
+            raise
         except OSError:
-            for file in files.values():
+            for file in files:
                 with suppress(OSError):
                     file.unlink()
             raise Damaged(f"The tables in {self._folder} cannot be read; delete it.") from None
-        return outcome
 
     def _file(self, key: str) -> Path:
         return self._folder / f"{key}.duckdb"

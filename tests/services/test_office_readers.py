@@ -239,7 +239,7 @@ def test_a_workbook_that_is_streamed_leaves_out_and_says_the_same(tmp_path):
     (tmp_path / "a.xlsx").write_bytes(WORKBOOKS["a.xlsx"])
     _, parsed = load_file(tmp_path / "a.xlsx", tmp_path, "key")
     assert parsed.sections[0].tables[0].rows == (("Mira", "D4"), ("Jon", "D9"))
-    assert parsed.gap == LEFT_OUT
+    assert parsed.gap == "left out: 1 hidden sheet, 1 hidden row, 1 hidden column"
 
 
 def test_a_streamed_row_that_a_filter_hides_is_data(tmp_path):

@@ -1,7 +1,6 @@
 """What was made of a file, kept by its content: a copy or a moved file is not parsed again."""
 
 import hashlib
-import secrets
 import shutil
 from contextlib import suppress
 from functools import cache
@@ -12,6 +11,8 @@ from typing import TypeVar
 
 from pydantic import TypeAdapter
 
+from research_services.atomic import replacing
+
 T = TypeVar("T")
 
 # The code that decides what is stored, and the optional packages that it may use.
@@ -20,6 +21,7 @@ _PACKAGES = (
     "research_services.sources.files",
     "research_services.tables",
     "research_core.pages",
+    "research_core.quantities",
     "research_core.tables",
     "research_core.text",
 )
@@ -55,9 +57,8 @@ class Cache:
     def put(self, key: str, item: str, kind: TypeAdapter[T], value: T) -> None:
         path = self._path(key, item)
         path.parent.mkdir(parents=True, exist_ok=True)
-        draft = path.with_suffix(f".{secrets.token_hex(4)}")
-        draft.write_bytes(kind.dump_json(value, exclude_defaults=True))
-        draft.replace(path)
+        with replacing(path) as file:
+            file.write(kind.dump_json(value, exclude_defaults=True))
 
     def forget(self, key: str) -> None:
         shutil.rmtree(self._folder / key, ignore_errors=True)

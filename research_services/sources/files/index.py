@@ -38,6 +38,10 @@ class Stored(NamedTuple):
     entry: FileEntry
     is_report: bool
 
+    def part(self, number: int) -> int:
+        """The id of one of its parts."""
+        return self.id * PARTS_A_FILE + number
+
 
 class Place(NamedTuple):
     number: int

@@ -78,6 +78,10 @@ def tokens_in(text: str) -> int:
     return len(text.encode(errors="replace")) // BYTES_A_TOKEN
 
 
+def terms_by_line(text: str, language: str) -> str:
+    return "\n".join([" ".join(terms(line, language)) for line in text.splitlines()])
+
+
 def _whole_or_split(section: Section) -> list[Section]:
     return [section] if section.rough or tokens_in(section.text) <= WHOLE_TOKENS else split(section)
 
@@ -95,7 +99,7 @@ def _part(section: Section, text: str, language: str, heads: set[str]) -> Part:
         headings=section.headings,
         opening=_opening(" ".join(line for line in text[:600].splitlines() if line not in heads)),
         tokens=tokens_in(text),
-        terms="\n".join([" ".join(terms(line, language)) for line in text.splitlines()]),
+        terms=terms_by_line(text, language),
     )
 
 

@@ -3,7 +3,7 @@
 import heapq
 import math
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from statistics import median
 from typing import NamedTuple
 
@@ -24,21 +24,30 @@ class Ranked(NamedTuple):
 
 
 def rank(
-    index: Index, files: Sequence[Stored], question: str, phrases: Sequence[str], count: int
+    index: Index,
+    files: Sequence[Stored],
+    question: str,
+    phrases: Sequence[str],
+    count: int,
+    bodies: Mapping[int, str],
 ) -> Ranked:
-    """Only these files sway the order. Ties go by path and position, whatever was indexed first."""
+    """Only these files sway the order. Ties go by path and position, whatever was indexed first.
+
+    `bodies` are terms that stand in for those indexed, by a part's id.
+    """
     question = as_in_paths(question, (file.entry.path for file in files))
     by_id = {file.id: file for file in files}
     parts = sum(file.entry.sections for file in files)
     mean_tokens = sum(file.entry.tokens for file in files) / max(parts, 1)
-    weights, held = _weighed(index, files, question, phrases)
+    weights, held = _weighed(index, files, question, phrases, bodies)
 
     def place(part: int) -> tuple[str, int]:
         return by_id[part // PARTS_A_FILE].entry.path, part
 
     def score(part: int) -> float:
         language = by_id[part // PARTS_A_FILE].entry.language
-        return section_score(weights[language], *index.terms_of(part), mean_tokens)
+        label, heading, body = index.terms_of(part)
+        return section_score(weights[language], label, heading, bodies.get(part, body), mean_tokens)
 
     close = _CLOSE * max(held.values(), default=0)
     wanted = min(sum(weight >= close for weight in held.values()), MOST_CANDIDATES)
@@ -55,17 +64,23 @@ def rank(
 
 
 def _weighed(
-    index: Index, files: Sequence[Stored], question: str, phrases: Sequence[str]
+    index: Index,
+    files: Sequence[Stored],
+    question: str,
+    phrases: Sequence[str],
+    bodies: Mapping[int, str],
 ) -> tuple[dict[str, dict[str, float]], dict[int, float]]:
     """The query's weights for each language, and how much of them each part has."""
     parts = sum(file.entry.sections for file in files)
     weights: dict[str, dict[str, float]] = {}
     held: dict[int, float] = defaultdict(float)
+    running = {part: f" {' '.join(body.split())} " for part, body in bodies.items()}
     for language in sorted({file.entry.language for file in files}):
         ids = {file.id for file in files if file.entry.language == language}
         weights[language] = {}
         for phrase, weight in query_weights(question, phrases, language).items():
-            holding = index.holding(phrase, min(ids), max(ids))
+            holding = {*index.holding(phrase, min(ids), max(ids))}
+            holding |= {part for part, body in running.items() if f" {phrase} " in body}
             found = [part for part in holding if part // PARTS_A_FILE in ids]
             weights[language][phrase] = weight = weight * rarity(len(found), parts)
             for part in found:

@@ -21,7 +21,7 @@ from research_services.sources.files.pages import Wanted, pages_of, whole, withi
 from research_services.sources.files.places import numbers_of
 from research_services.sources.files.pool import Job, Pool
 from research_services.sources.files.ranking import rank
-from research_services.sources.files.tables import entries_of, load
+from research_services.sources.files.tables import entries_of, found_rows, load
 from research_services.sources.files.walk import file_version
 
 T = TypeVar("T")
@@ -65,17 +65,25 @@ class FileSource:
         """
         now = time.monotonic()
 
-        def best(index: Index) -> tuple[list[Wanted], list[Stored]]:
+        def best(index: Index, job: Job) -> tuple[list[Wanted], list[Stored]]:
             files = [self._folder.files[entry.path] for entry in self._listed().within(paths)]
-            ranked = rank(index, files, question, phrases, count)
-            wanted = [(f, *each) for f, n in ranked.best for each in index.sections(f.id, [n])]
+            rows = found_rows(index, files, " ".join([*phrases, question]), self._folder.store, job)
+            bodies = {part: found.terms for part, found in rows.items()}
+            ranked = rank(index, files, question, phrases, count, bodies)
+            wanted = [
+                (file, 0, rows[file.part(number)].section)
+                if file.part(number) in rows
+                else (file, *each)
+                for file, number in ranked.best
+                for each in index.sections(file.id, [number])
+            ]
             return within(wanted, tokens), ranked.matching
 
         def found(job: Job) -> Found:
-            wanted, matching = self._folder.use(best, job, now - RECHECK_SECONDS)
+            wanted, matching = self._folder.use(partial(best, job=job), job, now - RECHECK_SECONDS)
             # A miss may be a file that was saved a moment ago.
             if not wanted or any(_has_changed(file) for file, _, _ in wanted):
-                wanted, matching = self._folder.use(best, job, now)
+                wanted, matching = self._folder.use(partial(best, job=job), job, now)
             files = list(dict.fromkeys(file.entry.path for file in matching))
             return Found(pages_of(wanted, self._folder.cache, job), len(matching), files)
 

@@ -1,42 +1,57 @@
 """The tables of the user's files, on their way to the store. Everything here blocks."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
+from zipfile import BadZipFile, ZipFile
 
 from pydantic import TypeAdapter
 
 from research_core.catalogue import TableEntry
+from research_core.errors import ResearchError
+from research_core.pages import Section, Table
 from research_core.tables.describe import described, tables_in
+from research_core.text.terms import sought_words
 from research_services.notices import notify
-from research_services.readers.parsed import Unreadable
+from research_services.readers import formats
+from research_services.readers.parsed import Unreadable, long_parts
 from research_services.sources.files.cache import Cache, content_key
-from research_services.sources.files.index import Stored
+from research_services.sources.files.index import Index, Stored
 from research_services.sources.files.pages import whole
 from research_services.sources.files.pool import Job
-from research_services.sources.files.prepared import Prepared, prepared_from
+from research_services.sources.files.prepared import Prepared, prepared_from, terms_by_line
 from research_services.sources.files.walk import File, file_version
-from research_services.tables.store import TableStore
+from research_services.tables.store import Damaged, TableStore
 
 MAX_FILE_MB = 2048
-MANY_ROWS = 20_000  # from here a CSV file is streamed, even if a reader would take it
+LARGE_CSV_BYTES = 2**21  # more than a run could read whole
+_ROWS_THAT_RANK = 20
 _ENTRIES = TypeAdapter(tuple[TableEntry, ...])
 
 
-def large_key(file: File) -> str:
+class FoundRows(NamedTuple):
+    section: Section
+    terms: str  # of the best few
+
+
+def is_large(file: File) -> bool:
+    """Whether it has a table that should go to the database without being held as rows."""
     path = Path(file.path)
-    if file.size > MAX_FILE_MB * 2**20:
-        raise Unreadable(f"it is larger than {MAX_FILE_MB:,} MB; split it")
-    if path.is_symlink() or not path.is_file():
-        raise Unreadable("it was moved or replaced while the folder was being read")
-    try:
-        with path.open("rb") as data:
-            return content_key(data, path.suffix)
-    except OSError as error:
-        raise Unreadable(f"it cannot be opened ({error.strerror})") from None
+    if path.suffix.lower() == ".xlsx":
+        with suppress(OSError, BadZipFile, NotImplementedError, ValueError), ZipFile(path) as book:
+            return bool(long_parts(book))
+    return path.suffix.lower() in (".csv", ".tsv") and file.size > LARGE_CSV_BYTES
+
+
+def large_key(file: File) -> str:
+    with formats.opened(Path(file.path), MAX_FILE_MB) as data:
+        return content_key(data, Path(file.path).suffix)
 
 
 def load_large(file: File, key: str, store: TableStore, job: Job) -> Prepared:
-    """For a file that no reader takes whole. Its first rows stand for it in the index."""
+    """Straight from disk. A table's first rows stand for it in the index."""
     notify(f"Loading {file.name}. This is done once.")
     tables, parsed = store.put_file(Path(file.path), key, job.check)
     if file_version(file.path) != file.version:
@@ -54,12 +69,49 @@ def entries_of(file: Stored, cache: Cache, job: Job) -> tuple[TableEntry, ...]:
 
 
 def load(file: Stored, keys: Collection[str], cache: Cache, store: TableStore, job: Job) -> None:
-    entry = file.entry
-    is_csv = entry.kind in ("csv", "tsv") and len(entry.tables) == 1
-    is_long_csv = is_csv and entry.tables[0].rows > MANY_ROWS
-    if is_long_csv or any(table.is_streamed for table in entry.tables):
-        load_large(File(entry.address, entry.path, entry.version), file.key, store, job)
+    if any(table.is_streamed for table in file.entry.tables):
+        _load_again(file, store, job)
         return
     placed = enumerate(tables_in(whole(file, cache, job).sections))
     tables = {f"{file.key}-{at}": each.table for at, each in placed}
     store.put({key: tables[key] for key in keys}, job.check)
+
+
+def found_rows(
+    index: Index, files: Sequence[Stored], query: str, store: TableStore, job: Job
+) -> dict[int, FoundRows]:
+    """The matching rows of each table that the index lacks, by the part that has its first rows."""
+    if not (
+        cut := [(file, table) for file in files for table in file.entry.tables if table.is_cut]
+    ):
+        return {}
+
+    def search() -> list[Table]:
+        for file, table in cut:
+            if not store.has(table.key):
+                _load_again(file, store, job)
+        words = [(table.key, sought_words(query, file.entry.language)) for file, table in cut]
+        return store.find(words, job.check)
+
+    try:
+        results = search()
+    except Damaged:
+        results = search()
+    found = {}
+    for (file, table), rows in zip(cut, results, strict=True):
+        last = max(p.number for p in index.places(file.id) if p.locator == table.locator)
+        for _, section in index.sections(file.id, [last]) if rows.rows else ():
+            best = replace(section.tables[-1], rows=rows.rows, numbers=rows.numbers)
+            terms = terms_by_line(best.part(0, _ROWS_THAT_RANK).text, file.entry.language)
+            found[file.part(last)] = FoundRows(
+                replace(section, content=(*section.content[:-1], best)), terms
+            )
+    return found
+
+
+def _load_again(file: Stored, store: TableStore, job: Job) -> None:
+    entry = file.entry
+    try:
+        load_large(File(entry.address, entry.path, entry.version), file.key, store, job)
+    except Unreadable as problem:
+        raise ResearchError(f"{entry.path} cannot be loaded: {problem}.") from None

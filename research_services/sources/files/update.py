@@ -16,7 +16,7 @@ from research_services.sources.files.cache import Cache, content_key
 from research_services.sources.files.index import Index
 from research_services.sources.files.pool import CORES, Job
 from research_services.sources.files.prepared import Prepared, prepare
-from research_services.sources.files.tables import large_key, load_large
+from research_services.sources.files.tables import is_large, large_key, load_large
 from research_services.sources.files.walk import File
 from research_services.tables.store import GRID_SUFFIXES, RECORD_SUFFIXES, TableStore
 
@@ -71,29 +71,37 @@ def _read_all(files: Sequence[File], cache: Cache, store: TableStore, job: Job) 
 
 
 def _read_or_load(file: File, cache: Cache, store: TableStore, job: Job) -> _Read:
-    """A table that is too much for a reader goes straight to the database."""
+    """A large table goes straight to the database. If it is too untidy, a reader may take it."""
     suffix = _suffix(file)
-    if suffix not in RECORD_SUFFIXES:
-        read = _read(file, cache, lambda *given: job.run(prepare, *given))
-        if not (isinstance(read.outcome, TooLarge) and suffix in GRID_SUFFIXES):
-            return read
-    try:
-        key = large_key(file)
-        if not (prepared := cache.get(key, "parts", _PREPARED)):
-            cache.put(key, "parts", _PREPARED, prepared := load_large(file, key, store, job))
-    except Unreadable as problem:
-        return _Read(file, "", problem)
-    return _Read(file, key, prepared)
+    is_streamed = suffix in RECORD_SUFFIXES or is_large(file)
+    loaded = _load(file, cache, store, job) if is_streamed else None
+    if loaded and (isinstance(loaded.outcome, Prepared) or suffix in RECORD_SUFFIXES):
+        return loaded
+    read = _read(file, cache, lambda *given: job.run(prepare, *given))
+    if isinstance(read.outcome, TooLarge) and suffix in GRID_SUFFIXES:
+        return loaded or _load(file, cache, store, job)
+    return read
 
 
 def _read(file: File, cache: Cache, parse: Callable[[bytes, str], Prepared]) -> _Read:
     try:
         data = formats.contents(Path(file.path))
-        key = content_key(data, _suffix(file))
-        if not (prepared := cache.get(key, "parts", _PREPARED)):
-            cache.put(key, "parts", _PREPARED, prepared := parse(data, file.name))
+        return _kept(file, content_key(data, _suffix(file)), cache, lambda: parse(data, file.name))
     except Unreadable as problem:
         return _Read(file, "", problem)
+
+
+def _load(file: File, cache: Cache, store: TableStore, job: Job) -> _Read:
+    try:
+        key = large_key(file)
+        return _kept(file, key, cache, lambda: load_large(file, key, store, job))
+    except Unreadable as problem:
+        return _Read(file, "", problem)
+
+
+def _kept(file: File, key: str, cache: Cache, make: Callable[[], Prepared]) -> _Read:
+    if not (prepared := cache.get(key, "parts", _PREPARED)):
+        cache.put(key, "parts", _PREPARED, prepared := make())
     return _Read(file, key, prepared)
 
 
