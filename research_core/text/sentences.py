@@ -10,27 +10,15 @@ from research_core.text.languages import ENGLISH, stop_words
 LONGEST_SENTENCE = 600  # characters
 
 # The full stops at which the library cuts though they end nothing: that of a list item's "1.",
-# of "approx. 4 kg", and the first of "non-U.S.".
-_QUALIFIERS = "approx|aprox|appr|avg|est|excl|exkl|incl|inkl|max|min|para|zzgl"
-_GOES_ON = re.compile(rf"\A[\d.]+ \n|\b(?:{_QUALIFIERS})\. \n|\b\w\.\n\w\.", re.IGNORECASE)
+# of "approx. 4 kg", of "15. März 2021" in a text too short to tell, and the first of "non-U.S.".
+_QUALIFIERS = "approx|aprox|appr|avg|bzw|est|excl|exkl|incl|inkl|max|min|para|zzgl"
+_GOES_ON = re.compile(
+    rf"\A[\d.]+ \n|\b(?:{_QUALIFIERS})\. \n|\b\d\d?\. \n\w{{3,}} \d{{4}}|\b\w\.\n\w\.",
+    re.IGNORECASE,
+)
 _SHORT_UNIT = re.compile(r"\d (?:[^\W\d]{1,4}\. ){1,2}\Z")
 # These languages write "im 19. Jahrhundert" for "in the 19th century".
-_DOTTED_ORDINALS = (
-    "de",
-    "da",
-    "no",
-    "is",
-    "fi",
-    "et",
-    "lv",
-    "pl",
-    "cs",
-    "sk",
-    "sl",
-    "hr",
-    "hu",
-    "tr",
-)
+_DOTTED_ORDINALS = re.compile("de|da|no|is|fi|et|lv|pl|cs|sk|sl|hr|hu|tr")
 _ORDINAL = re.compile(r"(\w+) \d\d?\. \Z")
 # Places to cut, best first. A space between digits may be a thousands separator.
 _PLACES = (r" \|(?= )|; |；", r"\D[,:] |\D[，、]", r"[^\d$€£¥−-] ", r" (?=\D)", r"[^\d .,$€£¥−-]")
@@ -46,8 +34,9 @@ def sentences(text: str, language: str = ENGLISH) -> list[str]:
 
 
 def _goes_on(end: str, start: str, language: str) -> bool:
-    if language in _DOTTED_ORDINALS and (ordinal := _ORDINAL.search(end)):
-        return ordinal[1].lower() in stop_words(language)
+    ordinal = _DOTTED_ORDINALS.fullmatch(language) and _ORDINAL.search(end)
+    if ordinal and ordinal[1].lower() in stop_words(language):
+        return True
     after_a_unit = start[:1].islower() and _SHORT_UNIT.search(end)  # "5 mil. dollars"
     return bool(after_a_unit or _GOES_ON.search(f"{end[-12:]}\n{start}"))
 
