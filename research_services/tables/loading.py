@@ -44,7 +44,7 @@ from research_services.tables.process import DATABASE_SETTINGS, MAX_MEMORY_MB
 from research_services.tables.streams import Rows, sheets_of
 
 SAMPLE_ROWS = 20_000
-INDEXED_ROWS = 10  # of a long table, to show what it is like
+INDEXED_ROWS = 40  # of a long table, to show what it is like
 LOADING_MEMORY = f"{MAX_MEMORY_MB * 3 // 8}MiB"  # what does not fit goes to disk
 _BLOCK = 128  # rows
 

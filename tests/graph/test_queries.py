@@ -215,7 +215,7 @@ def test_a_planned_formula_takes_its_figures_from_results(lab):
 def test_the_first_rows_of_a_large_table_are_not_read_as_all_of_it(lab):
     Path("data/parts.jsonl").write_text("".join(f'{{"part": "P{n}"}}\n' for n in range(300)))
     lab.says("Plan", plan(lookup("Which parts are there?", "read", ["parts.jsonl"]), reply="Q1"))
-    lab.says("Reading", lambda call: reading(call, "P199"))
+    lab.says("Reading", lambda call: reading(call, "P39"))
     result = lab.ask("Which parts are there?", **DOCS).result
     assert (result["status"], result["coverage"]["read_whole"]) == ("partial", 0)
 
