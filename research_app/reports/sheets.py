@@ -19,6 +19,7 @@ BYTE_ORDER_MARK = "\ufeff"  # without it Excel does not read a CSV as UTF-8
 LONGEST_CELL = 32_000  # Excel breaks a row at a cell of more than 32,767 characters
 # Also after a semicolon, where a spreadsheet in many countries would begin another cell.
 _FORMULA = re.compile(r"""(^|;)(?=[ "]{0,8}[-+=@＝＋－＠])(?!-\d[\d.,]*%?\Z)""")
+_MONEY = re.compile(r"[$€£¥](?:0|[1-9][0-9]{0,2}(?:,[0-9]{3}){0,3})(\.[0-9]{2})?")  # can be summed
 
 
 def render_csv(answer: Answer) -> bytes:
@@ -107,7 +108,10 @@ def _fill(sheet: Any, rows: list[SheetRow]) -> None:
         for across, value in enumerate(row, 1):
             cell = sheet.cell(down, across, shortened(value) if isinstance(value, str) else value)
             cell.alignment = wrapped if across <= len(row) - 2 else unwrapped
-            if isinstance(value, str):
+            if money := isinstance(value, str) and down > 1 and _MONEY.fullmatch(value):
+                cell.value = float(value[1:].replace(",", ""))
+                cell.number_format = f'"{value[0]}"#,##0{".00" if money[1] else ""}'
+            elif isinstance(value, str):
                 # Or "=1+1" would be a formula, at once or when someone edits the cell.
                 cell.data_type, cell.quotePrefix = "s", True
     for heading, column in zip(sheet[1], zip(*rows, strict=True), strict=True):
