@@ -124,7 +124,7 @@ async def write_brief(run: Run, asked: list[str], printed: list[CitedTable]) -> 
 
 async def write_report(run: Run, asked: list[str], printed: list[CitedTable]) -> Written:
     """Sections in parallel, each from its own findings, then the summary."""
-    requests = [request for request in await _section_requests(run, asked) if request.findings]
+    requests = [each for each in await _section_requests(run, asked, printed) if each.findings]
     outcomes = await run.model.ask_all(
         requests, lambda at, draft: checked_section(run, requests[at], draft).objections()
     )
@@ -176,7 +176,9 @@ async def _write(
     return written
 
 
-async def _section_requests(run: Run, asked: list[str]) -> list[SectionRequest]:
+async def _section_requests(
+    run: Run, asked: list[str], printed: list[CitedTable]
+) -> list[SectionRequest]:
     questions, notes = questions_by_id(run.document), await run.notes()
     outline = run.turn["sections"]
     placed: dict[str, list[str]] = {heading: [] for heading in outline}
@@ -191,6 +193,7 @@ async def _section_requests(run: Run, asked: list[str]) -> list[SectionRequest]:
             language=run.turn["language"],
             today=run.today,
             notes=notes,
+            printed=[" | ".join(t["columns"]) for t in printed if t.get("section") == heading],
             heading=heading,
             outline=outline,
         )

@@ -33,7 +33,19 @@ def tables_for(document: Document, asked: Sequence[str], language: str) -> list[
         is_worded = table["kind"] == "notes" and "section" in question
         if cited["rows"] and (read["whole"] or read["part"]) and not is_worded:
             tables.append(_placed(cited, question))
-    return tables
+    return [table for at, table in enumerate(tables) if not _is_repeated(at, tables)]
+
+
+def _is_repeated(at: int, tables: list[CitedTable]) -> bool:
+    """A follow-up may draw on a table and on the same with more columns. The later one stays."""
+
+    def columns(table: CitedTable) -> set[tuple[str, ...]]:
+        texts = ([cell["text"] for cell in row] for row in table["rows"])
+        return set(zip(table["columns"], *texts, strict=True))
+
+    own = tables[at]
+    rivals = (t for t in tables[at + 1 :] if bool(t["findings"]) == bool(own["findings"]))
+    return any(columns(own) <= columns(t) for t in rivals if t["section"] == own["section"])
 
 
 def _result(

@@ -389,6 +389,7 @@ def test_in_a_report_each_table_stands_in_its_section(lab):
     summary, terms, income = answer.split("\n## ")[1:4]
     assert "| ---" not in summary
     assert "| File | Tenant | Rent | Pets |" in terms
+    assert any("do not repeat it: Tenant | Pets" in text for text in lab.prompts("SectionDraft"))
     assert "| Tenant | Pets |\n| --- | --- |\n| Firm 2 | not stated |" in income
 
 

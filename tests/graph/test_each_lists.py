@@ -1,6 +1,7 @@
 """Lists and counts over every file show the rows that they rest on."""
 
 import pytest
+from openpyxl import load_workbook
 
 from tests.every_file import each, folder, stated, units
 from tests.lab import calculation, plan
@@ -41,3 +42,25 @@ def test_a_short_answer_names_all_of_the_files_or_counts_them(lab, count, ending
     result = queried(lab, "rent", "SELECT file, rent FROM Q1 ORDER BY file", units(count))
     assert result["short_answer"].endswith(ending)
     assert result["tables"][0]["columns"] == ["File", "Rent"]
+
+
+def test_a_table_is_left_out_beside_the_same_with_more_columns(lab):
+    lab.says("Rows", stated)
+    wider = each("tenant", "rent", ask="Who pays what?")
+    lab.says("Plan", plan(each("rent"), reply="Q1"), plan(wider, reply="Q1 Q2", first=2))
+    lab.ask("What does each lease say?", "t", docs=units(2))
+    tables = lab.ask("Add the tenant.", "t").result["tables"]
+    assert [table["columns"] for table in tables] == [["File", "Tenant", "Rent"]]
+
+
+def test_a_workbook_can_sum_a_column_of_amounts(lab):
+    lab.says("Rows", stated)
+    lab.says("Plan", plan(each("rent"), reply="Q1"))
+    docs = folder(a="The rent is $1,200.", b="The rent is €9.50.", c="The rent is $1.200 or so.")
+    lab.command("ask", "What does each lease say?", "--docs", *docs, "--out", "rents.xlsx")
+    cells = load_workbook("rents.xlsx").active["B"][1:]
+    assert [(cell.value, cell.number_format) for cell in cells] == [
+        (1200, '"$"#,##0'),
+        (9.5, '"€"#,##0.00'),
+        ("$1.200 or so", "General"),
+    ]
