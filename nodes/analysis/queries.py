@@ -30,6 +30,7 @@ from research_services.sources.tables import Tables
 
 ROWS_ON_THE_PAD = 12
 MOST_NAMES = 20  # in a message
+CELLS_UNREAD = "The file was read only in part, so cells that were left out as empty may not be."
 MOST_PAGES = 5
 MOST_SECONDS = 60
 
@@ -200,6 +201,10 @@ async def _answered(run: Run, work: QueryWork, by_user: bool) -> QueryWork:
     faults, limitations = outcome["doubts"], list(work["limitations"])
     if outcome["guesses_order"] and not by_user:
         limitations.append(filing.ORDER_ASSUMED)
+    files = (await (await run.sources()).catalogue()).files
+    paths = {source["path"] for source in sources}
+    if outcome["meets_empty_cells"] and any(f.problem for f in files if f.path in paths):
+        limitations.append(CELLS_UNREAD)
     if faults and not work["repairs"] and not by_user:
         limitations.append(filing.FOUND_NOTHING)
     return work | {"query": query, "sources": sources, "faults": faults, "limitations": limitations}

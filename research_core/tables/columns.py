@@ -142,6 +142,8 @@ def _as_numbers(column: Column, shapes: Sequence[Shape], of_table: Notation) -> 
         return None
     if not _mostly(shapes, forms):
         return _as_untidy_numbers(column, shapes, forms)
+    if any(form.unit == "$" for form in forms.values()):  # beside which USD is the same dollar
+        forms = {s: f._replace(unit=f.unit.replace("US$", "$")) for s, f in forms.items()}
     units = sorted({form.unit for form in forms.values()} - {""})
     has_bare = any(not form.unit for form in forms.values())
     is_worded = any(unit.isalpha() and not unit.isupper() for unit in units)

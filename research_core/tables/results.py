@@ -36,6 +36,7 @@ class Outcome(TypedDict):
     query: Query
     doubts: list[str]  # texts that were sought and are in no cell, each with the column's values
     guesses_order: bool  # it reads dates whose order of day and month the table leaves open
+    meets_empty_cells: bool
 
 
 @dataclass(frozen=True)

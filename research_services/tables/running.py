@@ -81,7 +81,8 @@ def _outcome(database: Database, statement: str, tree: Node, tables: Sequence[Op
         doubts = ["It finds nothing."]
         doubts += [values_in(database, t, c) for t in tables for c in used[t.name][:MOST_COLUMNS]]
     guessed = any(column.order_unknown for column in columns.values()) and "%d" in statement
-    return Outcome(query=query, doubts=doubts, guesses_order=guessed)
+    empty = any(t.about.empty.get(column.name) for t in tables for column in used[t.name])
+    return Outcome(query=query, doubts=doubts, guesses_order=guessed, meets_empty_cells=empty)
 
 
 def _fetch(

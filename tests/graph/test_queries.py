@@ -4,6 +4,7 @@ import hashlib
 import html
 from pathlib import Path
 
+import openpyxl
 import pytest
 
 from agents.orchestrator.typed_query import is_typed_query
@@ -259,3 +260,12 @@ def test_a_result_keeps_the_scale_of_its_table(lab):
     assert [claim["text"] for claim in result["claims"]] == ["It cost $42 million."]
     assert lab.ask(TOTAL, **DOCS).result["short_answer"] == "$42 (in millions)"
     assert lab.ask("SELECT count(cost) FROM sales", **DOCS).result["short_answer"] == "2"
+
+
+def test_a_sum_over_formulas_with_no_saved_value_is_partial(lab):
+    book = openpyxl.Workbook()
+    for row in [("item", "cost"), ("a", 10), ("b", "=B2*2"), ("c", 5)]:
+        book.active.append(row)
+    book.save("book.xlsx")
+    assert lab.ask("SELECT sum(cost) FROM book", docs=["book.xlsx"]).result["status"] == "partial"
+    assert lab.ask("SELECT count(*) FROM book", docs=["book.xlsx"]).result["status"] == "answered"

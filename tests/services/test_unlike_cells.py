@@ -46,6 +46,13 @@ def test_numbers_that_stay_text_are_not_ranked_by_their_letters(tmp_path, odd):
         tables.rows('SELECT max("sum") FROM t')
 
 
+def test_usd_is_added_to_a_plain_dollar_and_not_to_another(tmp_path):
+    tables = Tables(tmp_path, t="Item,Here,There\na,$5,C$5\nb,USD 7,US$7\n")
+    assert tables.rows("SELECT sum(here) FROM t") == [["$12"]]
+    with pytest.raises(BadQuery, match="mixes"):
+        tables.rows("SELECT sum(there) FROM t")
+
+
 def test_one_column_of_values_is_a_table(tmp_path):
     tables = Tables(tmp_path, t="Amount\n1\n2\n\n4\n", u="Name\nAnn Lee\nBob\n")
     assert tables.rows("SELECT sum(amount) FROM t") == [["7"]]
