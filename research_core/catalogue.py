@@ -112,7 +112,7 @@ class Catalogue:
     unreadable: tuple[str, ...] = ()  # those of the skipped that a complete answer would need
 
     def resolve(self, name: str) -> list[str]:
-        """The paths that a handle, a path, a folder or a file's name stands for."""
+        """The paths that a handle, a path, a folder, or a file's name or title stands for."""
         return [file.path for file in self._called(name)]
 
     def within(self, paths: Iterable[str]) -> list[FileEntry]:
@@ -155,4 +155,11 @@ class Catalogue:
             file
             for file in self.files
             if part in f"/{file.path.casefold()}/{PurePosixPath(file.path).stem.casefold()}/"
-        ]
+        ] or [file for file in self.files if _is_listed_as(file, words(name))]
+
+
+def _is_listed_as(file: FileEntry, said: list[str]) -> bool:
+    """A weak model copies more of a file's line in the catalogue than its handle, or its title."""
+    title = words(file.title)
+    line = words(f"{file.handle} {PurePosixPath(file.path).name}")
+    return bool(said) and said in (line, title, line + title)

@@ -148,6 +148,14 @@ async def test_two_folders_with_the_same_names_get_different_paths():
     assert (len(catalogue.resolve("A.TXT")), catalogue.resolve("D3")) == (2, [])
 
 
+async def test_a_file_is_known_by_its_line_in_the_catalogue_unless_that_names_two():
+    write({"a.md": "# Harbour dues\n\nNone.", "b.txt": "Two."})
+    catalogue = await source().catalogue()
+    for name in ("D1 a.md", "D1:a.md", 'D1 a.md "Harbour dues"', "harbour dues"):
+        assert catalogue.resolve(name) == ["a.md"]
+    assert catalogue.resolve("D1 b.txt") == catalogue.resolve("?") == []
+
+
 async def test_a_subfolder_or_a_copy_is_not_parsed_again(monkeypatch, tmp_path):
     write({"sub/a.pdf": pdf(drawn("Otters eat fish.")), "sub/b.txt": "Cats."})
     await best("otters")
