@@ -27,6 +27,7 @@ NOT_AN_ANSWER = "These sentences are the nearest to the question. They are not a
 def standing(questions: Questions, words: Mapping[str, str]) -> Iterator[str]:
     """The sentences that come right after the short answer."""
     conclusion, status = questions.conclusion, questions.conclusion["status"]
+    is_unexplained = questions.asked.keys() <= questions.complete.keys()  # the writer's verdict
     if is_only_nearest(questions):
         yield NOT_AN_ANSWER
     if status in ("failed", "waiting"):
@@ -41,7 +42,7 @@ def standing(questions: Questions, words: Mapping[str, str]) -> Iterator[str]:
         yield words["read"].format(whole=len(read["whole"]), files=read["scope"])
         if read["part"]:
             yield words["read_in_part"].format(count=len(read["part"]))
-    elif status == "partial" and conclusion["short_answer"]:
+    elif status == "partial" and (conclusion["short_answer"] or is_unexplained):
         yield words["partial"]
 
 
@@ -143,13 +144,14 @@ def _limitations(questions: Questions, words: Mapping[str, str]) -> Iterator[str
 
 def _gaps(questions: Questions, words: Mapping[str, str]) -> Iterator[str]:
     gaps = {id_: question for id_, question in questions.asked.items() if id_ in questions.open}
+    filled = questions.document.get("field_tables", {}).keys() - questions.open
     for id_, question in gaps.items():
         if any(part["id"] in gaps for part in question.get("parts", [])):
             continue  # its parts say more exactly what is missing
         blockers = [
             questions.name(needed)
             for needed in question["depends_on"]
-            if needed in questions.all and not questions.answers.get(needed)
+            if needed in questions.all and not (questions.answers.get(needed) or needed in filled)
         ]
         blocked = words["blocked"].format(question=a_few(blockers, " "))
         yield f"{questions.name(id_)} — {blocked}" if blockers else questions.name(id_)
