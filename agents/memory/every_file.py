@@ -200,7 +200,7 @@ class _Round:
             versions = [await self.files.read(file.path) for file in subject.files]
         except ResearchError:  # it has gone since the catalogue was made
             versions = []
-        if not versions or any(file.problem for file in subject.files):
+        if not versions or any(file.problem or file.is_cut for file in subject.files):
             reader.unsure.update(reader.fields)
         rows = []
         if versions:

@@ -13,6 +13,7 @@ class TableCell(TypedDict):
     findings: list[str]
     number: NotRequired[float]  # what the text says, for charts and spreadsheets
     gap: NotRequired[Gap]  # why it has no text
+    is_part: NotRequired[bool]  # its file may say more: some of it, or of a reply, was lost
 
 
 class CitedTable(TypedDict):

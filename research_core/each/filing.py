@@ -101,6 +101,8 @@ class _Filing:
             if not values:
                 gap: Gap = "not_read" if field in unsure else "not_stated"
                 cells[field]["gap"] = gap
+            elif field in read["unsure"]:
+                cells[field]["is_part"] = True
         return cells
 
     def _finding_for(self, quotes: list[Quoted]) -> str:

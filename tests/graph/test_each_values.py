@@ -89,3 +89,27 @@ def test_the_writer_sees_each_of_a_few_notes_once_under_its_widest_theme(lab):
     headings = [line for line in prompt.splitlines() if line.startswith("# ")]
     assert headings == ["# Theme: noise", "# Theme: damp", "# On no theme"]
     assert (prompt.count("There is noise."), prompt.count("A fee is due.")) == (10, 1)
+
+
+def test_a_cell_that_lost_one_of_its_values_leaves_its_file_read_in_part(lab):
+    plan_table(lab, "fees")
+    said = [{"field": "fees", "value": fee, "lines": [1]} for fee in ("$15", "$987")]
+    lab.says("Rows", {"rows": [said]})
+    result = lab.ask(ASK, docs=folder(a="The fees are $15 and $20.")).result
+    assert result["tables"][0]["rows"] == [["a.md", "$15"]]
+    assert (result["status"], result["coverage"]["read_in_part"]) == ("partial", 1)
+
+
+def test_a_table_too_long_to_read_in_turn_is_read_in_part(lab):
+    gives(lab, "port", "Orsk")
+    rows = "".join(f"Orsk,{n},{'cargo ' * 30}\n" for n in range(12_000))
+    result = lab.ask(ASK, docs=folder(**{"a.csv": f"port,load,kind\n{rows}"})).result
+    assert (result["status"], result["coverage"]["read_in_part"]) == ("partial", 1)
+
+
+def test_a_summary_that_its_writer_calls_partial_says_so(lab):
+    lab.says("Plan", plan(each(ask="What was said?")))
+    lab.says("Notes", {"notes": [{"note": "The pier is shut.", "lines": [1]}]})
+    lab.says("Draft", lambda call: draft(call, "", "partial"))
+    answer = lab.ask(ASK, docs=folder(a="The pier is shut.")).result["answer"]
+    assert answer.startswith("This answer is incomplete")
