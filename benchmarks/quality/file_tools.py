@@ -65,11 +65,11 @@ class FileTools:
             for number, page in enumerate(self._pages[name], 1):
                 lines = page.splitlines()
                 place = f"{name} p{number}" if len(names) > 1 else f"p{number}"
-                found += [
-                    f"{place}: " + "\n".join(lines[max(0, at - context) : at + context + 1])
-                    for at, line in enumerate(lines)
-                    if wanted.search(line)
-                ]
+                shown = 0  # as in grep, no line is printed twice
+                for at in (at for at, line in enumerate(lines) if wanted.search(line)):
+                    start, shown = max(shown, at - context), at + context + 1
+                    if new := lines[start:shown]:
+                        found.append(f"{place}: " + "\n".join(new))
         return _capped(found, min(most, MOST_LINES), "matches") or "No match."
 
     def show(self, files: list[str], pages: list[int] | None = None) -> str:
@@ -117,7 +117,7 @@ def pages_of(path, cache_folder):
         cache_folder.mkdir(parents=True, exist_ok=True)
         with replacing(saved) as file:
             file.write(json.dumps(pages).encode())
-    return json.loads(saved.read_text())
+    return [re.sub(r"[^\S\n]+", " ", page) for page in json.loads(saved.read_text())]
 
 
 def _table_name(file):

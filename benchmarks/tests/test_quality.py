@@ -127,6 +127,7 @@ def test_the_agents_tools_give_pages_and_read_nothing_else(tmp_path):
     assert tools.grep("TOLL", ["*"]) == "p2: The toll rose"
     assert "toll" in tools.show(["log.csv"], [-1]) and "toll" not in tools.show(["log.csv"], [1])
     assert tools.grep("new", ["*"], most=1) == "p1: nothing new\n(399 more matches)"
+    assert tools.grep("new", ["*"], context=2, most=1000).count("nothing new") == 400
     assert "Permission Error" in tools.sql(f"FROM '{tmp_path}/own/files/log.csv'")
 
 
