@@ -24,7 +24,7 @@ from research_core.document.records import Document, Finding, Question
 from research_core.document.wording import is_ratio
 from research_core.quantities.figures import SCALES, figures_in, stated_scale
 from research_core.quantities.periods import dates_in
-from research_core.quantities.units import SAYS_PERCENT
+from research_core.quantities.units import SAYS_PERCENT, currencies_in
 from research_core.tracing import untraced
 from research_core.tracing.evidence import DataPoint
 
@@ -111,6 +111,8 @@ def _figure_for(
         if _identity(mention.finding) in quotes
         and _states(items[0]["value"], point := data_point(mention, None, document["requests"]))
     ]
+    # A table may print bare what a sentence gives with its currency.
+    found = [pair for pair in found if currencies_in(pair[1]["unit"])] or found
     if len({(point["value"], point["scale"], point["unit"]) for _, point in found}) != 1:
         raise Refused(f"{asked} is not one clear figure.")
     return found[0]

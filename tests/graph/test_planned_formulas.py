@@ -124,6 +124,15 @@ def test_a_bare_cell_gets_its_scale_with_no_check(lab):
     assert lab.schemas == ["Plan", "Reading"]
 
 
+def test_a_figure_in_both_a_table_and_a_sentence_is_one_figure(lab):
+    text = "In millions\n\n| | 2024 | 2023 |\n|---|---|---|\n| Stock | 685 | 736 |\n\n# Notes\n\n"
+    lab.pages["Stock in 2024?"] = [page(f"{text}Stock in 2024 was $685 million.")]
+    lab.says("Reading", lambda call: reading(call, "$685 million", quoting=["685"]))
+    lab.says("Plan", plan(*lab.pages, calculation("Twice that", "{Q1}*2"), reply="Q2"))
+    assert lab.ask("Twice the stock?").result["short_answer"] == "$1,370 million"
+    assert lab.schemas == ["Plan", "Reading"]
+
+
 def test_a_figure_from_a_sentence_is_labelled_by_its_question(lab):
     lab.knows("What is the population of Tarn?", "Tarn has 48,210 people.", "48,210")
     lab.says("Plan", plan(*lab.pages, calculation("Twice that", "{Q1}*2"), reply="Q2"))
