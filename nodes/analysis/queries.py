@@ -105,7 +105,6 @@ def conclude_queries(run: Run, pad: ScratchPad) -> Update:
             edits = Edits(run.document)
         else:
             notes["news"][asked] = f"{asked}: its query failed. {filing.in_public(work)}"
-            edits.refuse(work["statement"], " ".join(work["faults"]))
     findings = sum(operation["op"] == "add_finding" for operation in edits.operations)
     line = f"Concluded the queries. Findings to file: {findings}."
     return run.step(line, notes, **run.queue(edits) | {"workings": None, "scratch_pad": None})

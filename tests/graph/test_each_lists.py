@@ -69,4 +69,4 @@ def test_a_workbook_can_sum_a_column_of_amounts(lab):
 def test_a_query_that_fails_does_not_blame_the_table(lab):
     lab.says("Statements", {"statements": []})
     answer = queried(lab, "tenant", "SELECT sum(tenant) FROM Q1", units(2))["answer"]
-    assert "- Which are they?\n" in answer
+    assert "- Which are they?\n" in answer and "could not be traced" not in answer
