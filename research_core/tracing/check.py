@@ -102,7 +102,7 @@ class _Check:
         No quote can state that there is none, so 0 passes where the user offers it for that.
         """
         if figure.written == "0" and self.may_say_none:
-            return True
+            return word_after(self.text, figure) in {"", *STOP_WORDS}
         if not (figure.bare and figure.spelled):
             return False
         others = [ground for ground in self.grounds.figures if ground.size not in self.sizes]

@@ -13,9 +13,8 @@ from research_core.tracing.evidence import Evidence
 from research_core.tracing.grounds import Grounds, as_seen
 
 YES_OR_NO = ("yes", "no")
-# Ends the words before a span that says the opposite once it is cut out, as "not allowed" does.
-NEGATED = re.compile(
-    r"(?:\b(?:not|no|non|never|neither|nor|cannot|without|except)|n['’]t)(?: \w+){0,3}[ -]\Z",
+_NEGATION = re.compile(
+    r"(?:\b(?:not|no|non|never|neither|nor|cannot|without|except)|n['’ ]t)(?: \w+){0,3}[ -]\Z",
     re.IGNORECASE,
 )
 
@@ -35,12 +34,16 @@ def copied(answer: str, evidence: Sequence[Evidence], question: str = "") -> str
         return None
     span = WORD_START + r"\s+".join(map(re.escape, answer.split())) + WORD_END
     if found := re.search(span, grounds.text) or re.search(span, grounds.text, re.IGNORECASE):
-        is_negated = NEGATED.search(grounds.text[max(0, found.start() - 60) : found.start()])
-        return None if is_negated else " ".join(found[0].split())
+        return None if is_negated(grounds.text, found.start()) else " ".join(found[0].split())
     if len(figures) != 1 or (figures[0].percent and "point" in grounds.text.lower()):
         return None
     unit = words(f"{answer[: figures[0].start]} {answer[figures[0].end :]}")
     return answer if len(unit) <= 1 and set(unit) <= set(words(grounds.text)) else None
+
+
+def is_negated(text: str, start: int) -> bool:
+    """Whether a span says the opposite once it is cut out, as the "allowed" of "not allowed"."""
+    return bool(_NEGATION.search(text, max(0, start - 60), start))
 
 
 def _with_its_scale(answer: str, grounds: Grounds) -> str:

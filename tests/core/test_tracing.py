@@ -201,6 +201,7 @@ def test_the_request_lends_its_names_and_none_of_its_figures():
 
 def test_zero_may_stand_for_none_where_the_request_says_so():
     assert not untraced("So it is 0.", [quoted("Sales were 40.")], request="If none, say 0.")
+    assert untraced("It is 0 metres.", [quoted("It is 40 metres.")], request="Is it 0 metres?")
 
 
 def test_context_date_and_given_words_are_grounds():
