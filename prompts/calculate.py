@@ -1,7 +1,6 @@
 """The calculator's one request: a problem in, single operations out."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from prompts.request import Reply, Request
 from prompts.views import clip
@@ -35,7 +34,6 @@ class Working(Reply):
         ]
 
 
-@dataclass(frozen=True, kw_only=True)
 class CalculateRequest(Request[Working]):
     instructions = (
         "Break the problem into steps of one operation each. A calculator carries them out, so "

@@ -1,7 +1,6 @@
 """The claim check's request: does what a model wrote follow from the quotes that it cites?"""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from prompts.request import Reply, Request
 from research_core.limits import estimate_tokens
@@ -20,7 +19,6 @@ class ClaimCheck(Reply):
     verdicts: list[Verdict]
 
 
-@dataclass(frozen=True, kw_only=True)
 class CheckRequest(Request[ClaimCheck]):
     role = "reader"
     instructions = """\

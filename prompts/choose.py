@@ -1,7 +1,6 @@
 """The request that `--stepwise` adds before each of a subagent's steps."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from prompts.request import Reply, Request
 from prompts.views import clip, document_view
@@ -12,7 +11,6 @@ class Choice(Reply):
     step: int
 
 
-@dataclass(frozen=True, kw_only=True)
 class ChoiceRequest(Request[Choice]):
     role = "reader"
     instructions = (

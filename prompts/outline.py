@@ -1,7 +1,5 @@
 """The plan of a report: sections from several perspectives, each with its questions."""
 
-from dataclasses import dataclass
-
 from prompts.plan import QUESTION_RULES, Lookup, PlanningRequest, Sum, Unclear
 from prompts.request import Reply
 
@@ -20,7 +18,6 @@ class Outline(Reply):
     unclear: Unclear | None
 
 
-@dataclass(frozen=True, kw_only=True)
 class OutlineRequest(PlanningRequest[Outline]):
     instructions = f"""\
 Outline a report that answers the request.

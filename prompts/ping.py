@@ -1,7 +1,5 @@
 """The smallest request that shows whether a model answers in the shape asked for."""
 
-from dataclasses import dataclass
-
 from prompts.request import Reply, Request
 
 
@@ -9,7 +7,6 @@ class Pong(Reply):
     ok: bool
 
 
-@dataclass(frozen=True, kw_only=True)
 class PingRequest(Request[Pong]):
     instructions = "This is a connection test."
 

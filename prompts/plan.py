@@ -1,7 +1,7 @@
 """The orchestrator's first request of a turn: which questions answer the user's?"""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from datetime import date
 from typing import ClassVar
 
@@ -74,7 +74,6 @@ class Plan(Reply):
     unclear: Unclear | None
 
 
-@dataclass(frozen=True, kw_only=True)
 class PlanningRequest(Request[R]):
     """What any planner is shown. The user's request is the document's last."""
 
@@ -126,7 +125,6 @@ class PlanningRequest(Request[R]):
         return "\n".join(filter(None, [choice, files, pages, tables]))
 
 
-@dataclass(frozen=True, kw_only=True)
 class PlanRequest(PlanningRequest[Plan]):
     instructions = f"""\
 Plan the fewest questions that answer the request.

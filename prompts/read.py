@@ -1,14 +1,12 @@
 """The memory agent's request: what do these passages say about this one question?"""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
 from datetime import date
 from itertools import count
 from typing import Literal
 
-from prompts.lines import numbered
 from prompts.request import Reply, Request
-from prompts.views import clip
+from prompts.views import clip, numbered
 from research_core.document.records import Question
 from research_core.limits import estimate_tokens
 from research_core.pages import Citation, Line, Passage
@@ -47,7 +45,6 @@ class WiderReading(Reading):
     also: list[OtherAnswer]
 
 
-@dataclass(frozen=True, kw_only=True)
 class ReadRequest(Request[Reading]):
     role = "reader"
     instructions = """\

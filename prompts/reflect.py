@@ -1,7 +1,6 @@
 """Stepping back: the orchestrator over the whole document, and memory over a stubborn question."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from datetime import date
 
 from prompts.request import Reply, Request
@@ -46,7 +45,6 @@ class Rethink(Reply):
     close: list[Closure]
 
 
-@dataclass(frozen=True, kw_only=True)
 class ReviewRequest(Request[Review]):
     instructions = f"""\
 Review this research against the request.
@@ -64,7 +62,6 @@ merge: groups of findings that state the same fact."""
         return _with_document(self.document, self.today, sections, self.room)
 
 
-@dataclass(frozen=True, kw_only=True)
 class RethinkRequest(Request[Rethink]):
     instructions = f"""\
 Some research questions are in trouble. For each, either search once more or close it.

@@ -1,7 +1,6 @@
 """The orchestrator's request when there is news: change the plan, reflect or conclude?"""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Literal
 
 from prompts.plan import QUESTION_RULES, REPLY_RULE, Lookup, PlanningRequest, Sum
@@ -18,7 +17,6 @@ class Replan(Reply):
     conclusion: Draft | None
 
 
-@dataclass(frozen=True, kw_only=True)
 class ReplanRequest(PlanningRequest[Replan]):
     instructions = f"""\
 You lead a piece of research, and there is news. Decide what comes next.

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Annotated, ClassVar, Generic, Literal, TypeVar, get_args
 
 from pydantic import BaseModel, ConfigDict, Field
+from typing_extensions import dataclass_transform
 
 
 class Reply(BaseModel):
@@ -32,8 +33,11 @@ class Objection:
     reasons: tuple[str, ...]
 
 
+@dataclass_transform(frozen_default=True, kw_only_default=True)
 @dataclass(frozen=True, kw_only=True)
 class Request(ABC, Generic[R]):
+    """A subclass declares its fields as a reply does, and is a frozen dataclass too."""
+
     # The same on every call and sent first, so that providers can cache it.
     instructions: ClassVar[str]
     role: ClassVar[Literal["strong", "reader"]] = "strong"
@@ -41,6 +45,10 @@ class Request(ABC, Generic[R]):
     room: int = 6_000  # tokens that the body may take
     objection: Objection | None = None
     for_weak_model: bool = False  # which follows an example better than a rule
+
+    def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
+        dataclass(frozen=True, kw_only=True)(cls)
 
     @property
     def reply_type(self) -> type[R]:

@@ -1,7 +1,6 @@
 """A summary of one span of an old conversation. It is made once, and only planners see it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from prompts.request import Reply, Request
 from prompts.views import clip
@@ -11,7 +10,6 @@ class Summary(Reply):
     summary: str
 
 
-@dataclass(frozen=True, kw_only=True)
 class SummaryRequest(Request[Summary]):
     role = "reader"
     instructions = (

@@ -1,4 +1,4 @@
-"""The document and the conversation as a model sees them, cut to fit a budget of tokens."""
+"""What a model is shown: numbered lines, and the document and conversation cut to fit."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -20,10 +20,13 @@ from research_core.document.records import Document, Finding, Item, Question, Un
 from research_core.document.wording import own_words, setting_of
 from research_core.each.gists import gists
 from research_core.limits import estimate_tokens
+from research_core.pages import Passage
+from research_core.pages.prose import GOES_ON, speaker_of
 from research_core.text.ranking import relevance
 
 WHOLE_MESSAGES = 10  # the latest ones; older ones are summarised
 THIS_TURN = 3.0  # outweighs any sum of relevance, recency and confidence
+_NEAR = 6  # rows, for the foot of the page before
 
 
 @dataclass(frozen=True)
@@ -39,6 +42,49 @@ def clip(text: str, tokens: int, *, whole_lines: bool = False) -> str:
         return text
     kept = text[: max(0, len(text) * tokens // size - 1)]
     return kept.rpartition("\n")[0] if whole_lines else kept + "…"
+
+
+def numbered(passages: Sequence[Passage]) -> str:
+    """What stands above a line is said once, even if it is also a line itself."""
+    rows, number, last_label, last_heading, last_line = [], 0, "", "", ""
+    for passage in passages:
+        label, first = _label(passage), passage["lines"][0]
+        above = first["context"].splitlines()
+        follows = label == last_label and any(row.endswith(last_line) for row in above[1:])
+        if label != last_label:
+            rows.append(f"# {label}")
+        elif passage.get("is_part") and not follows:
+            rows.append("...")
+        heading = passage.get("heading", "")
+        if heading not in label and heading != last_heading:
+            rows.append(f"## {heading}")
+        said = (last_line if follows else "", first["text"])
+        rows += [row for row in passage["header"].splitlines() if row not in said]
+        if not (follows or passage["header"]) and above[1:] and above[-1] != heading:
+            rows += _lead(above[-1], first["text"], rows[-_NEAR:])
+        for line in passage["lines"]:
+            number += 1
+            rows.append(f"{number} {line['text']}")
+        if passage.get("is_cut"):
+            rows.append("(More rows of this table match, and are not shown.)")
+        last_label, last_heading, last_line = label, heading or first["text"], line["text"]
+    return "\n".join(rows)
+
+
+def _label(passage: Passage) -> str:
+    title, locator, date = (source := passage["source"])["title"], source["locator"], source["date"]
+    is_titled = title == locator or title.endswith(f": {locator}")
+    return " | ".join(filter(None, [title, "" if is_titled else locator, date]))
+
+
+def _lead(before: str, line: str, near: list[str]) -> list[str]:
+    """Who is speaking, or how the sentence began on the page before."""
+    if speaker_of(line):
+        return []
+    if before.endswith(GOES_ON):
+        start = before.removesuffix(f" {GOES_ON}")
+        return [] if any(row.endswith(start) for row in near) else [before]
+    return [speaker + GOES_ON] if (speaker := speaker_of(before)) else []
 
 
 def fitting(rows: Sequence[Weighted], room: int) -> list[Weighted]:

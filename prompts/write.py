@@ -1,7 +1,6 @@
 """The writer's requests. It sees findings, never pages, and returns claims that cite them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from datetime import date
 from typing import Literal
 
@@ -86,7 +85,6 @@ class SectionDraft(Prose):
     covered: list[str]
 
 
-@dataclass(frozen=True, kw_only=True)
 class WritingRequest(Request[R]):
     document: Document
     questions: Sequence[Question]
@@ -139,12 +137,10 @@ def _is_a_figure(question: Question) -> bool:
     return "figure_of" in question or (question["kind"] == "calculation" and not is_select(formula))
 
 
-@dataclass(frozen=True, kw_only=True)
 class WriteRequest(WritingRequest[Draft]):
     instructions = f"Answer the request from the findings (F1, F2...) alone.\n{DRAFT_RULES}"
 
 
-@dataclass(frozen=True, kw_only=True)
 class SectionRequest(WritingRequest[SectionDraft]):
     instructions = f"""\
 Write one section of a report from the findings (F1, F2...) alone, as one to three paragraphs of \
@@ -163,7 +159,6 @@ only for steps or a plain list.
         return f"{super().task()}\nSections: {'; '.join(self.outline)}\nWrite: {self.heading}"
 
 
-@dataclass(frozen=True, kw_only=True)
 class ReportSummaryRequest(WriteRequest):
     instructions = f"""\
 Write the summary that opens a report, from its findings (F1, F2...) alone: as bullets, the \

@@ -19,7 +19,7 @@ from prompts.each import (
     change_text,
 )
 from prompts.request import Reply
-from research_core.document.conclusion import DroppedClaim
+from research_core.document.conclusion import DroppedClaim, objections_to
 from research_core.document.field_tables import FieldTable
 from research_core.each.differences import Change, changes
 from research_core.each.filing import Quoted, Stated
@@ -73,7 +73,8 @@ class FileReader:
         batches = _batches(await asyncio.to_thread(changes, old, new), self.model.room * 9 // 10)
         requests = [ChangesRequest(changes=batch, language=self.language) for batch in batches]
         outcomes = await self.model.ask_all(
-            requests, lambda at, reply: self._explained(batches[at], reply)[1].objections()
+            requests,
+            lambda at, reply: objections_to(self._explained(batches[at], reply)[1].refused),
         )
         rows = []
         for batch, outcome in zip(batches, outcomes, strict=True):
@@ -96,7 +97,7 @@ class FileReader:
         def objections(at: int, reply: R) -> list[str]:
             pointing = self._pointing(parts[at])
             take(pointing, reply)
-            return pointing.objections()
+            return objections_to(pointing.refused)
 
         requests = [
             replace(request, passages=part, part=(number, len(parts)))

@@ -15,9 +15,10 @@ from research_core.document.queries import (
     twin_of,
 )
 from research_core.document.records import Confidence, Method
+from research_core.each.pointing import lines_with
 from research_core.quantities.figures import figures_in
 from research_core.text.ranking import relevance
-from research_core.text.terms import spaced_words, terms
+from research_core.text.terms import terms
 from research_core.tracing.copying import YES_OR_NO, copied
 
 MOST_SUGGESTIONS = 3
@@ -75,12 +76,11 @@ def _unchecked(edits: Edits, answer: list[str], found: list[str]) -> list[str]:
 
 
 def _pointed_at(request: ReadRequest, reading: Reading) -> list[int]:
-    """Weak models find the answer and miscount the lines, so code looks for its very words."""
+    """With the line that has an answer's very words, if the reader names none that does."""
     lines = {number: line["text"] for number, (line, _) in enumerate(request.lines(), 1)}
     found = list(reading.found)
     for value in reading.answer if reading.verdict == "complete" else []:
-        wording = spaced_words(value)
-        holding = [number for number, line in lines.items() if wording in spaced_words(line)]
+        holding = lines_with(value, lines)
         is_by_chance = len(holding) > 1 and value.isdigit()  # as a count would be
         is_sought = terms(value) and value.lower() not in YES_OR_NO and not is_by_chance
         if holding and is_sought and set(holding).isdisjoint(reading.found):

@@ -8,7 +8,6 @@ from typing import Any
 
 from agents.orchestrator.approval import CANCEL, UNCHANGED, ask_user
 from agents.orchestrator.conversation import earlier_messages, summarise_old_messages
-from agents.orchestrator.estimates import estimate_of
 from agents.orchestrator.proposals import OUT_OF_TIME, known_places, proposals_in
 from agents.orchestrator.typed_query import is_typed_query, plan_query
 from nodes.run import Run
@@ -16,16 +15,20 @@ from nodes.state import Update
 from nodes.turn import Turn, failed, halted
 from prompts.outline import Outline, OutlineRequest
 from prompts.plan import Plan, PlanningRequest, PlanRequest
+from research_core.catalogue import Catalogue
 from research_core.document.agenda import pending
 from research_core.document.conclusion import PlanReview
 from research_core.document.edits import Edits
 from research_core.document.plan import Proposal, file_plan, ids_of
 from research_core.document.queries import id_number, questions_by_id
 from research_core.document.questions import goes_through_files, unbraced, with_scope
-from research_core.document.records import Document
+from research_core.document.records import Document, Question
 from research_core.document.user_edits import is_command, steer
+from research_core.each.scope import Estimate, room_for, subjects_of
+from research_core.each.tables import laid_out, unread
 from research_core.errors import ResearchError
 from research_core.text.terms import is_english, terms
+from research_services.protocols import reading_price
 
 PLAIN_QUESTION = 12  # key words at most
 
@@ -133,10 +136,26 @@ def _strays(document: Document, reply: Plan) -> bool:
 async def _estimates(run: Run, request: PlanningRequest[Any], drafted: Drafted) -> dict[str, str]:
     document = drafted.edits.document
     return {
-        question["id"]: await estimate_of(run, document, question, request.places.catalogue)
+        question["id"]: await _estimate(run, document, question, request.places.catalogue)
         for question in pending(document)
         if goes_through_files(question)
     }
+
+
+async def _estimate(run: Run, document: Document, question: Question, files: Catalogue) -> str:
+    subjects = subjects_of(question, files)
+    versions = {path: subject.version for path, subject in subjects.items()}
+    table = laid_out(document, question, versions, fresh=run.settings.fresh)
+    left = [subjects[file["path"]] for file in unread(table) if subjects[file["path"]].files]
+    estimate = Estimate.of([subject.tokens for subject in left], room_for(table, run.settings))
+    count = sum(len(subject.files) for subject in left)
+    about = "at most" if table["kind"] == "changes" else "about"
+    said = f"Files to read: {count:,}. Model calls: {about} {estimate.calls:,}"
+    if not (price := reading_price(await run.context.services.model(run.settings))):
+        return f"{said}, with {estimate.tokens():,} tokens."
+    dollars, limit = estimate.dollars(price), run.limits.cost_usd
+    said += f", for ${dollars:.2f}" if dollars >= 0.01 else ", for less than $0.01"
+    return f"{said}, which is more than --max-cost ${limit:.2f}." if dollars > limit else f"{said}."
 
 
 def _review(run: Run, document: Document, drafted: Drafted, corrected: Drafted | None) -> str:

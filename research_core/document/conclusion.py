@@ -1,5 +1,6 @@
 """How a turn ended, and the object that `--json` prints."""
 
+from collections.abc import Iterable
 from typing import Literal, NotRequired
 
 from typing_extensions import TypedDict
@@ -82,6 +83,11 @@ class Result(Conclusion):
     usage: Usage
     tables: list[ResultTable]
     review: NotRequired[PlanReview]  # when the status is "waiting"
+
+
+def objections_to(refused: Iterable[DroppedClaim]) -> list[str]:
+    """As the model that wrote them is told."""
+    return [f'"{claim["text"]}": {claim["reason"]}' for claim in refused]
 
 
 def labelled(part: PartAnswer) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from research_core.document.conclusion import DroppedClaim
+from research_core.document.conclusion import DroppedClaim, objections_to
 from research_core.document.operations import Operation, apply, refusal
 from research_core.document.operations.closures import Closing
 from research_core.document.queries import (
@@ -64,7 +64,7 @@ class Edits:
     verdicts: Verdicts = field(default_factory=Verdicts)
 
     def objections(self) -> list[str]:
-        return [f'"{claim["text"]}": {claim["reason"]}' for claim in self.refused]
+        return objections_to(self.refused)
 
     def refuse(self, text: str, reason: str) -> None:
         self.refused.append(DroppedClaim(text=text, reason=reason))

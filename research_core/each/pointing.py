@@ -1,7 +1,7 @@
 """A reader points at numbered lines. Code copies them, and holds what was said against them."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from research_core.document.conclusion import DroppedClaim
@@ -61,24 +61,23 @@ class Pointing:
         self.refused.append(DroppedClaim(text=text, reason=reason))
         self.lost.update(names)
 
-    def objections(self) -> list[str]:
-        return [f'"{claim["text"]}": {claim["reason"]}' for claim in self.refused]
-
     def _quotes(self, value: str, numbers: Sequence[int]) -> list[Quoted]:
+        """With a nearby line that has the value's very words, if those that it names do not."""
         shown = sorted({n for n in numbers[:MOST_QUOTES] if 1 <= n <= len(self.lines)})
-        return [self.lines[number - 1] for number in self._corrected(value, shown)]
-
-    def _corrected(self, value: str, numbers: list[int]) -> list[int]:
-        """Weak models find the value and miscount the lines, so code looks for its very words."""
-        wording = spaced_words(value)
-        if not numbers or wording in spaced_words(" ".join(map(self._text, numbers))):
-            return numbers
-        near = range(max(numbers[0] - NEARBY, 1), min(numbers[-1] + NEARBY, len(self.lines)) + 1)
-        holding = [number for number in near if wording in spaced_words(self._text(number))]
-        return sorted([*numbers, *holding[:1]]) if len(wording) > len(" yes ") else numbers
+        wording, named = spaced_words(value), " ".join(map(self._text, shown))
+        if shown and len(wording) > len(" yes ") and wording not in spaced_words(named):
+            near = range(max(shown[0] - NEARBY, 1), min(shown[-1] + NEARBY, len(self.lines)) + 1)
+            shown = sorted([*shown, *lines_with(value, {n: self._text(n) for n in near})[:1]])
+        return [self.lines[number - 1] for number in shown]
 
     def _text(self, number: int) -> str:
         return self.lines[number - 1]["line"]["text"]
+
+
+def lines_with(value: str, lines: Mapping[int, str]) -> list[int]:
+    """Weak models find the value and miscount the lines, so code looks for its very words."""
+    wording = spaced_words(value)
+    return [number for number, text in lines.items() if wording in spaced_words(text)]
 
 
 def _is_copied(value: str, evidence: Sequence[Evidence]) -> bool:

@@ -1,6 +1,6 @@
 """What a reader is shown of a page."""
 
-from prompts.lines import numbered
+from prompts.views import numbered
 from research_core.pages import Heading, Page, Section, Table
 from research_core.passages.excerpts import whole_passages
 from research_services.sources.files.parts import split

@@ -21,7 +21,6 @@ class Fact(Reply):
 FACT = Fact(**GOOD)
 
 
-@dataclass(frozen=True, kw_only=True)
 class Ask(Request[Fact]):
     instructions = "Answer from the sentences."
     question: str = "When did the bridge open?"
