@@ -1,25 +1,37 @@
-"""Limits on the time and the memory of the process that reads files."""
+"""What runs in a second process, within its time and memory. It starts often, so import little."""
 
 import faulthandler
+import gc
+import os
+import pickle
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 
-MAX_MEMORY_MB = 700
+from research_services.readers.parsed import Unreadable
 
-_seconds: float | None = None  # set only in that process, while it reads
+TIMED_OUT = 1  # the exit code of faulthandler's watchdog
+
+_seconds: float | None = None  # set only in that process
 
 
-@contextmanager
-def watched(seconds: float) -> Iterator[None]:
+def serve() -> None:
+    """Reply to each order on standard input, until that ends."""
     global _seconds
-    _seconds = seconds
-    renew(MAX_MEMORY_MB)
+    sys.setrecursionlimit(20_000)  # unclosed tags nest deeply
+    gc.set_threshold(50_000)  # a long table is many objects and no garbage
+    replies, sys.stdout = sys.stdout.buffer, sys.stderr
     try:
-        yield
+        while True:
+            function, arguments, (_seconds, memory_mb) = pickle.load(sys.stdin.buffer)
+            renew(memory_mb)
+            try:
+                pickle.dump(function(*arguments), replies)
+            except Unreadable as error:
+                pickle.dump(error, replies)
+            replies.flush()
+            faulthandler.cancel_dump_traceback_later()
     finally:
-        _seconds = None
-        faulthandler.cancel_dump_traceback_later()
+        os._exit(TIMED_OUT + 1)
 
 
 def renew(memory_mb: int) -> None:

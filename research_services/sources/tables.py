@@ -18,9 +18,9 @@ from research_core.tables.columns import sql_name
 from research_core.tables.describe import described, key_of, tables_in
 from research_core.tables.names import Offered, stems_of, under
 from research_core.tables.results import Outcome
+from research_services.readers.workers import Pool
 from research_services.sources.files.cache import code_version
 from research_services.sources.files.source import FileSource
-from research_services.tables.process import in_thread
 from research_services.tables.store import Damaged, TableStore
 
 DATA_KINDS = frozenset(("csv", "tsv", "xlsx", "xls", "ods", "parquet", "jsonl", "ndjson"))
@@ -100,20 +100,18 @@ class Tables:
         given: Sequence[str],
     ) -> Outcome:
         """`built` are tables that the research itself has made. Raises `BadQuery`."""
-        with suppress(Damaged):
-            return await self._query(statement, offered, built, given)
-        return await self._query(statement, offered, built, given)
-
-    async def _query(
-        self,
-        statement: str,
-        offered: Mapping[str, Offered],
-        built: Mapping[str, Table],
-        given: Sequence[str],
-    ) -> Outcome:
         keys = {name: table.entry.key for name, table in offered.items()}
         keys |= {name: key_of(table) for name, table in built.items()}
-        at_hand = {keys[name]: table for name, table in built.items()}
+
+        async def attempt() -> Outcome:
+            await self._load(offered, {keys[name]: table for name, table in built.items()})
+            return await Pool().do(lambda job: self._store.query(statement, keys, given, job))
+
+        with suppress(Damaged):
+            return await attempt()
+        return await attempt()
+
+    async def _load(self, offered: Mapping[str, Offered], at_hand: dict[str, Table]) -> None:
         for address in {table.source["address"] for table in offered.values()}:
             wanted = {t.entry.key for t in offered.values() if t.source["address"] == address}
             if not (missing := {key for key in wanted if not self._store.has(key)}):
@@ -122,8 +120,7 @@ class Tables:
                 await self._files.load_tables(file.path, missing)
             at_hand |= {o.entry.key: t for o, t in self._of_page(address) if o.entry.key in missing}
         if new := {key: table for key, table in at_hand.items() if not self._store.has(key)}:
-            await in_thread(lambda check: self._store.put(new, check))
-        return await in_thread(lambda check: self._store.query(statement, keys, given, check))
+            await Pool().do(lambda job: self._store.put(new, job))
 
     @property
     def _catalogue(self) -> Catalogue:

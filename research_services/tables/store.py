@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from shutil import rmtree
+from typing import Any
 
 from research_core.catalogue import TableEntry
 from research_core.errors import ResearchError
@@ -14,7 +15,8 @@ from research_core.tables.results import Outcome
 from research_core.tables.statement import BadQuery
 from research_core.text.terms import Sought
 from research_services.readers.parsed import ParsedFile, Unreadable
-from research_services.tables.process import MAX_MEMORY_MB, Check, run_capped
+from research_services.readers.workers import Job
+from research_services.tables.process import MAX_MEMORY_MB, in_database
 
 GRID_SUFFIXES = (".csv", ".tsv", ".xlsx")  # loaded straight from disk when they are large
 RECORD_SUFFIXES = (".parquet", ".jsonl", ".ndjson")  # always
@@ -30,7 +32,7 @@ class Damaged(ResearchError):
 
 
 class TableStore:
-    """`check` is called as the work goes on, and ends it by raising."""
+    """Its methods block, until they are done or their `job` is stopped."""
 
     def __init__(self, home: Path, code_version: int) -> None:
         self._folder = home / "tables" / f"{code_version:x}"
@@ -38,20 +40,20 @@ class TableStore:
     def has(self, key: str) -> bool:
         return self._file(key).is_file()
 
-    def put(self, tables: Mapping[str, Table], check: Check) -> None:
+    def put(self, tables: Mapping[str, Table], job: Job) -> None:
         """Load tables that a reader gave, by their keys."""
         try:
             with self._loading():
                 files = {self._file(key): table for key, table in tables.items()}
-                run_capped("loading.load_tables", LOAD_SECONDS, check, files)
+                _capped(job, LOAD_SECONDS, "loading.load_tables", files)
         except Unreadable as problem:
             raise BadQuery(f"A table cannot be loaded: {problem}.") from None
 
-    def put_file(self, path: Path, key: str, check: Check) -> tuple[list[TableEntry], ParsedFile]:
+    def put_file(self, path: Path, key: str, job: Job) -> tuple[list[TableEntry], ParsedFile]:
         """Straight from disk. Gives its tables, and the file cut to their first rows."""
         with self._loading():
-            loaded: tuple[list[TableEntry], ParsedFile] = run_capped(
-                "loading.load_file", LOAD_SECONDS, check, path, self._folder, key
+            loaded: tuple[list[TableEntry], ParsedFile] = _capped(
+                job, LOAD_SECONDS, "loading.load_file", path, self._folder, key
             )
         return loaded
 
@@ -62,7 +64,7 @@ class TableStore:
                 path.unlink()
 
     def query(
-        self, statement: str, keys: Mapping[str, str], given: Sequence[str], check: Check
+        self, statement: str, keys: Mapping[str, str], given: Sequence[str], job: Job
     ) -> Outcome:
         """`keys` are the only tables that it can read, by name. `given` may supply constants."""
         if len(statement) > LONGEST_STATEMENT:
@@ -70,8 +72,8 @@ class TableStore:
         files = {name: self._file(key) for name, key in keys.items()}
         try:
             with self._reading(files.values()):
-                outcome: Outcome = run_capped(
-                    "running.run", QUERY_SECONDS, check, statement, files, given
+                outcome: Outcome = _capped(
+                    job, QUERY_SECONDS, "running.run", statement, files, given
                 )
         except TimeoutError:
             raise BadQuery(f"It took more than {QUERY_SECONDS} seconds.") from None
@@ -79,12 +81,12 @@ class TableStore:
             raise BadQuery(f"It needs more than {MAX_MEMORY_MB:,} MB of memory.") from None
         return outcome
 
-    def find(self, words: Sequence[tuple[str, Sequence[Sought]]], check: Check) -> list[Table]:
+    def find(self, words: Sequence[tuple[str, Sequence[Sought]]], job: Job) -> list[Table]:
         """The rows that best match, for each table by its key."""
         searches = [(self._file(key), sought) for key, sought in words]
         try:
             with self._reading([file for file, _ in searches]):
-                rows: list[Table] = run_capped("finding.best_rows", FIND_SECONDS, check, searches)
+                rows: list[Table] = _capped(job, FIND_SECONDS, "finding.best_rows", searches)
         except (TimeoutError, MemoryError):
             raise ResearchError("The tables are too large to search; ask with a SELECT.") from None
         return rows
@@ -133,3 +135,7 @@ class TableStore:
                     rmtree(path)
                 elif age > KEPT_DAYS * 86_400:
                     path.unlink()
+
+
+def _capped(job: Job, seconds: float, name: str, *arguments: object) -> Any:
+    return job.run_apart(in_database, name, *arguments, caps=(seconds, MAX_MEMORY_MB))

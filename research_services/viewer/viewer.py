@@ -1,6 +1,5 @@
 """Opens cited files in the readers' processes, where a parser can do no harm."""
 
-import asyncio
 import re
 from collections.abc import Sequence
 from pathlib import Path
@@ -8,7 +7,7 @@ from pathlib import Path
 from research_core.pages import Citation
 from research_services.readers import formats
 from research_services.readers.parsed import Unreadable
-from research_services.sources.files.pool import Job, Pool
+from research_services.readers.workers import Job, Pool
 from research_services.sources.files.walk import file_version
 from research_services.viewer.matching import Sought
 from research_services.viewer.picture import Picture, picture_of
@@ -23,14 +22,10 @@ class Viewer:
         self, source: Citation, quotes: Sequence[Sought], number: int | None = None
     ) -> Picture | Excerpt:
         """The cited page or section, or the one with this number. Raises `Unreadable`."""
-        job = Job(self._pool)
-        try:
-            return await asyncio.to_thread(_view, job, source, quotes, number)
-        finally:
-            job.stop()  # cancelling a task does not stop its thread
+        return await self._pool.do(lambda job: _view(job, source, quotes, number))
 
     async def aclose(self) -> None:
-        await asyncio.to_thread(self._pool.close)
+        await self._pool.aclose()
 
 
 def _view(

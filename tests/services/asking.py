@@ -1,7 +1,6 @@
 """A small request, and a chat model wired to a fake server, for the tests of models."""
 
 from contextlib import asynccontextmanager
-from dataclasses import dataclass
 from datetime import date
 
 from prompts.request import Reply, Request
@@ -37,7 +36,6 @@ class Read(Ask):
     role = "reader"
 
 
-@dataclass(frozen=True, kw_only=True)
 class AskToday(Ask):
     today: date
 

@@ -11,7 +11,7 @@ import pytest
 
 from research_core.errors import ResearchError, WrongCall
 from research_services.environment import Environment
-from research_services.readers import formats, worker
+from research_services.readers import formats, workers
 from research_services.sources.files import source as files
 from research_services.sources.files import update
 from research_services.sources.files.source import FileSource
@@ -179,7 +179,7 @@ async def test_skipped_files_are_named_on_every_run(notices):
 
 
 async def test_a_file_that_takes_too_long_costs_only_itself(monkeypatch, notices):
-    monkeypatch.setattr(worker, "MAX_SECONDS", 0.001)
+    monkeypatch.setattr(workers, "MAX_SECONDS", 0.001)
     write({"a.html": "<p>otter" * 200_000, "b.txt": "Otter."})
     assert await names("otter") == ["b.txt"]
     assert "Skipped a.html: it takes more than 0.001 seconds to read; split it." in notices

@@ -8,8 +8,7 @@ from prompts.catalogue import catalogue_view
 from research_core.errors import WrongCall
 from research_core.limits import estimate_tokens
 from research_core.named_files import named_files
-from research_services.readers import formats
-from research_services.sources.files import pool
+from research_services.readers import formats, workers
 from tests.services.samples import drawn, pdf
 from tests.services.test_file_source import source, write
 
@@ -160,7 +159,7 @@ async def test_a_subfolder_or_a_copy_is_not_parsed_again(monkeypatch, tmp_path):
     write({"sub/a.pdf": pdf(drawn("Otters eat fish.")), "sub/b.txt": "Cats."})
     await best("otters")
     shutil.copytree("docs", "copy")
-    monkeypatch.setattr(pool.Job, "run", None)
+    monkeypatch.setattr(workers.Job, "run", None)
     monkeypatch.setattr(formats, "skim", None)
     for folder in ("docs/sub", "copy/sub"):
         (page,) = await source(folder).search("otters")

@@ -5,6 +5,7 @@ import pytest
 from research_core.pages import Table
 from research_core.tables.describe import described_alone
 from research_core.tables.statement import BadQuery
+from research_services.readers.workers import Job, Pool
 from research_services.tables import loading, running, store
 from tests.queries import Tables
 
@@ -135,5 +136,5 @@ def test_the_process_is_capped(tables, tmp_path, monkeypatch, seconds, condition
     monkeypatch.setattr(kept, "_file", tables.files.get)
     with pytest.raises(BadQuery, match=reason):
         kept.query(
-            f"SELECT count(*) FROM sales WHERE {condition}", {"sales": "sales"}, [], lambda: None
+            f"SELECT count(*) FROM sales WHERE {condition}", {"sales": "sales"}, [], Job(Pool())
         )

@@ -20,10 +20,10 @@ from research_core.tables.names import with_table_names
 from research_services.notices import notify, notify_once
 from research_services.readers.formats import FORMAT_NAMES
 from research_services.readers.parsed import printable
+from research_services.readers.workers import Job
 from research_services.sources.files import own_reports
 from research_services.sources.files.cache import Cache, code_version
 from research_services.sources.files.index import Index, Stored, is_damage
-from research_services.sources.files.pool import Job
 from research_services.sources.files.update import SAVE_SECONDS, update
 from research_services.sources.files.walk import Listing, resolve, walk
 from research_services.tables.store import TableStore

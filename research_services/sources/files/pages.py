@@ -10,9 +10,9 @@ from pydantic import TypeAdapter
 from research_core.pages import Page, Section
 from research_services.readers import formats
 from research_services.readers.parsed import ParsedFile, Unreadable
+from research_services.readers.workers import Job
 from research_services.sources.files.cache import Cache
 from research_services.sources.files.index import Stored
-from research_services.sources.files.pool import Job
 from research_services.sources.files.prepared import tokens_in
 from research_services.sources.files.walk import file_version
 

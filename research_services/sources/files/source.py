@@ -1,6 +1,5 @@
 """The user's own files as a source. Paths are relative, as the catalogue gives them."""
 
-import asyncio
 import math
 import sqlite3
 import time
@@ -14,12 +13,12 @@ from research_core.pages import Page
 from research_core.tables.names import stems_of, under
 from research_services.environment import Environment
 from research_services.notices import notify_once
-from research_services.readers.parsed import ParsedFile, Unreadable, printable
+from research_services.readers.parsed import Unreadable, printable
+from research_services.readers.workers import Job, Pool
 from research_services.sources.files.folder import Folder
 from research_services.sources.files.index import Index, Stored
-from research_services.sources.files.pages import Wanted, pages_of, whole, within
+from research_services.sources.files.pages import Wanted, pages_of, within
 from research_services.sources.files.places import numbers_of
-from research_services.sources.files.pool import Job, Pool
 from research_services.sources.files.ranking import rank
 from research_services.sources.files.tables import entries_of, found_rows, load
 from research_services.sources.files.walk import file_version
@@ -107,10 +106,6 @@ class FileSource:
             for p in places
         ]
 
-    async def document(self, path: str) -> ParsedFile:
-        """With every page laid out and no table cut."""
-        return await self._whole(path, partial(whole, cache=self._folder.cache))
-
     async def tables(self, path: str) -> tuple[TableEntry, ...]:
         """With those of a PDF, which the catalogue lacks: finding them takes laying it out."""
         if (entry := self._folder.files[path].entry).kind != "pdf" or entry.tables:
@@ -124,7 +119,7 @@ class FileSource:
         await self._whole(path, partial(load, keys=keys, cache=folder.cache, store=folder.store))
 
     async def aclose(self) -> None:
-        await asyncio.to_thread(self._pool.close)
+        await self._pool.aclose()
 
     async def _whole(self, path: str, work: Callable[..., T]) -> T:
         try:
@@ -161,20 +156,17 @@ class FileSource:
         return catalogue
 
     async def _do(self, work: Callable[[Job], T]) -> T:
-        job = Job(self._pool)
 
-        def work_and_tidy() -> T:
+        def work_and_tidy(job: Job) -> T:
             try:
                 return work(job)
             finally:
                 self._pool.close(keep=1)  # a process takes longer to start than a page to lay out
 
         try:
-            return await asyncio.to_thread(work_and_tidy)
+            return await self._pool.do(work_and_tidy)
         except (OSError, sqlite3.Error) as error:
             raise ResearchError(self._why_not(error)) from error
-        finally:
-            job.stop()  # cancelling a task does not stop its thread
 
     def _why_not(self, error: Exception) -> str:
         if getattr(error, "sqlite_errorname", "") == "SQLITE_ERROR":

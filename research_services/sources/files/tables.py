@@ -17,10 +17,10 @@ from research_core.text.terms import sought_words
 from research_services.notices import notify
 from research_services.readers import formats
 from research_services.readers.parsed import Unreadable, long_parts
+from research_services.readers.workers import Job
 from research_services.sources.files.cache import Cache, content_key
 from research_services.sources.files.index import Index, Stored
 from research_services.sources.files.pages import whole
-from research_services.sources.files.pool import Job
 from research_services.sources.files.prepared import Prepared, prepared_from, terms_by_line
 from research_services.sources.files.walk import File, file_version
 from research_services.tables.store import Damaged, TableStore
@@ -53,7 +53,7 @@ def large_key(file: File) -> str:
 def load_large(file: File, key: str, store: TableStore, job: Job) -> Prepared:
     """Straight from disk. A table's first rows stand for it in the index."""
     notify(f"Loading {file.name}. This is done once.")
-    tables, parsed = store.put_file(Path(file.path), key, job.check)
+    tables, parsed = store.put_file(Path(file.path), key, job)
     if file_version(file.path) != file.version:
         store.forget(key)
         raise Unreadable("it changed while it was being read")
@@ -74,7 +74,7 @@ def load(file: Stored, keys: Collection[str], cache: Cache, store: TableStore, j
         return
     placed = enumerate(tables_in(whole(file, cache, job).sections))
     tables = {f"{file.key}-{at}": each.table for at, each in placed}
-    store.put({key: tables[key] for key in keys}, job.check)
+    store.put({key: tables[key] for key in keys}, job)
 
 
 def found_rows(
@@ -91,7 +91,7 @@ def found_rows(
             if not store.has(table.key):
                 _load_again(file, store, job)
         words = [(table.key, sought_words(query, file.entry.language)) for file, table in cut]
-        return store.find(words, job.check)
+        return store.find(words, job)
 
     try:
         results = search()

@@ -12,9 +12,9 @@ from pydantic import TypeAdapter
 from research_services.notices import notify
 from research_services.readers import formats
 from research_services.readers.parsed import TooLarge, Unreadable
+from research_services.readers.workers import CORES, Job
 from research_services.sources.files.cache import Cache, content_key
 from research_services.sources.files.index import Index
-from research_services.sources.files.pool import CORES, Job
 from research_services.sources.files.prepared import Prepared, prepare
 from research_services.sources.files.tables import is_large, large_key, load_large
 from research_services.sources.files.walk import File

@@ -10,7 +10,7 @@ from research_core.pages import Page
 from research_services.notices import notify_once
 from research_services.readers.formats import FORMAT_NAMES, SUFFIXES, read
 from research_services.readers.parsed import ParsedFile, Unreadable, label
-from research_services.readers.worker import Worker
+from research_services.readers.workers import Pool
 from research_services.sources.web.download import Download
 from research_services.sources.web.pages import absolute
 
@@ -34,7 +34,7 @@ class PageReader:
     """Reads one thing at a time. Raises `Unopened` for what cannot be read."""
 
     def __init__(self) -> None:
-        self._worker = Worker()
+        self._pool = Pool()
         self._turn = asyncio.Lock()
 
     async def read(self, download: Download) -> list[Page]:
@@ -50,19 +50,14 @@ class PageReader:
         return _pages(parsed, address, address)
 
     async def aclose(self) -> None:
-        await asyncio.to_thread(self._worker.close)
+        await self._pool.aclose()
 
     async def _parse(self, data: bytes, name: str) -> ParsedFile:
-        async with self._turn:
-            worker = self._worker
-            try:
-                return await asyncio.to_thread(worker.run, read, data, name)
-            except Unreadable as error:
-                raise Unopened(str(error)) from None
-            except asyncio.CancelledError:
-                worker.stop()
-                self._worker = Worker()
-                raise
+        try:
+            async with self._turn:
+                return await self._pool.do(lambda job: job.run(read, data, name))
+        except Unreadable as error:
+            raise Unopened(str(error)) from None
 
 
 def one_page(pages: list[Page]) -> Page:
