@@ -130,7 +130,8 @@ def _strays(document: Document, reply: Plan) -> bool:
     (lookup,) = reply.lookups
     planned = [lookup.ask, *lookup.words, *lookup.where, *(each.ask for each in reply.calculations)]
     kept = asked.intersection(terms(" ".join(planned)))
-    return is_english(request) and len(asked) <= PLAIN_QUESTION and 3 * len(kept) < len(asked)
+    shares_little = len(kept) < 2 and 3 * len(kept) < len(asked)
+    return is_english(request) and len(asked) <= PLAIN_QUESTION and shares_little
 
 
 async def _estimates(run: Run, request: PlanningRequest[Any], drafted: Drafted) -> dict[str, str]:
