@@ -11,7 +11,7 @@ from research_core.document.places import FILES
 from research_core.each.scope import subjects_of
 from research_core.errors import ResearchError, WrongCall, is_lasting
 from research_core.limits import read_tokens, usage
-from research_core.pages.offers import Offer
+from research_core.pages.page import Offer
 from research_core.steps import Step
 from research_core.text.plain import plain_text
 from research_services.lookups.excerpts import Excerpts, Wanted

@@ -24,7 +24,7 @@ from research_core.document.operations import Operation
 from research_core.document.records import Document, Method
 from research_core.limits import Usage, add_usage, usage
 from research_core.pages import Passage
-from research_core.pages.offers import Offer
+from research_core.pages.page import Offer
 from research_core.steps import Step
 
 Route = Literal["search", "file", "calculate", "reflect", "conclude"]

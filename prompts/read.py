@@ -10,7 +10,7 @@ from prompts.views import clip, numbered
 from research_core.document.records import Question
 from research_core.limits import estimate_tokens
 from research_core.pages import Citation, Line, Passage
-from research_core.pages.offers import Offer
+from research_core.pages.page import Offer
 
 
 class Gap(Reply):

@@ -28,7 +28,7 @@ from research_app.protocols import Choices, refuse_stray_reply
 from research_app.results import is_finished, result_of
 from research_app.threads.history import checkpoint_of
 from research_app.threads.sqlite import checkpointer, copy_checkpoints, library_store, savepoint
-from research_app.threads.thread import Summary, Thread, Unfinished, all_threads
+from research_app.threads.thread import Thread, ThreadInfo, Unfinished, all_threads
 from research_core.document.conclusion import Result
 from research_core.document.queries import empty_document
 from research_core.document.questions import checked_question
@@ -210,7 +210,7 @@ _NOTHING = object()
 _SOURCES = ("docs", "search")
 
 
-def _title(before: Summary | None, message: str | None) -> str:
+def _title(before: ThreadInfo | None, message: str | None) -> str:
     """The thread's latest question, which an edit or a resume does not change."""
     if before and (not message or is_command(message) or message.lower() == RESUME):
         return before["question"]

@@ -20,7 +20,7 @@ from prompts.each import (
 )
 from prompts.request import Reply
 from research_core.document.conclusion import DroppedClaim, objections_to
-from research_core.document.field_tables import FieldTable
+from research_core.document.tables import FieldTable
 from research_core.each.differences import Change, changes
 from research_core.each.filing import Quoted, Stated
 from research_core.each.pointing import Pointing

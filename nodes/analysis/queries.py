@@ -18,7 +18,7 @@ from research_core.document.records import Question
 from research_core.errors import ResearchError
 from research_core.limits import WRITERS_SHARE
 from research_core.pages import Citation, Line
-from research_core.pages.offers import PageOffer
+from research_core.pages.page import PageOffer
 from research_core.pages.tables import is_row, write_row
 from research_core.tables import filing
 from research_core.tables.binding import bind, table_of

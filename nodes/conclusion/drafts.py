@@ -7,8 +7,13 @@ from nodes.run import Run
 from nodes.runtime.model_calls import Failure
 from prompts.check import LIKELIEST
 from prompts.write import Draft, DraftClaim, DraftTable, Prose, SectionDraft, SectionRequest
-from research_core.document.cited_tables import CitedTable, TableCell
-from research_core.document.conclusion import Claim, DroppedClaim, PartAnswer, labelled
+from research_core.document.conclusion import (
+    Claim,
+    DroppedClaim,
+    PartAnswer,
+    labelled,
+    objections_to,
+)
 from research_core.document.coverage import UNREAD
 from research_core.document.edits import Edits
 from research_core.document.queries import (
@@ -19,6 +24,7 @@ from research_core.document.queries import (
     grounds,
 )
 from research_core.document.records import Document
+from research_core.document.tables import CitedTable, TableCell
 from research_core.tracing.copying import copied
 
 EMPTY = "–"
@@ -39,7 +45,7 @@ class Written:
     parts: list[PartAnswer] = field(default_factory=list)
 
     def objections(self) -> list[str]:
-        return [f'"{claim["text"]}": {claim["reason"]}' for claim in self.dropped]
+        return objections_to(self.dropped)
 
     def cited(self) -> list[str]:
         cells = [cell for table in self.tables for row in table["rows"] for cell in row]

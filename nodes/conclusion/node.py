@@ -16,10 +16,8 @@ from research_core.answer.markdown import render_markdown
 from research_core.answer.tables import tables_for
 from research_core.catalogue import Catalogue
 from research_core.document.agenda import BARREN_ROUNDS, pending
-from research_core.document.cited_tables import CitedTable
 from research_core.document.conclusion import Conclusion, Coverage, Status
 from research_core.document.coverage import coverage_of, joined
-from research_core.document.field_tables import FieldTable
 from research_core.document.queries import (
     asked_this_turn,
     complete_ids,
@@ -29,6 +27,7 @@ from research_core.document.queries import (
     with_ancestors,
 )
 from research_core.document.records import Document
+from research_core.document.tables import CitedTable, FieldTable
 from research_core.each.tables import table_coverage
 from research_core.errors import ResearchError, StopReason
 from research_services.sources.files.versions import files_version

@@ -16,7 +16,6 @@ from prompts.write import (
     WriteRequest,
 )
 from research_core.answer.wording import wording
-from research_core.document.cited_tables import CitedTable
 from research_core.document.conclusion import Claim, PartAnswer
 from research_core.document.queries import (
     active_findings,
@@ -29,6 +28,7 @@ from research_core.document.queries import (
 )
 from research_core.document.query_results import is_table
 from research_core.document.records import Document, Finding
+from research_core.document.tables import CitedTable
 from research_core.document.wording import own_words
 from research_core.each.gists import worth_writing_from
 from research_core.each.showing import files_named, short_answer_of

@@ -13,7 +13,7 @@ from research_app.batch.budget import LIMITS, Budget, usage_of
 from research_app.batch.ledger import Ledger, RowState, open_ledger
 from research_app.batch.output import Answered, answers_lost, check_output, write_output
 from research_app.batch.progress import Display, say, tally
-from research_app.batch.rows import Row, read_rows
+from research_app.batch.rows import InputRow, read_rows
 from research_app.batch.runner import Runner
 from research_app.connect import open_driver
 from research_app.destination import Destination
@@ -76,7 +76,7 @@ class Batch:
             say(f"Wrote {self.out.path}: {tally(counts, ledger.spent())}.")
         return 1 if counts["failed"] or counts["pending"] else 3 if counts["waiting"] else 0
 
-    async def _research(self, rows: Sequence[Row], ledger: Ledger) -> None:
+    async def _research(self, rows: Sequence[InputRow], ledger: Ledger) -> None:
         states = {row.question: ledger.entry(row.question).state for row in rows if not row.problem}
         to_do = [question for first in _ORDER for question in states if states[question] == first]
         # Their answers say to raise a limit, so naming that limit takes them further.
@@ -102,7 +102,7 @@ class Batch:
             flag = flag_of(budget.closed_by)
             say(f"The batch has used up {flag}; raise it and run the command again.")
 
-    def _answers_lost(self, rows: Sequence[Row], ledger: Ledger) -> int:
+    def _answers_lost(self, rows: Sequence[InputRow], ledger: Ledger) -> int:
         """By writing an unfinished run over an earlier batch's output."""
         asked = {row.question for row in rows if not row.problem}
         done = {question for question in asked if ledger.entry(question).state == "done"}
@@ -135,7 +135,7 @@ class Batch:
         )
 
     def _outcomes(
-        self, rows: Sequence[Row], ledger: Ledger, counts: Counter[RowState]
+        self, rows: Sequence[InputRow], ledger: Ledger, counts: Counter[RowState]
     ) -> Iterator[Answered]:
         seen = set()
         for row in rows:
@@ -146,7 +146,7 @@ class Batch:
             counts[state] += 1
             yield row, state, result | {"question": row.question}
 
-    def _outcome(self, row: Row, ledger: Ledger) -> tuple[RowState, Result]:
+    def _outcome(self, row: InputRow, ledger: Ledger) -> tuple[RowState, Result]:
         if row.problem:
             return "failed", without_answer("", "failed", "wrong_call", row.problem)
         entry = ledger.entry(row.question)

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from research_app.batch.ledger import RowState
-from research_app.batch.rows import Row
+from research_app.batch.rows import InputRow
 from research_app.destination import Destination
 from research_app.reports.sheets import BYTE_ORDER_MARK, csv_cell
 from research_core.document.conclusion import Result
@@ -15,7 +15,7 @@ from research_core.document.queries import quoted_roots
 from research_core.errors import WrongCall
 from research_core.limits import Usage
 
-Answered = tuple[Row, RowState, Result]
+Answered = tuple[InputRow, RowState, Result]
 
 _OF_THE_RESULT = ("question", "status", "short_answer", "answer")
 COLUMNS = (*_OF_THE_RESULT, "sources", "state", "stop_reason", "thread", *Usage.__annotations__)
@@ -41,7 +41,7 @@ def answers_lost(out: Path, done: Iterable[str]) -> int:
     return len(had - set(map(csv_cell, done)))
 
 
-def write_output(out: Destination, rows: Sequence[Row], outcomes: Iterable[Answered]) -> None:
+def write_output(out: Destination, rows: Sequence[InputRow], outcomes: Iterable[Answered]) -> None:
     with out.opened() as raw:
         file = codecs.getwriter("utf-8")(raw)
         if out.path.suffix.lower() == ".csv":
@@ -53,7 +53,7 @@ def write_output(out: Destination, rows: Sequence[Row], outcomes: Iterable[Answe
 
 
 def _write_table(
-    file: codecs.StreamWriter, rows: Sequence[Row], outcomes: Iterable[Answered]
+    file: codecs.StreamWriter, rows: Sequence[InputRow], outcomes: Iterable[Answered]
 ) -> None:
     carried = list(dict.fromkeys(name for row in rows for name in row.others))
     taken = {"row", *COLUMNS}

@@ -28,14 +28,14 @@ _HEADER = re.compile(r"[#\s]*questions?[:*\s]*", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)
-class Row:
+class InputRow:
     line: int  # where it starts in the file
     question: str
     others: dict[str, Any] = field(default_factory=dict)  # its other columns or keys
     problem: str = ""  # why it cannot be researched
 
 
-def read_rows(path: Path) -> list[Row]:
+def read_rows(path: Path) -> list[InputRow]:
     with path.open("rb") as file:
         data = file.read(MAX_BYTES + 1)
     if len(data) > MAX_BYTES:
@@ -52,7 +52,7 @@ def read_rows(path: Path) -> list[Row]:
     return rows
 
 
-def _rows(text: str, path: Path) -> Iterable[Row]:
+def _rows(text: str, path: Path) -> Iterable[InputRow]:
     suffix, text = path.suffix.lower(), _FENCE.sub("", text)
     if suffix in _JSON or re.match(r'\s*(\[\s*)?\{\s*"', text):
         return _json_rows(text)
@@ -68,14 +68,14 @@ def _rows(text: str, path: Path) -> Iterable[Row]:
     return (_row(number, line, {}) for number, line in _lines(text))
 
 
-def _row(line: int, question: str, others: dict[str, Any]) -> Row:
+def _row(line: int, question: str, others: dict[str, Any]) -> InputRow:
     question = " ".join(question.split())
     try:
         question = checked_question(question)
     except WrongCall as error:
-        return Row(line, question, others, str(error))
+        return InputRow(line, question, others, str(error))
     edit = "This is an edit, and a batch takes only questions." if is_command(question) else ""
-    return Row(line, question, others, edit)
+    return InputRow(line, question, others, edit)
 
 
 def _lines(text: str) -> Iterator[tuple[int, str]]:
@@ -88,7 +88,7 @@ def _question_column(names: list[str]) -> int | None:
     return named[0] if named else None
 
 
-def _json_rows(text: str) -> Iterator[Row]:
+def _json_rows(text: str) -> Iterator[InputRow]:
     whole = _parsed(text)
     if isinstance(whole, list | dict):  # an array, or one object over several lines
         items = whole if isinstance(whole, list) else [whole]
@@ -103,15 +103,15 @@ def _parsed(text: str) -> object:
         return None
 
 
-def _json_row(line: int, item: object) -> Row:
+def _json_row(line: int, item: object) -> InputRow:
     if isinstance(item, str):
         return _row(line, item, {})
     if not isinstance(item, dict):
-        return Row(line, "", {}, 'This is not JSON such as {"question": "..."}.')
+        return InputRow(line, "", {}, 'This is not JSON such as {"question": "..."}.')
     column = _question_column(list(item))
     question = None if column is None else item.pop(list(item)[column])
     if not isinstance(question, str):
-        return Row(line, "", item, 'This has no text under "question".')
+        return InputRow(line, "", item, 'This has no text under "question".')
     return _row(line, question, item)
 
 
@@ -130,7 +130,7 @@ def _dialect(delimiter: str) -> dict[str, Any]:
     return {"delimiter": delimiter, "skipinitialspace": True}
 
 
-def _table_rows(text: str, delimiter: str) -> Iterator[Row]:
+def _table_rows(text: str, delimiter: str) -> Iterator[InputRow]:
     records = _records(text, delimiter)
     for _, header in records:
         if (column := _question_column(header)) is not None:
@@ -145,7 +145,7 @@ def _table_rows(text: str, delimiter: str) -> Iterator[Row]:
         question = others.pop(names[column])
         if any(cells[len(names) :]):
             problem = f"This has more cells than the header; quote each that holds {delimiter!r}."
-            yield Row(line, question, others, problem)
+            yield InputRow(line, question, others, problem)
         else:
             yield _row(line, question, others)
 

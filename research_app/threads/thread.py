@@ -38,7 +38,7 @@ class Unfinished(TypedDict):
     reply: NotRequired[str]  # to the plan that waited for review
 
 
-class Summary(TypedDict):
+class ThreadInfo(TypedDict):
     format_version: int
     thread: str
     question: str  # the latest
@@ -48,7 +48,7 @@ class Summary(TypedDict):
     unfinished: NotRequired[Unfinished]
 
 
-def first_question(summary: Summary) -> str:
+def first_question(summary: ThreadInfo) -> str:
     return summary.get("first_question", summary["question"])
 
 
@@ -79,7 +79,7 @@ class Thread:
     def exists(self) -> bool:
         return (self.folder / "thread.json").is_file()
 
-    def summary(self) -> Summary:
+    def summary(self) -> ThreadInfo:
         if not self.exists():
             raise WrongCall(f"There is no thread {self.name}; `research threads` lists them.")
         summary = self._read("thread.json")
@@ -91,7 +91,7 @@ class Thread:
         own = str(summary.get("thread"))
         if own != self.name and own.casefold() == self.name.casefold():  # as macOS and Windows do
             raise WrongCall(f"There is no thread {self.name} (did you mean {own}?).")
-        return cast(Summary, summary)
+        return cast(ThreadInfo, summary)
 
     def is_in_first_run(self) -> bool:
         """If so, its summary still holds its question and its sources."""
@@ -121,7 +121,7 @@ class Thread:
         first = next(iter(result["research_document"]["requests"]), result["question"])
         self._write("thread.json", self._summary(first, result["question"], result["status"]))
 
-    def restore(self, summary: Summary | None) -> None:
+    def restore(self, summary: ThreadInfo | None) -> None:
         """Undo `begin`, after a call that was refused."""
         if summary:
             self._write("thread.json", summary)
@@ -186,8 +186,8 @@ class Thread:
 
         return FileLock(self.home / "locks" / f"{self.name}.lock", thread_local=False)
 
-    def _summary(self, first: str, question: str, status: str) -> Summary:
-        return Summary(
+    def _summary(self, first: str, question: str, status: str) -> ThreadInfo:
+        return ThreadInfo(
             format_version=FORMAT_VERSION,
             thread=self.name,
             question=question,

@@ -1,9 +1,8 @@
 """A table that fills in as files are read: a card for its heading, and one for each file."""
 
 from research_app.ui.cards import Card, Changes
-from research_core.document.cited_tables import TableCell
-from research_core.document.field_tables import FieldRow, FieldTable, FileRows
 from research_core.document.records import Document
+from research_core.document.tables import FieldRow, FieldTable, FileRows, TableCell
 from research_core.each.tables import name_of, unread
 from research_core.text.plain import plain_text
 from research_services.notices import Values

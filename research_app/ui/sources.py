@@ -13,7 +13,7 @@ from research_core.pages import Citation
 from research_core.settings import Settings
 from research_core.text.plain import counted, plain_text
 from research_services.readers.parsed import Unreadable
-from research_services.viewer import Sought, Viewer
+from research_services.viewer import Highlight, Viewer
 
 FILES_LISTED = 500
 _SHEETS = ("csv", "tsv", "xlsx", "xls", "ods")
@@ -74,7 +74,7 @@ def named(place: Cited) -> dict[str, str]:
 
 async def opened(viewer: Viewer, place: Cited, number: int | None) -> dict[str, Any]:
     source, findings = place
-    quotes = [Sought(finding["quote"], finding.get("row")) for finding in findings]
+    quotes = [Highlight(finding["quote"], finding.get("row")) for finding in findings]
     said = {"quotes": [plain_text(readable_quote(f)) for f in findings if f["quote"]]}
     try:
         return {**said, **await viewer.view(source, quotes, number)}

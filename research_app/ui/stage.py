@@ -10,7 +10,7 @@ from research_app.events import Event, Events, step_taken
 from research_app.protocols import Choices
 from research_app.results import result_of
 from research_app.threads import Thread, history
-from research_app.threads.thread import Summary
+from research_app.threads.thread import ThreadInfo
 from research_app.ui.captions import ELSEWHERE, Caption
 from research_app.ui.show import Show
 from research_core.document.fold import reduce_document
@@ -32,7 +32,9 @@ class Stage:
         self._choices = choices
         self._demos: dict[str, Show] = {}
         self._threads: dict[str, Show] = {}
-        self._saved: dict[str, Summary | None] = {}  # each thread's, when its show was up to date
+        self._saved: dict[
+            str, ThreadInfo | None
+        ] = {}  # each thread's, when its show was up to date
         self._runs: dict[Show, asyncio.Task[None]] = {}
         self._loading = asyncio.Lock()
 
@@ -151,7 +153,7 @@ class Stage:
             self._saved[name] = summary
         return show
 
-    async def _summary(self, name: str) -> Summary | None:
+    async def _summary(self, name: str) -> ThreadInfo | None:
         thread = self.driver.thread(name)
         return await asyncio.to_thread(lambda: thread.summary() if thread.exists() else None)
 

@@ -13,7 +13,7 @@ from research_core.answer.parts import (
     Quotation,
     Statement,
 )
-from research_core.document.cited_tables import ResultTable
+from research_core.document.tables import ResultTable
 
 NOT_READ = "not read"
 

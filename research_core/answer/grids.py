@@ -8,8 +8,8 @@ from dataclasses import replace
 from research_core.answer.citing import Citer
 from research_core.answer.parts import Cell, Element, Grid, Plotted, Series, Statement
 from research_core.answer.questions import Questions
-from research_core.document.cited_tables import CitedTable, TableCell
 from research_core.document.records import Finding
+from research_core.document.tables import CitedTable, TableCell
 from research_core.text.plain import plain_text
 
 FEWEST_CHARTED = 3

@@ -7,7 +7,7 @@ from itertools import groupby
 from unicodedata import bidirectional
 
 from research_core.answer.columns import column_runs
-from research_core.document.cited_tables import Gap
+from research_core.document.tables import Gap
 from research_core.pages import Cells
 
 SIGNATURE = "— research-graph"  # in every saved report, so that none is ever taken for a source

@@ -3,11 +3,10 @@
 from collections.abc import Mapping, Sequence
 
 from research_core.answer.wording import wording
-from research_core.document.cited_tables import CitedTable
-from research_core.document.field_tables import FieldTable
 from research_core.document.queries import evidence_for, findings_by_id, questions_by_id
 from research_core.document.query_results import cited_table, is_table
 from research_core.document.records import Document, Finding, Question
+from research_core.document.tables import CitedTable, FieldTable
 from research_core.each.showing import cite_rows, rows_behind, shown
 from research_core.each.tables import table_coverage
 

@@ -6,8 +6,8 @@ from typing import Literal, NotRequired
 from typing_extensions import TypedDict
 
 from research_core.catalogue import Skipped
-from research_core.document.cited_tables import CitedTable, ResultTable
 from research_core.document.records import Document
+from research_core.document.tables import CitedTable, ResultTable
 from research_core.limits import Usage
 
 Status = Literal["answered", "partial", "unanswered", "waiting", "failed"]

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from research_core.document.cited_tables import CitedTable, TableCell
 from research_core.document.records import Finding, Item
+from research_core.document.tables import CitedTable, TableCell
 from research_core.pages.tables import write_row
 from research_core.quantities.scales import stated_scale
 from research_core.tracing.evidence import Query

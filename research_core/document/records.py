@@ -4,7 +4,7 @@ from typing import Literal, NotRequired
 
 from typing_extensions import TypedDict
 
-from research_core.document.field_tables import FieldTable
+from research_core.document.tables import FieldTable
 from research_core.tracing.evidence import Evidence
 
 Confidence = Literal["high", "medium", "low"]

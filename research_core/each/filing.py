@@ -5,10 +5,8 @@ from itertools import count
 
 from typing_extensions import TypedDict
 
-from research_core.document.cited_tables import Gap, TableCell
 from research_core.document.coverage import PART_OF_SCOPE
 from research_core.document.edits import Edits, plain_items
-from research_core.document.field_tables import FieldRow, FieldTable, FileRows
 from research_core.document.operations import AddRows
 from research_core.document.queries import (
     id_number,
@@ -18,6 +16,7 @@ from research_core.document.queries import (
     quoted_finding,
 )
 from research_core.document.records import Document, Finding
+from research_core.document.tables import FieldRow, FieldTable, FileRows, Gap, TableCell
 from research_core.each.tables import cells_of, column_of, evidence_of, table_coverage
 from research_core.pages import Citation, Line
 

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from itertools import chain, zip_longest
 
-from research_core.document.field_tables import FieldTable
 from research_core.document.records import Document
+from research_core.document.tables import FieldTable
 from research_core.each.tables import NOTE, name_of
 
 NOTES_IN_ALL = 100  # about what a writer's prompt holds

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from hashlib import sha256
 
 from research_core.catalogue import Catalogue, FileEntry
-from research_core.document.field_tables import FieldTable
 from research_core.document.records import Method
+from research_core.document.tables import FieldTable
 from research_core.errors import Limit
 from research_core.limits import Allowance, Price, prompt_room
 from research_core.settings import Settings

@@ -3,11 +3,10 @@
 import re
 from collections.abc import Mapping
 
-from research_core.document.cited_tables import CitedTable, TableCell
-from research_core.document.field_tables import FieldRow, FieldTable
 from research_core.document.queries import active_ids
 from research_core.document.query_results import is_table
 from research_core.document.records import Document
+from research_core.document.tables import CitedTable, FieldRow, FieldTable, TableCell
 from research_core.each.tables import CHANGE_FIELDS, ISO_DATE, cells_of, column_of, name_of
 from research_core.tracing.evidence import Query
 
@@ -15,7 +14,7 @@ MOST_NAMED = 25  # of a theme's files
 LONGEST_SHORT_ANSWER = 400  # characters
 _PLAIN_NUMBER = re.compile(r"-?(?:0|[1-9]\d{0,11})(?:\.\d?[1-9])?")
 
-Rows = list[list[TableCell]]
+CellRows = list[list[TableCell]]
 
 
 def shown(document: Document, table: FieldTable, words: Mapping[str, str]) -> CitedTable:
@@ -52,7 +51,7 @@ def rows_behind(
     return _of_fields(table, chosen, words) if chosen else None
 
 
-def _of_fields(table: FieldTable, rows: Rows, words: Mapping[str, str]) -> CitedTable:
+def _of_fields(table: FieldTable, rows: CellRows, words: Mapping[str, str]) -> CitedTable:
     columns = [words["file"], *map(_heading, table["fields"])]
     if table["item"]:  # the items matter, and their file comes last
         columns, rows = [*columns[1:], columns[0]], _by_date([[*r[1:], r[0]] for r in rows])
@@ -80,7 +79,7 @@ def files_named(query: Query, words: Mapping[str, str]) -> str:
     return named if len(named) <= LONGEST_SHORT_ANSWER else f"{words['files']}: {len(paths)}"
 
 
-def queried(document: Document, table: FieldTable) -> tuple[list[str], Rows]:
+def queried(document: Document, table: FieldTable) -> tuple[list[str], CellRows]:
     """The columns' names, and the rows of the files that were read."""
     rows = _rows(document, table)
     read = [row for row in rows if any(cell.get("gap") != "not_read" for cell in row[1:])]
@@ -110,7 +109,7 @@ def cite_rows(
                 file["findings"] = [cited for findings in own.values() for cited in findings]
 
 
-def _rows(document: Document, table: FieldTable) -> Rows:
+def _rows(document: Document, table: FieldTable) -> CellRows:
     citable = active_ids(document)
 
     rows = [row for file in table["files"] for row in file["rows"]]
@@ -133,7 +132,7 @@ def _rows(document: Document, table: FieldTable) -> Rows:
     ]
 
 
-def _by_date(rows: Rows) -> Rows:
+def _by_date(rows: CellRows) -> CellRows:
     """A timeline is in the order of its first column of dates, with what has none at the end."""
     for at in range(len(rows[0]) - 1 if rows else 0):
         stated = [row[at]["text"] for row in rows if row[at]["text"]]
@@ -142,7 +141,7 @@ def _by_date(rows: Rows) -> Rows:
     return rows
 
 
-def _themes(document: Document, table: FieldTable) -> Rows:
+def _themes(document: Document, table: FieldTable) -> CellRows:
     """The most widespread first. A theme's count is of the files that have a note on it."""
     path_of = {
         cited: path["text"] for path, note in _rows(document, table) for cited in note["findings"]

@@ -3,11 +3,10 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 
-from research_core.document.cited_tables import TableCell
-from research_core.document.field_tables import FieldRow, FieldTable, FileRows
 from research_core.document.queries import active_ids, current_turn
 from research_core.document.questions import same_wording_key
 from research_core.document.records import Covered, Document, Question
+from research_core.document.tables import FieldRow, FieldTable, FileRows, TableCell
 
 ISO_DATE = re.compile(r"\d{4}(?:-\d\d){0,2}")
 NOTE = "note"

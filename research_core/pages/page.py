@@ -1,9 +1,9 @@
-"""What a source returns, and the pieces of it that a model is shown."""
+"""What a source returns, the pieces of it that a model is shown, and those it may ask for."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, NotRequired
+from typing import Any, NotRequired, final
 
 from typing_extensions import TypedDict
 
@@ -88,3 +88,21 @@ class Passage(TypedDict):
     is_cut: NotRequired[bool]  # more rows of this table match than are here
     is_part: NotRequired[bool]  # its section is not all here
     number: NotRequired[int]  # of its section in its file
+
+
+@final
+class SectionOffer(TypedDict):
+    label: str
+    path: str
+    number: int  # of the section in its file
+
+
+@final
+class PageOffer(TypedDict):
+    label: str
+    address: str
+    beside: Citation  # of the page that led here
+    is_link: bool  # else it is the rest of that page, or the full text of that abstract
+
+
+Offer = SectionOffer | PageOffer

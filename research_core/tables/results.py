@@ -30,7 +30,7 @@ _LEFT_OUT = {
 }
 
 
-class Outcome(TypedDict):
+class Queried(TypedDict):
     """A result, with what speaks against filing it as it is."""
 
     query: Query

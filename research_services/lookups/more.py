@@ -7,7 +7,7 @@ from dataclasses import replace
 from research_core.catalogue import FileEntry
 from research_core.document.places import FILES, looks_in_files
 from research_core.pages import Page, Passage
-from research_core.pages.offers import Offer, SectionOffer
+from research_core.pages.page import Offer, SectionOffer
 from research_core.passages.excerpts import best_sections, whole_passages
 from research_services.lookups.excerpts import Wanted
 from research_services.lookups.find import find

@@ -9,7 +9,7 @@ from research_core.document.places import FILES, MCP, TYPED
 from research_core.errors import ResearchError
 from research_core.limits import estimate_tokens
 from research_core.pages import Page, Passage
-from research_core.pages.offers import PageOffer
+from research_core.pages.page import PageOffer
 from research_core.passages import passage_tokens
 from research_core.text.plain import plain_text
 from research_core.text.ranking import relevance

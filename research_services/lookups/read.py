@@ -9,7 +9,7 @@ from research_services.lookups.excerpts import Excerpts, Wanted
 from research_services.lookups.find import find
 from research_services.lookups.pages import typed_pages
 from research_services.sources.combined import Sources
-from research_services.sources.files.index import Place
+from research_services.sources.files.index import PartLabel
 from research_services.sources.files.places import numbers_of
 
 MOST_WINDOWS = 75  # what the default limit on model calls can pay for
@@ -35,7 +35,7 @@ async def read(sources: Sources, wanted: Wanted) -> Excerpts:
 
 def _part_of(pages: list[Page], part: str) -> list[Page]:
     places = [
-        Place(at, page.locator, list(page.sections[0].headings), "", 0)
+        PartLabel(at, page.locator, list(page.sections[0].headings), "", 0)
         for at, page in enumerate(pages)
     ]
     return [pages[at] for at in numbers_of(part, places)]

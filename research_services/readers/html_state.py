@@ -4,14 +4,14 @@ from selectolax.lexbor import LexborHTMLParser
 from selectolax.lexbor import LexborNode as Node
 
 from research_services.readers.numbering import Counter, Level
-from research_services.readers.stylesheets import Styles
+from research_services.readers.stylesheets import StyleSheets
 
 _STRUCK = "s, strike, del, [style*=line-through i], .line-through"
 _TYPED = "input:is(:not([type]), [type=text], [type=number], [type=date], [type=email], [type=tel])"
 
 
 def write_out_state(page: LexborHTMLParser) -> None:
-    styles = Styles(page)
+    styles = StyleSheets(page)
     remove([*page.css(_STRUCK), *styles.struck()])
     for node in styles.hidden():
         node.attrs["hidden"] = ""

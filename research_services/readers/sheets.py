@@ -10,6 +10,8 @@ from research_core.pages.headers import has_figures
 MOST_TITLES = 4  # in one caption
 LONGEST_VALUE = 3  # words
 
+SheetRows = Iterator[tuple[int, list[str]]]  # each with the number that a spreadsheet shows
+
 
 class _SheetRow(NamedTuple):
     number: int

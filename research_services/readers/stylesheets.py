@@ -26,7 +26,7 @@ class _Rule(NamedTuple):
         return set(_NAME.findall(re.split(r"[\s>+~]", self.selector)[-1]))
 
 
-class Styles:
+class StyleSheets:
     def __init__(self, page: LexborHTMLParser) -> None:
         self._page = page
         sheets = page.css("style:not([media*=print i], noscript *)")

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from research_core.document.places import MCP, OWN_NETWORK, TYPED
 from research_core.errors import Unopened
 from research_core.pages import Page
-from research_core.pages.offers import PageOffer
+from research_core.pages.page import PageOffer
 from research_services.environment import Environment
 from research_services.protocols import Source, close
 from research_services.sources.tables import Tables

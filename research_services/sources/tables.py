@@ -17,7 +17,7 @@ from research_core.pages.markup import parse
 from research_core.tables.columns import sql_name
 from research_core.tables.describe import described, key_of, tables_in
 from research_core.tables.names import Offered, stems_of, under
-from research_core.tables.results import Outcome
+from research_core.tables.results import Queried
 from research_services.readers.workers import Pool
 from research_services.sources.files.cache import code_version
 from research_services.sources.files.source import FileSource
@@ -98,12 +98,12 @@ class Tables:
         offered: Mapping[str, Offered],
         built: Mapping[str, Table],
         given: Sequence[str],
-    ) -> Outcome:
+    ) -> Queried:
         """`built` are tables that the research itself has made. Raises `BadQuery`."""
         keys = {name: table.entry.key for name, table in offered.items()}
         keys |= {name: key_of(table) for name, table in built.items()}
 
-        async def attempt() -> Outcome:
+        async def attempt() -> Queried:
             await self._load(offered, {keys[name]: table for name, table in built.items()})
             return await Pool().do(lambda job: self._store.query(statement, keys, given, job))
 

@@ -38,10 +38,11 @@ from research_core.tables.totals import (
     odd_rows,
 )
 from research_services.readers.parsed import ParsedFile, Unreadable, not_read
+from research_services.readers.sheets import SheetRows
 from research_services.tables import staging
 from research_services.tables.opened import without
 from research_services.tables.process import DATABASE_SETTINGS, MAX_MEMORY_MB
-from research_services.tables.streams import Rows, sheets_of
+from research_services.tables.streams import sheets_of
 
 SAMPLE_ROWS = 20_000
 INDEXED_ROWS = 40  # of a long table, to show what it is like
@@ -83,7 +84,7 @@ def load_file(path: Path, folder: Path, key: str) -> tuple[list[TableEntry], Par
 
 
 def _load_sheet(
-    path: Path, rows: Rows | None, target: Path
+    path: Path, rows: SheetRows | None, target: Path
 ) -> tuple[TableEntry, tuple[Content, ...]] | None:
     with _workshop(target.parent) as (database, scratch):
         if rows is None:

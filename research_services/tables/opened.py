@@ -36,7 +36,7 @@ def without(numbers: list[int]) -> str:
 
 
 @dataclass(frozen=True)
-class Opened:
+class View:
     name: str
     version: str
     stored: str  # what the database calls the table that loading wrote
@@ -44,7 +44,7 @@ class Opened:
     left_out: list[OddRow]
 
     @classmethod
-    def of(cls, database: Database, name: str, file: Path, tree: Node) -> "Opened":
+    def of(cls, database: Database, name: str, file: Path, tree: Node) -> "View":
         """A total's row is left out unless the statement asks for it by its label."""
         alias = quoted_name(f"file {file.stem}")  # two names may stand for the same content
         database.execute(f"ATTACH IF NOT EXISTS {quoted_text(str(file))} AS {alias} (READ_ONLY)")

@@ -10,7 +10,7 @@ from research_core.tables.columns import ROW, Column
 from research_core.tables.statement import MAX_ROWS, Node, definitions, quoted_name, sought
 from research_core.tables.totals import OddRow
 from research_core.tracing.evidence import TableUse
-from research_services.tables.opened import Opened, parse, written
+from research_services.tables.opened import View, parse, written
 
 SAMPLE_ROWS = 5
 SAMPLE_COLUMNS = 8
@@ -20,7 +20,7 @@ _AN_ANSWER = re.compile(r"q\d+")
 
 
 def table_use(
-    database: Database, tree: Node, table: Opened, used: Sequence[Column]
+    database: Database, tree: Node, table: View, used: Sequence[Column]
 ) -> tuple[TableUse, list[OddRow]]:
     """With the odd rows that bear on the result."""
     choices = [sql for sql in _choices(database, tree, table.name) if _binds(database, sql)]
@@ -105,7 +105,10 @@ def _in_the_result(database: Database, tree: Node, name: str) -> list[int]:
 
 
 def not_found(
-    database: Database, tree: Node, tables: Sequence[Opened], used: Mapping[str, Sequence[Column]]
+    database: Database,
+    tree: Node,
+    tables: Sequence[View],
+    used: Mapping[str, Sequence[Column]],
 ) -> Iterator[tuple[str, str]]:
     """Each text that was sought in vain, with the nearest that its column has."""
     for name, text, is_pattern in list(dict.fromkeys(sought(tree)))[:MOST_VALUES]:
@@ -118,11 +121,11 @@ def not_found(
             yield f"No {name} is {text!r}.", values_in(database, *holders[0], text.strip("%"))
 
 
-def _has(database: Database, table: Opened, test: str, text: str) -> bool:
+def _has(database: Database, table: View, test: str, text: str) -> bool:
     return bool(database.execute(f"FROM {table.stored} WHERE {test} LIMIT 1", [text]).fetchall())
 
 
-def values_in(database: Database, table: Opened, column: Column, near: str = "") -> str:
+def values_in(database: Database, table: View, column: Column, near: str = "") -> str:
     cell = table.text_of(column)
     found = database.execute(
         f"SELECT left({cell}, {LONGEST_CELL}) AS cell FROM {table.body} WHERE {cell} IS NOT NULL "

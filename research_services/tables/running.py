@@ -15,7 +15,7 @@ from research_core.tables import results
 from research_core.tables.columns import ROW, Column
 from research_core.tables.comparable import check_comparable
 from research_core.tables.constants import check_constants
-from research_core.tables.results import Outcome
+from research_core.tables.results import Queried
 from research_core.tables.statement import (
     MAX_ROWS,
     TOO_MANY_ROWS,
@@ -28,7 +28,7 @@ from research_core.tables.statement import (
     tables_read,
 )
 from research_core.tracing.evidence import Query
-from research_services.tables.opened import Opened, parse, written
+from research_services.tables.opened import View, parse, written
 from research_services.tables.process import DATABASE_SETTINGS
 from research_services.tables.provenance import not_found, table_use, values_in
 
@@ -36,10 +36,10 @@ MAX_CHARACTERS = 200_000
 MOST_COLUMNS = 8  # whose values go back with an empty result
 
 
-def run(statement: str, files: Mapping[str, Path], given: Sequence[str]) -> Outcome:
+def run(statement: str, files: Mapping[str, Path], given: Sequence[str]) -> Queried:
     database = duckdb.connect(config=DATABASE_SETTINGS | {"temp_directory": ""})
     tree = parse(database, statement)
-    tables = [Opened.of(database, name, files[name], tree) for name in tables_read(tree, files)]
+    tables = [View.of(database, name, files[name], tree) for name in tables_read(tree, files)]
     database.execute("SET TimeZone = 'UTC'; SET enable_external_access = false")
     database.execute("SET lock_configuration = true")
     every = [column for table in tables for column in table.about.columns]
@@ -52,7 +52,7 @@ def run(statement: str, files: Mapping[str, Path], given: Sequence[str]) -> Outc
         raise BadQuery(_explained(str(error))) from None
 
 
-def _outcome(database: Database, statement: str, tree: Node, tables: Sequence[Opened]) -> Outcome:
+def _outcome(database: Database, statement: str, tree: Node, tables: Sequence[View]) -> Queried:
     names = names_in(statement)
     shown = names | (
         {c.name for t in tables for c in t.about.columns} if shows_all(tree) else set()
@@ -82,7 +82,7 @@ def _outcome(database: Database, statement: str, tree: Node, tables: Sequence[Op
         doubts += [values_in(database, t, c) for t in tables for c in used[t.name][:MOST_COLUMNS]]
     guessed = any(column.order_unknown for column in columns.values()) and "%d" in statement
     empty = any(t.about.empty.get(column.name) for t in tables for column in used[t.name])
-    return Outcome(query=query, doubts=doubts, guesses_order=guessed, meets_empty_cells=empty)
+    return Queried(query=query, doubts=doubts, guesses_order=guessed, meets_empty_cells=empty)
 
 
 def _fetch(

@@ -15,8 +15,7 @@ from research_core.tables.cells import NARROW_SIGNS, WIDE_NUMBER, WIDE_SIGNS
 from research_core.tables.statement import quoted_name
 from research_core.tables.totals import MOST_SUSPECTS, OddRow
 from research_services.readers.parsed import Unreadable
-from research_services.readers.sheets import content_of
-from research_services.tables.streams import Rows
+from research_services.readers.sheets import SheetRows, content_of
 
 FIRST_ROWS = 200  # in which the header is looked for
 MOST_COLUMNS = 2000
@@ -45,7 +44,7 @@ def stage_table(database: Database, table: Table, scratch: Path) -> Staged:
     return Staged(table)
 
 
-def stage_rows(database: Database, rows: Rows, scratch: Path) -> Staged | None:
+def stage_rows(database: Database, rows: SheetRows, scratch: Path) -> Staged | None:
     """The table that the first rows end in, and all that follows. None if they hold no table."""
     first = list(islice((row for row in rows if any(row[1])), FIRST_ROWS))
     spaced = {number + 1: list[str]() for number, _ in first} | dict(first)
@@ -83,7 +82,7 @@ def _fields(above: list[str], columns: Iterable[tuple[str, Any]]) -> Iterator[li
             yield [*above, name]
 
 
-def _evened(rows: Rows, width: int, too_wide: list[OddRow]) -> Iterator[Sequence[object]]:
+def _evened(rows: SheetRows, width: int, too_wide: list[OddRow]) -> Iterator[Sequence[object]]:
     for number, cells in rows:
         if len(cells) != width:
             if any(cell.strip() for cell in cells[width:]):  # they may have slipped sideways

@@ -11,7 +11,7 @@ from typing import Any
 from research_core.catalogue import TableEntry
 from research_core.errors import ResearchError
 from research_core.pages import Table
-from research_core.tables.results import Outcome
+from research_core.tables.results import Queried
 from research_core.tables.statement import BadQuery
 from research_core.text.terms import Sought
 from research_services.readers.parsed import ParsedFile, Unreadable
@@ -65,14 +65,14 @@ class TableStore:
 
     def query(
         self, statement: str, keys: Mapping[str, str], given: Sequence[str], job: Job
-    ) -> Outcome:
+    ) -> Queried:
         """`keys` are the only tables that it can read, by name. `given` may supply constants."""
         if len(statement) > LONGEST_STATEMENT:
             raise BadQuery(f"A statement takes at most {LONGEST_STATEMENT:,} characters.")
         files = {name: self._file(key) for name, key in keys.items()}
         try:
             with self._reading(files.values()):
-                outcome: Outcome = _capped(
+                outcome: Queried = _capped(
                     job, QUERY_SECONDS, "running.run", statement, files, given
                 )
         except TimeoutError:

@@ -1,7 +1,7 @@
 """The rows of a CSV file or a workbook that is too large to hold, one at a time."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from functools import partial
 from itertools import islice
 from pathlib import Path
@@ -9,13 +9,14 @@ from pathlib import Path
 from research_services.readers.decoding import encoding_of
 from research_services.readers.delimited import dialect, records
 from research_services.readers.parsed import ParsedFile
+from research_services.readers.sheets import SheetRows
 
 _SAMPLE = 2**20  # bytes
 
-Rows = Iterator[tuple[int, list[str]]]  # each with the number that a spreadsheet shows
 
-
-def sheets_of(path: Path, unread: Counter[str]) -> tuple[ParsedFile, Iterable[tuple[str, Rows]]]:
+def sheets_of(
+    path: Path, unread: Counter[str]
+) -> tuple[ParsedFile, Iterable[tuple[str, SheetRows]]]:
     """The short sheets as a reader gives them, and each long one's locator and rows.
 
     What the long ones hide is left out, and counted as it is met.
@@ -27,7 +28,7 @@ def sheets_of(path: Path, unread: Counter[str]) -> tuple[ParsedFile, Iterable[tu
     return long_sheets.parted(path.read_bytes(), unread)
 
 
-def _delimited(path: Path) -> Rows:
+def _delimited(path: Path) -> SheetRows:
     with path.open("rb") as file:
         # The first letter that tells the encoding may come late.
         chunks = iter(partial(file.read, _SAMPLE), b"")

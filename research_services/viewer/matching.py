@@ -13,7 +13,7 @@ _ENOUGH = 0.7  # of a quote, when it is found in pieces
 _OPENING, _CLOSING = '$€£("“', '.%)"”'
 
 
-class Sought(NamedTuple):
+class Highlight(NamedTuple):
     text: str
     row: int | None = None  # as its sheet shows it
 

@@ -10,7 +10,7 @@ from PIL import ImageOps
 from typing_extensions import TypedDict
 
 from research_services.readers.parsed import Unreadable
-from research_services.viewer.matching import Searched, Sought, united
+from research_services.viewer.matching import Highlight, Searched, united
 
 LONGEST_SIDE = 2000  # pixels
 
@@ -28,7 +28,7 @@ class Picture(TypedDict):
     boxes: list[Box]
 
 
-def picture_of(data: bytes, number: int, quotes: Sequence[Sought]) -> Picture:
+def picture_of(data: bytes, number: int, quotes: Sequence[Highlight]) -> Picture:
     try:
         with closing(pdfium.PdfDocument(data)) as pdf:
             pdf.init_forms()
@@ -37,7 +37,7 @@ def picture_of(data: bytes, number: int, quotes: Sequence[Sought]) -> Picture:
         raise Unreadable("its page cannot be drawn") from None
 
 
-def _picture(pdf: pdfium.PdfDocument, number: int, quotes: Sequence[Sought]) -> Picture:
+def _picture(pdf: pdfium.PdfDocument, number: int, quotes: Sequence[Highlight]) -> Picture:
     page = pdf[number - 1]
     bitmap, png = page.render(scale=LONGEST_SIDE / max(page.get_size())), io.BytesIO()
     (image := bitmap.to_pil().convert("RGB")).save(png, "PNG", compress_level=1)
@@ -58,7 +58,7 @@ def _picture(pdf: pdfium.PdfDocument, number: int, quotes: Sequence[Sought]) -> 
     )
 
 
-def _quoted_boxes(text: pdfium.PdfTextPage, quotes: Sequence[Sought]) -> Iterator[Box]:
+def _quoted_boxes(text: pdfium.PdfTextPage, quotes: Sequence[Highlight]) -> Iterator[Box]:
     # One by one, since the page's text as a whole leaves some out and so shifts the rest.
     codes = (pdfium.raw.FPDFText_GetUnicode(text.raw, at) for at in range(text.count_chars()))
     searched = Searched("".join(map(chr, codes)))

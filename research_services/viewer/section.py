@@ -8,7 +8,7 @@ from typing_extensions import TypedDict
 
 from research_core.pages import Cells, Content, Heading, Section, Table
 from research_services.readers import formats
-from research_services.viewer.matching import Searched, Sought, squashed, united
+from research_services.viewer.matching import Highlight, Searched, squashed, united
 
 NEARBY = 20  # paragraphs or rows on each side of a quote
 LONGEST_UNQUOTED = 6_000  # characters in a row
@@ -46,7 +46,7 @@ class Excerpt(TypedDict):
 
 
 def excerpt_of(
-    data: bytes, name: str, locator: str, quotes: Sequence[Sought], number: int | None
+    data: bytes, name: str, locator: str, quotes: Sequence[Highlight], number: int | None
 ) -> Excerpt:
     """The section that holds the quotes, unless `number` asks for another."""
     sections = _read(data, name).sections
@@ -64,7 +64,7 @@ def excerpt_of(
     )
 
 
-def _place(sections: Sequence[Section], locator: str, quotes: Sequence[Sought]) -> int:
+def _place(sections: Sequence[Section], locator: str, quotes: Sequence[Highlight]) -> int:
     """Several sections can bear one heading, so the words decide among them."""
     named = [at for at, section in enumerate(sections) if section.locator == locator]
     if len(named) == 1:
@@ -74,7 +74,7 @@ def _place(sections: Sequence[Section], locator: str, quotes: Sequence[Sought]) 
     return max(texts, key=lambda at: sum(words in texts[at] for words in wanted))
 
 
-def _block(item: Content, quotes: Sequence[Sought]) -> Drawn:
+def _block(item: Content, quotes: Sequence[Highlight]) -> Drawn:
     if isinstance(item, Table):
         header = {squashed("".join(row)) for row in item.header}
         return Drawn(
@@ -88,7 +88,7 @@ def _block(item: Content, quotes: Sequence[Sought]) -> Drawn:
     return Drawn(pieces=_pieces(item, quotes))
 
 
-def _pieces(text: str, quotes: Sequence[Sought]) -> list[Piece]:
+def _pieces(text: str, quotes: Sequence[Highlight]) -> list[Piece]:
     letters, pieces, done = squashed(text), [], 0
     here = [quote.text for quote in quotes if squashed(quote.text) in letters]
     for start, end in united(span for quote in here for span in Searched(text).whole(quote)):
@@ -102,7 +102,7 @@ def _shortened(text: str) -> str:
     return text if len(text) <= LONGEST_UNQUOTED else f"{text[:half]} … {text[-half:]}"
 
 
-def _rows(table: Table, quotes: Sequence[Sought]) -> list[DrawnRow | None]:
+def _rows(table: Table, quotes: Sequence[Highlight]) -> list[DrawnRow | None]:
     wanted, numbers = {(squashed(q.text), q.row) for q in quotes}, {q.row for q in quotes}
     marked = {
         at

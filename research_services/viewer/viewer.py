@@ -9,7 +9,7 @@ from research_services.readers import formats
 from research_services.readers.parsed import Unreadable
 from research_services.readers.workers import Job, Pool
 from research_services.sources.files.walk import file_version
-from research_services.viewer.matching import Sought
+from research_services.viewer.matching import Highlight
 from research_services.viewer.picture import Picture, picture_of
 from research_services.viewer.section import Excerpt, excerpt_of
 
@@ -19,7 +19,7 @@ class Viewer:
         self._pool = Pool()
 
     async def view(
-        self, source: Citation, quotes: Sequence[Sought], number: int | None = None
+        self, source: Citation, quotes: Sequence[Highlight], number: int | None = None
     ) -> Picture | Excerpt:
         """The cited page or section, or the one with this number. Raises `Unreadable`."""
         return await self._pool.do(lambda job: _view(job, source, quotes, number))
@@ -29,7 +29,7 @@ class Viewer:
 
 
 def _view(
-    job: Job, source: Citation, quotes: Sequence[Sought], number: int | None
+    job: Job, source: Citation, quotes: Sequence[Highlight], number: int | None
 ) -> Picture | Excerpt:
     path, page = Path(source["address"]), re.match(r"page (\d+)", source["locator"])
     # An imported thread can name any path, but cannot know the version of a file on this machine.

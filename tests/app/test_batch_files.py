@@ -7,7 +7,7 @@ import pytest
 
 from research_app.batch import rows as reader
 from research_app.batch.output import check_output, write_output
-from research_app.batch.rows import Row, read_rows
+from research_app.batch.rows import InputRow, read_rows
 from research_app.destination import Destination
 from research_app.results import without_answer
 from research_core.errors import ResearchError, WrongCall
@@ -86,7 +86,7 @@ def test_a_file_that_cannot_be_used_is_refused(name, content, cause, monkeypatch
     ],
 )
 def test_a_cell_never_becomes_a_formula(text, cell):
-    row = Row(1, text, {text: text, "answer": "mine"})
+    row = InputRow(1, text, {text: text, "answer": "mine"})
     result = without_answer("t", "answered", "finished", text) | {"question": text}
     write_output(Destination(Path("out.csv")), [row], [(row, "done", result)])
     with Path("out.csv").open(encoding="utf-8-sig", newline="") as file:
@@ -97,7 +97,7 @@ def test_a_cell_never_becomes_a_formula(text, cell):
 
 def test_a_write_that_breaks_off_leaves_the_old_file(tmp_path):
     def outcomes():
-        yield Row(1, A), "done", without_answer("t", "answered", "finished", "")
+        yield InputRow(1, A), "done", without_answer("t", "answered", "finished", "")
         raise OSError
 
     Path("out.jsonl").write_text("old")

@@ -16,6 +16,7 @@ from research_core.pages.headers import has_figures
 from research_services.readers.office import xlsx
 from research_services.readers.office.cell_formats import shown
 from research_services.readers.parsed import ParsedFile, label, long_parts, open_office_file
+from research_services.readers.sheets import SheetRows
 
 MAX_XML_MB = 4096
 _BLANK_SHEET = '<worksheet xmlns="http://schemas.openxmlformats.org/spreadsheetml/2006/main"/>'
@@ -25,8 +26,6 @@ _MERGED = re.compile(rb'mergeCell ref="([A-Z]+\d+:[A-Z]+\d+)"')
 _UNSAVED = re.compile(rb'<c (?![^<>]*t="str")[^<>]*><f[^<>]*>[^<>]*</f>(?:<v ?/>|<v></v>)?</c>')
 _FILTER = b"filterColumn "
 
-Rows = Iterator[tuple[int, list[str]]]
-
 
 @dataclass
 class _Looks:
@@ -35,7 +34,7 @@ class _Looks:
     merged_down: dict[int, dict[int, int]] = field(default_factory=dict)  # row, column, last row
 
 
-def parted(data: bytes, unread: Counter[str]) -> tuple[ParsedFile, Iterator[tuple[str, Rows]]]:
+def parted(data: bytes, unread: Counter[str]) -> tuple[ParsedFile, Iterator[tuple[str, SheetRows]]]:
     """The short sheets, read whole, and each long one's locator and rows."""
     archive = ZipFile(file := open_office_file(data, MAX_XML_MB))
     book: Any = openpyxl.load_workbook(file, read_only=True, data_only=True)
@@ -92,7 +91,7 @@ def _note(looks: _Looks, xml: bytes) -> None:
         looks.merged_down.setdefault(top, {})[left - 1] = bottom
 
 
-def _rows(sheet: Any, looks: _Looks, unread: Counter[str]) -> Rows:
+def _rows(sheet: Any, looks: _Looks, unread: Counter[str]) -> SheetRows:
     sheet.reset_dimensions()  # some programs state them wrongly
     styles, fonts = sheet.parent._cell_styles, sheet.parent._fonts
     struck = {at for at, style in enumerate(styles) if fonts[style.fontId].strike}

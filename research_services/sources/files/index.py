@@ -43,7 +43,7 @@ class Stored(NamedTuple):
         return self.id * PARTS_A_FILE + number
 
 
-class Place(NamedTuple):
+class PartLabel(NamedTuple):
     number: int
     locator: str
     headings: list[str]
@@ -133,10 +133,10 @@ class Index:
         label, heading, body = self._db.execute(query, (part,)).fetchone()
         return label, heading, body
 
-    def places(self, file: int) -> list[Place]:
+    def places(self, file: int) -> list[PartLabel]:
         query = "SELECT id, locator, headings, opening, tokens FROM parts WHERE id BETWEEN ? AND ?"
         return [
-            Place(id_ % PARTS_A_FILE, locator, json.loads(headings), opening, tokens)
+            PartLabel(id_ % PARTS_A_FILE, locator, json.loads(headings), opening, tokens)
             for id_, locator, headings, opening, tokens in self._db.execute(query, _ids(file))
         ]
 

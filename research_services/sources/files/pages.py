@@ -20,10 +20,10 @@ _PAGES_AT_ONCE = 100  # well within a worker's time limit
 _SECTION = TypeAdapter(Section)
 _PARSED = TypeAdapter(ParsedFile)
 
-Wanted = tuple[Stored, int, Section]  # a file, and a section of it with its number
+Chosen = tuple[Stored, int, Section]  # a file, and a section of it with its number
 
 
-def pages_of(wanted: Sequence[Wanted], cache: Cache, job: Job) -> list[Page]:
+def pages_of(wanted: Sequence[Chosen], cache: Cache, job: Job) -> list[Page]:
     rough: dict[Stored, list[Section]] = {}
     for file, _, section in wanted:
         if section.rough:
@@ -45,7 +45,7 @@ def pages_of(wanted: Sequence[Wanted], cache: Cache, job: Job) -> list[Page]:
     ]
 
 
-def within(wanted: Sequence[Wanted], tokens: float) -> list[Wanted]:
+def within(wanted: Sequence[Chosen], tokens: float) -> list[Chosen]:
     before = accumulate((tokens_in(section.text) for _, _, section in wanted), initial=0)
     pairs = zip(wanted, before, strict=False)
     return [each for each, spent in pairs if spent < tokens or not each[2].rough]

@@ -4,14 +4,14 @@ import re
 from collections.abc import Sequence
 
 from research_core.text.terms import words
-from research_services.sources.files.index import Place
+from research_services.sources.files.index import PartLabel
 
 _PAGES = re.compile(r"(?:pages?|pp?\.?|slides?)? ?([\d, ]|[-–]|to|and)+", re.IGNORECASE)
 _RANGE = re.compile(r"(\d{1,9})(?: ?(?:[-–]|to) ?(\d{1,9}))?")
 _NUMBERED = re.compile(r"(?:\D\S* )?(\d[\w.]*)")  # "6.2", "section 6.2", "item 1a"
 
 
-def numbers_of(part: str, places: Sequence[Place]) -> list[int]:
+def numbers_of(part: str, places: Sequence[PartLabel]) -> list[int]:
     """A heading stands for all that is under it. No words stand for the whole file."""
     part = " ".join(part.split())
     if not part:
@@ -29,7 +29,7 @@ def numbers_of(part: str, places: Sequence[Place]) -> list[int]:
     return []
 
 
-def _on_pages(part: str, places: Sequence[Place]) -> list[int]:
+def _on_pages(part: str, places: Sequence[PartLabel]) -> list[int]:
     ranges = [range(int(first), int(last or first) + 1) for first, last in _RANGE.findall(part)]
     return [
         place.number

@@ -17,7 +17,7 @@ from research_services.readers.parsed import Unreadable, printable
 from research_services.readers.workers import Job, Pool
 from research_services.sources.files.folder import Folder
 from research_services.sources.files.index import Index, Stored
-from research_services.sources.files.pages import Wanted, pages_of, within
+from research_services.sources.files.pages import Chosen, pages_of, within
 from research_services.sources.files.places import numbers_of
 from research_services.sources.files.ranking import rank
 from research_services.sources.files.tables import entries_of, found_rows, load
@@ -64,7 +64,7 @@ class FileSource:
         """
         now = time.monotonic()
 
-        def best(index: Index, job: Job) -> tuple[list[Wanted], list[Stored]]:
+        def best(index: Index, job: Job) -> tuple[list[Chosen], list[Stored]]:
             files = [self._folder.files[entry.path] for entry in self._listed().within(paths)]
             rows = found_rows(index, files, " ".join([*phrases, question]), self._folder.store, job)
             bodies = {part: found.terms for part, found in rows.items()}
@@ -128,7 +128,7 @@ class FileSource:
             raise ResearchError(f"{path} cannot be read whole: {problem}.") from None
 
     async def _pages(self, path: str, choose: Callable[[Index, Stored], list[int]]) -> list[Page]:
-        def wanted(index: Index, file: Stored) -> list[Wanted]:
+        def wanted(index: Index, file: Stored) -> list[Chosen]:
             return [(file, *each) for each in index.sections(file.id, choose(index, file))]
 
         cache = self._folder.cache

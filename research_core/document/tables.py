@@ -1,4 +1,4 @@
-"""The tables of an answer. Each cell names the findings behind it, as a claim does."""
+"""The tables of the document and of an answer. Each cell names the findings behind it."""
 
 from typing import Literal, NotRequired
 
@@ -31,3 +31,29 @@ class ResultTable(TypedDict):
     columns: list[str]
     rows: list[list[str | int | float | None]]
     sources: list[list[str]]  # for each row
+
+
+FieldRow = dict[str, TableCell]  # by field; one that is missing has yet to be read
+
+
+class FileRows(TypedDict):
+    path: str
+    version: str
+    rows: list[FieldRow]  # one empty row until it is read; none if it holds no item
+
+
+class Theme(TypedDict):
+    name: str
+    findings: list[str]  # the notes that are about it
+
+
+class FieldTable(TypedDict):
+    """What going through files leaves in the document."""
+
+    question: str
+    turn: int
+    kind: Literal["fields", "notes", "changes"]
+    item: str  # what a row stands for, such as "event"; empty for one row a file
+    fields: list[str]  # each "name", or "name: what to take"
+    files: list[FileRows]
+    themes: NotRequired[list[Theme]]
