@@ -5,7 +5,7 @@ import math
 from nodes.run import Run
 from nodes.runtime.model_calls import Failure
 from prompts.themes import LONGEST_NOTE, SortingRequest, Themes, ThemesRequest
-from research_core.document.field_tables import FieldTable, Theme
+from research_core.document.tables import FieldTable, Theme
 from research_core.each.tables import cells_of, column_of
 from research_core.limits import estimate_tokens
 from research_core.text.plain import plain_text
