@@ -52,9 +52,11 @@ def proposals_in(
         Proposal(each.id, each.ask.strip(), kind, section, _method(edits, places, each))
         for each in lookups
     ]
+    looked_up = {(each.id, each.ask) for each in lookups}
     sums = [
         Proposal(each.id, each.ask.strip(), "calculation", section, _formula(each.formula or ""))
         for each in calculations
+        if (each.id, each.ask) not in looked_up  # a weak model lists any "how many" as both
     ]
     asking = [
         proposal for proposal in with_a_lookup_a_figure(searches, sums, reply) if proposal.text

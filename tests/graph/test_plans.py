@@ -40,6 +40,15 @@ def test_only_a_model_of_an_unknown_family_is_shown_a_plan_to_copy(lab, model):
         assert "lookups" not in prompt
 
 
+def test_a_question_that_is_listed_again_as_a_calculation_is_just_looked_up(lab):
+    question = "How many people live in Tarn?"
+    lab.knows(question, "Tarn has 48,210 people.", "48,210")
+    again = {"id": "Q1", "ask": question, "formula": "{Q1: sales}/{Q1: staff}"}
+    lab.says("Plan", plan(question, reply="Q1", calculations=[again]))
+    assert lab.ask(question).result["short_answer"] == "48,210"
+    assert lab.schemas == ["Plan", "Reading"]
+
+
 def test_a_chain_of_three_takes_four_calls(lab):
     knows_the_chain(lab)
     ran = lab.ask("How many people live where Vell Bridge's builder is based?")
