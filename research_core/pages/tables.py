@@ -137,6 +137,8 @@ def write_row(cells: Iterable[str]) -> str:
 
 
 def read_row(text: str) -> Cells:
+    if "\\" not in text and len(text) > 1 and text[0] == text[-1] == "|":  # the same, sooner
+        return tuple(map(str.strip, text[1:-1].split("|")))
     return tuple(cell.replace("\\|", "|") for _, cell in placed_cells(text))
 
 

@@ -72,11 +72,14 @@ def _filled(
     excerpt: list[Passage] = []
     left_over, size = [], room
     for section in sections:
-        passages = _whole(section)
+        is_too_long = sum(len(block.lines) for block in section) > size  # before lines are made
+        passages = [] if is_too_long else _whole(section)
+        is_too_long = is_too_long or _size(passages) > size
         is_part = _place(section[0]) in in_parts
         has_table = any(block.kind == "table" for block in section)
-        crowds = section[0].page in rivals and not has_table and _size(passages) > size / _CROWDING
-        if crowds or (is_part and has_table) or _size(passages) > size:
+        crowds = section[0].page in rivals and not has_table
+        crowds = crowds and (is_too_long or _size(passages) > size / _CROWDING)
+        if crowds or (is_part and has_table) or is_too_long:
             if room < _SMALLEST_PART:
                 left_over.append(section)
                 continue

@@ -2,9 +2,8 @@
 
 import re
 import unicodedata
-from collections.abc import Callable
-from functools import cache, lru_cache
-from itertools import chain, zip_longest
+from functools import cache
+from itertools import zip_longest
 from statistics import mode
 from typing import NamedTuple
 
@@ -31,6 +30,7 @@ _ASCII_WORD = re.compile(_SPECIAL_WORD + "|[a-z0-9]{1,64}")
 _INNER_MARK = re.compile(
     r"[,.&](?:(?<=\d,)(?=\d{3}\b)|(?<=\b[a-z]\.)(?=[a-z]\b)|(?<=[a-z]&)(?=[a-z]{1,2}\b))"
 )
+_MOST_KEPT = 100_000
 _SAMPLE = 1000  # characters that are enough to tell a language
 
 
@@ -49,21 +49,37 @@ def terms(text: str, language: str = ENGLISH) -> list[str]:
 
     Terms can be compared only with others that were made for the same language.
     """
-    pieces = (text.title() if text.isupper() else text).split()
-    return list(chain.from_iterable(map(_term_maker(language), pieces)))
+    return _terms_in(language).of(text).split()
 
 
-@cache
-def _term_maker(language: str) -> Callable[[str], tuple[str, ...]]:
-    @lru_cache(maxsize=100_000)  # what stands between two spaces mostly stood there before
-    def make(piece: str) -> tuple[str, ...]:
+def terms_by_line(text: str, language: str) -> str:
+    """With spaces between them. Indexing spends most of its own time here."""
+    return "\n".join(map(_terms_in(language).of, text.splitlines()))
+
+
+class _Terms(dict[str, str]):
+    """Those of what stands between two spaces, which mostly stood there before."""
+
+    def __init__(self, language: str) -> None:
+        self._language = language
+
+    def of(self, text: str) -> str:
+        pieces = (text.title() if text.isupper() else text).split()
+        return " ".join(filter(None, map(self.__getitem__, pieces)))
+
+    def __missing__(self, piece: str) -> str:
         found = words(piece)
         is_name = piece.isupper() and len(found) == 1 and found != ["i"]  # "IT", "Schedule A"
-        if language == ENGLISH and not is_name:
+        if self._language == ENGLISH and not is_name:
             found = [BASE_FORMS.get(word, word) for word in found if word not in STOP_WORDS]
-        return tuple(stem(w, language, _script_of(w)) if w[0] > "9" else w for w in found)
+        if len(self) > _MOST_KEPT:
+            self.clear()
+        stems = (stem(w, self._language, _script_of(w)) if w[0] > "9" else w for w in found)
+        self[piece] = made = " ".join(stems)
+        return made
 
-    return make
+
+_terms_in = cache(_Terms)
 
 
 def is_stop_term(term: str, language: str) -> bool:

@@ -9,7 +9,7 @@ from research_core.pages import Section
 from research_core.pages.sections import to_json
 from research_core.tables.describe import described
 from research_core.text.languages import language_of
-from research_core.text.terms import terms
+from research_core.text.terms import terms_by_line
 from research_services.readers import formats
 from research_services.readers.parsed import ParsedFile, label
 from research_services.sources.files.cache import content_key
@@ -50,7 +50,7 @@ def prepare(data: bytes, name: str) -> Prepared:
 
 
 def prepared_from(
-    parsed: ParsedFile, name: str, tables: tuple[TableEntry, ...], data: bytes = b""
+    parsed: ParsedFile, name: str, tables: tuple[TableEntry, ...], data: bytes
 ) -> Prepared:
     sections = [part for section in parsed.sections for part in _whole_or_split(section)]
     texts = [section.text for section in sections]
@@ -76,10 +76,6 @@ def prepared_from(
 def tokens_in(text: str) -> int:
     """Roughly, and at no cost: it is worked out for every page of every file."""
     return len(text.encode(errors="replace")) // BYTES_A_TOKEN
-
-
-def terms_by_line(text: str, language: str) -> str:
-    return "\n".join([" ".join(terms(line, language)) for line in text.splitlines()])
 
 
 def _whole_or_split(section: Section) -> list[Section]:
