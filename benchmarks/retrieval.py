@@ -9,6 +9,7 @@ import csv
 import json
 import random
 import re
+import shutil
 import tempfile
 import time
 from collections import defaultdict
@@ -28,6 +29,7 @@ from research_services.lookups.find import find
 from research_services.sources.combined import Sources
 
 READ_TOKENS = 4000
+MANUALS = Path("/usr/share/debian-reference")
 LANGUAGES = ("xquad_es", "xquad_ru", "xquad_th")
 
 
@@ -153,6 +155,25 @@ def languages(data):
         yield scored(name, indexed(data, name, answerable(data, name)))
 
 
+def manuals(_):
+    """Model-written questions on the Debian Reference: apt install debian-reference-{de,zh-cn}."""
+    rows = own_questions("manual_questions.tsv")
+    for language in ("de", "zh-cn") if MANUALS.is_dir() else ():
+        own = [row for row in rows if row["language"] == language]
+        with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryDirectory() as home:
+            for path in MANUALS.glob(f"ch*.{language}.html"):
+                shutil.copy(path, folder)
+            lookups = [(row["question"], [], []) for row in own]
+            reads = look_up(folder, lookups, Environment({"RESEARCH_HOME": home}))
+        cases = [(row["question"], r, [row["answer"]]) for row, r in zip(own, reads, strict=True)]
+        yield scored(f"Debian Reference, {language}", cases)
+
+
+def own_questions(name):
+    with Path(__file__).with_name(name).open(encoding="utf-8") as table:
+        return list(csv.DictReader(table, delimiter="\t"))
+
+
 def off_topic(data):
     for name in ("squad2", *LANGUAGES):
         cases = indexed(data, name, answerable(data, name)[::2], off_topic=True)
@@ -162,8 +183,7 @@ def off_topic(data):
 
 def statement_lines(data):
     """Model-written questions for one figure each, over the whole folder of filings."""
-    with Path(__file__).with_name("statement_lines.tsv").open(encoding="utf-8") as table:
-        rows = list(csv.DictReader(table, delimiter="\t"))
+    rows = own_questions("statement_lines.tsv")
     lookups = [(row["question"], [], []) for row in rows]
     reads = look_up(data / "filings/files", lookups, Environment.load())
     for half in ("tuning", "held out"):
@@ -197,6 +217,7 @@ MEASURES = {
     "articles": whole_articles,
     "english": english,
     "languages": languages,
+    "manuals": manuals,
     "off-topic": off_topic,
     "statements": statement_lines,
     "speed": speed,
