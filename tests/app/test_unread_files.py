@@ -61,7 +61,9 @@ def test_a_batch_names_it_and_its_output_is_no_source():
         assert "amendment.pdf" in next(csv.DictReader(table))["answer"]
     assert json.loads(Path("out.jsonl").read_text())["coverage"]["skipped"]
     shutil.copy("out.csv", "flat/rents.csv")
-    assert "earlier answer" in reasons()["rents.csv"]
+    shutil.copy("out.jsonl", "flat/rents.jsonl")
+    skipped = reasons()
+    assert "earlier answer" in skipped["rents.csv"] and "earlier answer" in skipped["rents.jsonl"]
 
 
 def test_many_skipped_files_take_a_line_of_the_answer_and_are_all_in_the_json():

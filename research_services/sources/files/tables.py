@@ -13,7 +13,7 @@ from research_core.catalogue import TableEntry
 from research_core.errors import ResearchError
 from research_core.pages import Section, Table
 from research_core.tables.describe import described, tables_in
-from research_core.text.terms import sought_words
+from research_core.text.terms import sought_words, terms_by_line
 from research_services.notices import notify
 from research_services.readers import formats
 from research_services.readers.parsed import Unreadable, long_parts
@@ -21,13 +21,14 @@ from research_services.readers.workers import Job
 from research_services.sources.files.cache import Cache, content_key
 from research_services.sources.files.index import Index, Stored
 from research_services.sources.files.pages import whole
-from research_services.sources.files.prepared import Prepared, prepared_from, terms_by_line
+from research_services.sources.files.prepared import Prepared, prepared_from
 from research_services.sources.files.walk import File, file_version
 from research_services.tables.store import Damaged, TableStore
 
 MAX_FILE_MB = 2048
 LARGE_CSV_BYTES = 2**21  # more than a run could read whole
 _ROWS_THAT_RANK = 20
+_START = 2**20  # bytes that tell one of our own reports
 _ENTRIES = TypeAdapter(tuple[TableEntry, ...])
 
 
@@ -57,7 +58,8 @@ def load_large(file: File, key: str, store: TableStore, job: Job) -> Prepared:
     if file_version(file.path) != file.version:
         store.forget(key)
         raise Unreadable("it changed while it was being read")
-    return prepared_from(parsed, file.name, tuple(tables))
+    with formats.opened(Path(file.path), MAX_FILE_MB) as data:
+        return prepared_from(parsed, file.name, tuple(tables), data.read(_START))
 
 
 def entries_of(file: Stored, cache: Cache, job: Job) -> tuple[TableEntry, ...]:
