@@ -1,6 +1,7 @@
 """Which language a text is in, and that language's stems and commonest words."""
 
 import re
+from collections import Counter, defaultdict
 from functools import cache
 
 import Stemmer  # type: ignore[import-not-found]
@@ -9,7 +10,8 @@ from research_core.text.english import STOP_WORDS
 
 ENGLISH = "en"
 _SAMPLES, _SAMPLE = 16, 200  # places in a long text, and characters from each
-_PROSE = 0.2  # prose in any language has at least this share of its stop words
+_PROSE = 0.16  # prose in any language has at least this share of its stop words
+_SURELY_ENGLISH = 0.3
 # Different ones, as a table repeats its few codes. Many show prose among tables and commands too.
 _FEW_STOP_WORDS, _MANY_STOP_WORDS = 2, 15
 # The share of bytes that another script must have. Its prose keeps names and commands in Latin
@@ -33,22 +35,32 @@ def language_of(text: str) -> str:
         text = " ".join(text[start : start + _SAMPLE] for start in starts)
     words = _LETTERS.findall(text.lower())
     english = sum(word in STOP_WORDS for word in words)
-    if not words or english > 1.5 * _PROSE * len(words):
+    if not words or english > _SURELY_ENGLISH * len(words):
         return ENGLISH
     letters = "".join(words)
     if len(_LATIN.sub("", letters).encode()) > least * len(letters.encode()):
-        return _guess(_LATIN.sub("", text))
-    guess = _guess(" ".join(words))
-    own = [word for word in words if word in stop_words(guess)]
+        import chardet  # slow to import
+
+        return chardet.detect(_LATIN.sub("", text).encode(errors="ignore"))["language"] or ENGLISH
+    small = [word for word in _LETTERS.findall(text) if word.islower()]  # no names and no codes
+    guess = _by_stop_words(small)
+    own = [word for word in small if word in stop_words(guess)]
     different = len({word for word in own if len(word) > 1} - STOP_WORDS)
     is_prose = different >= _FEW_STOP_WORDS and len(own) > _PROSE * len(words)
     return guess if len(own) > english and (is_prose or different >= _MANY_STOP_WORDS) else ENGLISH
 
 
-def _guess(text: str) -> str:
-    import chardet  # slow to import
+def _by_stop_words(words: list[str]) -> str:
+    """Surer than pairs of letters among languages in Latin script. Shared words count for less."""
+    import stopwordsiso
 
-    return chardet.detect(text.encode(errors="ignore"))["language"] or ENGLISH
+    votes = defaultdict[str, float](float)
+    lists = [(code, stop_words(code)) for code in sorted(stopwordsiso.langs())]
+    for word, count in Counter(words).items():
+        codes = [code for code, listed in lists if word in listed] if len(word) > 1 else []
+        for code in codes:
+            votes[code] += (count / len(codes)) ** 0.5
+    return max(votes, key=votes.__getitem__, default=ENGLISH)
 
 
 @cache

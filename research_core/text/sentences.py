@@ -13,9 +13,11 @@ LONGEST_SENTENCE = 600  # characters
 # of "approx. 4 kg", of "15. März 2021" in a text too short to tell, and the first of "non-U.S.".
 _QUALIFIERS = "approx|aprox|appr|avg|bzw|est|excl|exkl|incl|inkl|max|min|para|zzgl"
 _GOES_ON = re.compile(
-    rf"\A[\d.]+ \n|\b(?:{_QUALIFIERS})\. \n|\b\d\d?\. \n\w{{3,}} \d{{4}}|\b\w\.\n\w\.",
+    rf"\A[\d.]+ \n|\b(?:{_QUALIFIERS})\. \n|\b\d\d?\. \n\w{{3,}} \d{{4}}|\b\w\.\n\w\.|·\w\. ?\n",
     re.IGNORECASE,
 )
+# The library goes on before a figure or a small letter, though these stops abbreviate nothing.
+_AFTER_A_WIDE_STOP = re.compile("(?<=[。！？])(?= ?[0-9a-z])")
 _SHORT_UNIT = re.compile(r"\d (?:[^\W\d]{1,4}\. ){1,2}\Z")
 # These languages write "im 19. Jahrhundert" for "in the 19th century".
 _DOTTED_ORDINALS = re.compile("de|da|no|is|fi|et|lv|pl|cs|sk|sl|hr|hu|tr")
@@ -30,6 +32,7 @@ def sentences(text: str, language: str = ENGLISH) -> list[str]:
     for sentence in segment(language, " ".join(text.split())):
         continues = found and _goes_on(found[-1][-16:], sentence[:20], language)
         found.append(found.pop() + sentence if continues else sentence)
+    found = [sentence for joined in found for sentence in _AFTER_A_WIDE_STOP.split(joined)]
     return [piece for sentence in found for piece in cut(sentence.strip(), LONGEST_SENTENCE)]
 
 
@@ -37,6 +40,9 @@ def _goes_on(end: str, start: str, language: str) -> bool:
     ordinal = _DOTTED_ORDINALS.fullmatch(language) and _ORDINAL.search(end)
     if ordinal and ordinal[1].lower() in stop_words(language):
         return True
+    joint = " ".join([*end.split()[-1:], *start.split()[:1]])
+    if language != ENGLISH and end.endswith(". ") and len(segment(ENGLISH, joint)) == 1:
+        return True  # any text may have a "Dr. Lee" or a "St. Louis"
     after_a_unit = start[:1].islower() and _SHORT_UNIT.search(end)  # "5 mil. dollars"
     return bool(after_a_unit or _GOES_ON.search(f"{end[-12:]}\n{start}"))
 

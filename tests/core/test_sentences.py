@@ -34,6 +34,8 @@ def test_sentences_end_where_a_reader_ends_them(expected):
     [
         ("de", ["Am 3. Oktober flossen ca. 40 Mio. Euro bzw. Dollar.", "Das war 1990.", "Gut."]),
         ("de", ["Im 19. Jahrhundert gewann der 1. FC nie.", "Siehe Seite 12.", "Dann Abs. 3."]),
+        ("zh", ["他生于北京。", "1990年他见了约翰·F. 肯尼迪。", "iPhone 很贵！", "3个人来了。"]),
+        ("fr", ["Le Dr. Lee vit à St. Louis.", "Il y est né."]),
         ("es", ["El Sr. García vive en EE. UU. desde 1990.", "Véase la pág. 3."]),
         ("ru", ["А. С. Пушкин жил на ул. Ленина.", "Он пришёл."]),
     ],
