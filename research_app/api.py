@@ -16,7 +16,7 @@ from typing import Any, Literal, Unpack, cast
 from typing_extensions import TypedDict
 
 from research_app.connect import open_driver
-from research_app.events import Ended, Events
+from research_app.events import Ended, Events, follow
 from research_app.events import Event as Event
 from research_app.protocols import AnyDriver
 from research_app.threads import new_thread_name
@@ -95,7 +95,7 @@ class Stream:
         # On a loop in another thread, since a notebook already runs one in this thread.
         arrived: SimpleQueue[Event | None] = SimpleQueue()
         loop = asyncio.new_event_loop()
-        run = loop.create_task(self._forward(arrived.put))
+        run = loop.create_task(follow(self.__aiter__(), arrived.put))
         run.add_done_callback(lambda _: arrived.put(None))
         left = loop.create_future()
         worker = threading.Thread(target=_keep_running, args=(run, left), daemon=True)
@@ -108,13 +108,8 @@ class Stream:
                 loop.call_soon_threadsafe(left.set_result, None)
                 worker.join()
 
-    async def _forward(self, send: Callable[[Event], None]) -> None:
-        async with aclosing(self.__aiter__()) as events:
-            async for event in events:
-                send(event)
 
-
-def _keep_running(run: asyncio.Task[None], reader_left: asyncio.Future[None]) -> None:
+def _keep_running(run: asyncio.Task[Result], reader_left: asyncio.Future[None]) -> None:
     async def until_the_reader_leaves() -> None:
         await reader_left
         run.cancel()

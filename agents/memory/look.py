@@ -54,7 +54,7 @@ class Look:
         self._scope = catalogue.within(where) if self._has_files else []
         self.unreadable = catalogue.unreadable_within(where) if self._has_files else []
 
-    def first_requests(self, related: list[Passage]) -> list[ReadRequest]:
+    def show_first(self, related: list[Passage]) -> list[ReadRequest]:
         if self.search.get("is_all") and len(self.unread) > 1:
             batches, self.unread = self.unread, []
             window = replace(self.request, others=(), is_window=True)
@@ -63,7 +63,7 @@ class Look:
         passages = self._show([*first, *related])
         return [self._with(passages)] if passages else []
 
-    def with_more(self, passages: list[Passage]) -> ReadRequest | None:
+    def show_more(self, passages: list[Passage]) -> ReadRequest | None:
         """The lines found so far stay in sight, so that one answer can rest on both."""
         kept = self.found()
         room = max(self.tokens - sum(map(passage_tokens, kept)), self.tokens // 2)

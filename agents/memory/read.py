@@ -42,7 +42,7 @@ async def read_searches(run: Run, searches: list[Search]) -> list[Look]:
         )
         for search in searches
     ]
-    await _read(run, [(look, look.first_requests(_related(run, look))) for look in looks])
+    await _read(run, [(look, look.show_first(_related(run, look))) for look in looks])
     for _ in range(FURTHER_READS):
         further = await asyncio.gather(*(_further_request(run, look, looks) for look in looks))
         await _read(run, [(look, [r]) for look, r in zip(looks, further, strict=True) if r])
@@ -70,7 +70,7 @@ async def _further_request(run: Run, look: Look, looks: list[Look]) -> ReadReque
     if not (reading := look.outcome.reply):
         return None
     if look.request.is_window:
-        return look.with_more([])
+        return look.show_more([])
     if not reading.gap and reading.verdict != "miss":
         return None
     passages = await _asked_for(run, look, reading)
@@ -79,7 +79,7 @@ async def _further_request(run: Run, look: Look, looks: list[Look]) -> ReadReque
     question = look.request.question["question"]
     if reading.verdict == "miss" and look.unread and names_subject(question, look.unread[0]):
         passages += look.unread.pop(0)
-    return look.with_more(passages) if look.unseen(passages) else None
+    return look.show_more(passages) if look.unseen(passages) else None
 
 
 async def _asked_for(run: Run, look: Look, reading: Reading) -> list[Passage]:

@@ -8,7 +8,8 @@ from statistics import mean
 
 from benchmarks.quality import agreements
 from benchmarks.quality.folding import tokens
-from research_core.quantities.figures import SCALES, figures_in
+from research_core.quantities.figures import figures_in
+from research_core.quantities.scales import SCALES
 
 _FALL = re.compile(r"\b(decreas|declin|fell|fall|drop|down|lower|reduc)", re.IGNORECASE)
 SUMMARIES = ("topic", "whole")  # kinds of question

@@ -5,18 +5,19 @@ import logging
 import re
 import secrets
 from collections.abc import Sequence
-from contextlib import aclosing, suppress
+from contextlib import suppress
 from typing import Any, NotRequired
 
 from typing_extensions import TypedDict
 
-from research_app.events import Event, Events, Noticed, StepTaken
+from research_app.events import Event, Events, Noticed, StepTaken, follow
 from research_app.results import NOTHING_TO_RESUME
 from research_app.ui.captions import Caption, end_caption, fault_caption, step_caption
 from research_app.ui.cards import Card, Changes, changed_cards, readable
 from research_app.ui.rows import arriving_rows, changed_rows
 from research_app.ui.scratch_pad import pad_caption, pad_cards
 from research_app.ui.sources import coverage_line
+from research_core.calculator.expression import SYMBOLS
 from research_core.document.conclusion import PlanReview, Result
 from research_core.document.fold import fold
 from research_core.document.queries import empty_document
@@ -80,9 +81,7 @@ class Show:
 
     async def follow(self, events: Events) -> None:
         try:
-            async with aclosing(events):
-                async for event in events:
-                    self.take(event)
+            await follow(events, self.take)
         except ResearchError as error:
             self.announce(fault_caption(str(error)))
         except Exception:
@@ -178,7 +177,7 @@ class Show:
         caption = caption or step_caption(step, self.document)
         if "scratch_pad" in step:
             self._replace_pad(pad_cards(step["scratch_pad"]))
-        elif self.graph == "phase1" and caption.text == step["line"]:  # one of its sums
+        elif step["node"].removesuffix("_node") in SYMBOLS:  # one of the calculator's sums
             self._unsent[f"sum {len(self.frames)}"] = Card(shelf="pad", text=caption.text)
         self._notice = ""
         frame = self._add_frame(step["node"], caption)

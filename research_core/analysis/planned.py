@@ -22,8 +22,9 @@ from research_core.document.queries import (
 from research_core.document.questions import PLACEHOLDER
 from research_core.document.records import Document, Finding, Question
 from research_core.document.wording import is_ratio
-from research_core.quantities.figures import SCALES, figures_in, stated_scale
+from research_core.quantities.figures import figures_in
 from research_core.quantities.periods import dates_in
+from research_core.quantities.scales import SCALES, stated_scale
 from research_core.quantities.units import SAYS_PERCENT, currencies_in
 from research_core.tracing import untraced
 from research_core.tracing.evidence import DataPoint

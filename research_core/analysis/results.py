@@ -12,8 +12,9 @@ from research_core.analysis.points import LONGEST_LABEL
 from research_core.analysis.values import Refused, Value, span_fault, value_of
 from research_core.document.records import Finding
 from research_core.document.wording import is_ratio
-from research_core.quantities.figures import SCALES, figures_in, stated_scale
+from research_core.quantities.figures import figures_in
 from research_core.quantities.periods import lengths_in, years_in
+from research_core.quantities.scales import SCALES, stated_scale
 from research_core.quantities.units import (
     agree,
     currencies_in,

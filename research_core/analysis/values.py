@@ -5,8 +5,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from research_core.quantities.figures import SCALES
 from research_core.quantities.periods import ISO_DATE, years_apart
+from research_core.quantities.scales import SCALES
 from research_core.quantities.units import agree, is_currency, is_percent
 from research_core.tracing.evidence import DataPoint
 

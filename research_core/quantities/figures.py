@@ -24,9 +24,7 @@ from research_core.quantities.numerals import (
     read_digits,
     read_words,
 )
-from research_core.quantities.scales import SCALES, stated_scale
-
-__all__ = ["SCALES", "Figure", "FigureKind", "Meaning", "figures_in", "stated_scale"]
+from research_core.quantities.scales import SCALES
 
 # Only a "quantity" can be rounded. A "date" is the day or month of a date written in digits.
 FigureKind = Literal["quantity", "year", "date", "ordinal", "name"]

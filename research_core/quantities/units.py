@@ -7,7 +7,7 @@ from functools import cache, lru_cache
 from itertools import takewhile
 from typing import Any
 
-from research_core.quantities.figures import SCALES, Figure, figures_in, stated_scale
+from research_core.quantities.figures import Figure, figures_in
 from research_core.quantities.number_words import (
     CURRENCIES,
     CURRENCY,
@@ -17,6 +17,7 @@ from research_core.quantities.number_words import (
     WORD_END,
     WORD_START,
 )
+from research_core.quantities.scales import SCALES, stated_scale
 from research_core.text.english import STOP_WORDS
 
 _CURRENCY = re.compile(rf"{WORD_START}{CURRENCY}(?:{WORD_END}|(?=(?:m|bn|k)\b))", re.IGNORECASE)

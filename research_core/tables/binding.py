@@ -8,8 +8,9 @@ from research_core.document.questions import PLACEHOLDER
 from research_core.document.records import Document
 from research_core.each.showing import queried
 from research_core.pages import Table
-from research_core.quantities.figures import SCALES, figures_in
+from research_core.quantities.figures import figures_in
 from research_core.quantities.periods import dates_in
+from research_core.quantities.scales import SCALES
 from research_core.tables.statement import QUOTED, BadQuery, quoted_text
 from research_core.tracing.evidence import Query
 

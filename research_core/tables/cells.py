@@ -10,9 +10,10 @@ from decimal import Decimal
 from functools import lru_cache
 from typing import NamedTuple
 
-from research_core.quantities.figures import SCALES, figures_in
+from research_core.quantities.figures import figures_in
 from research_core.quantities.number_words import MONTHS
 from research_core.quantities.numerals import Notation, read_digits
+from research_core.quantities.scales import SCALES
 
 DIGITS, NINES = "0123456789", "9" * 10
 LONGEST_VALUE = 40  # characters

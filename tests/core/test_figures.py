@@ -2,7 +2,8 @@ from decimal import Decimal
 
 import pytest
 
-from research_core.quantities.figures import figures_in, stated_scale
+from research_core.quantities.figures import figures_in
+from research_core.quantities.scales import stated_scale
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from research_core.quantities.figures import SCALES, figures_in
+from research_core.quantities.figures import figures_in
+from research_core.quantities.scales import SCALES
 from research_core.tracing import untraced
 from research_core.tracing.check import MAX_REASONS
 
