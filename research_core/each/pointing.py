@@ -12,7 +12,7 @@ from research_core.quantities.figures import figures_in
 from research_core.text.plain import plain_text
 from research_core.text.terms import spaced_words
 from research_core.tracing import untraced
-from research_core.tracing.copying import YES_OR_NO
+from research_core.tracing.copying import YES_OR_NO, is_negated
 from research_core.tracing.evidence import Evidence
 from research_core.tracing.verdicts import Assertion, Verdicts
 
@@ -87,7 +87,10 @@ def _is_copied(value: str, evidence: Sequence[Evidence]) -> bool:
     # Words that are picked from here and there may leave a "not" behind.
     quoted = _in_digits(" ".join(each["quote"] for each in evidence))
     parts = re.split(r"[,;] | and ", value)
-    return value.lower() not in YES_OR_NO and all(_in_digits(part) in quoted for part in parts)
+    starts = [quoted.find(_in_digits(part)) + 1 for part in parts]
+    return value.lower() not in YES_OR_NO and all(
+        at and not is_negated(quoted, at) for at in starts
+    )
 
 
 def _in_digits(text: str) -> str:

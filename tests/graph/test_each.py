@@ -329,6 +329,13 @@ def test_a_value_that_drops_a_word_of_its_line_is_checked(lab):
     assert result["status"] != "answered" and "Dogs allowed" not in result["answer"]
 
 
+def test_a_cell_that_leaves_its_not_behind_is_checked(lab):
+    plan_table(lab, "dogs")
+    lab.says("Rows", {"rows": [[{"field": "dogs", "value": "allowed", "lines": [1]}]]})
+    lab.ask(ASK, docs=folder(a="Dogs aren't allowed."))
+    assert "ClaimCheck" in lab.schemas
+
+
 def test_a_count_over_files_of_which_one_was_not_read_is_partial(lab):
     lab.says("Rows", stated)
     count = calculation("How many leases?", "SELECT count(tenant) AS leases FROM Q1")
