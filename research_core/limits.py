@@ -3,6 +3,7 @@
 import math
 import re
 import time
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import TypeVar
 
@@ -12,6 +13,7 @@ from research_core.errors import Limit, LimitReached
 from research_core.settings import Settings
 
 N = TypeVar("N", int, float)
+T = TypeVar("T")
 
 WRITERS_SHARE = 0.15  # of each limit, kept back so that research cannot starve the answer
 
@@ -70,6 +72,21 @@ def prompt_room(settings: Settings) -> int:
 def read_tokens(settings: Settings) -> int:
     """How much text one read is shown. The rest of its room is for the question and the offers."""
     return min(LONGEST_READ, prompt_room(settings) * 5 // 6)
+
+
+def packed(
+    items: Iterable[T], size: Callable[[T], int], room: int, most: float = math.inf
+) -> list[list[T]]:
+    """In order, in runs that each fill the room. One that is too large gets a run of its own."""
+    runs: list[list[T]] = []
+    left = 0
+    for item in items:
+        if (own := size(item)) > left or len(runs[-1]) == most:
+            runs.append([])
+            left = room
+        runs[-1].append(item)
+        left -= own
+    return runs
 
 
 @dataclass(frozen=True)

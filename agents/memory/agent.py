@@ -4,17 +4,17 @@ from langgraph.types import Overwrite
 
 from agents.memory.every_file import fills_a_table, go_through
 from agents.memory.read import read_searches
-from agents.memory.recall import adopt_from_library
 from agents.memory.record import file_reading
 from agents.stepwise import choose
 from nodes.run import Run, graph_node
 from nodes.state import Search, State, Update
 from nodes.turn import Turn, failed, faulted, halted
-from research_core.document.agenda import blocked, bookkeeping, misses
+from research_core.document.agenda import blocked, bookkeeping, misses, ready_searches
 from research_core.document.edits import Edits
+from research_core.document.library_entries import Entry
 from research_core.document.operations import Operation, Reflect, describe, refusal, route_of
-from research_core.document.queries import findings_about, now, open_by_id
-from research_core.document.records import Conflict, Document, Reflection
+from research_core.document.queries import active_findings, findings_about, now, open_by_id
+from research_core.document.records import Conflict, Document, Question, Reflection
 from research_core.errors import ResearchError
 
 
@@ -34,7 +34,7 @@ async def memory_agent_reasoner(run: Run) -> Update:
         return await _read(run, [s for s in searches if s not in for_tables], for_tables)
     if (edits := bookkeeping(run.document)).operations:
         return run.step("New answers let other questions move on.", **run.queue(edits))
-    if not run.stop_reason and (edits := await adopt_from_library(run)).operations:
+    if not run.stop_reason and (edits := await _adopt_from_library(run)).operations:
         return run.step("The library has answers that save a search.", **run.queue(edits))
     return run.step("Nothing is left to read or to file.", kind="routine")
 
@@ -116,6 +116,31 @@ def _is_stubborn(document: Document, asked: str) -> bool:
     """A second miss is worth a rethink; a later one only if there are hints to close it with."""
     failed = len(misses(document, asked))
     return failed == 2 or (failed > 2 and bool(findings_about(document, [asked])))
+
+
+async def _adopt_from_library(run: Run) -> Edits:
+    """Take answers from the library instead of searching for them."""
+    edits = Edits(run.document)
+    if not (library := run.library):
+        return edits
+    for question in ready_searches(run.document):
+        # Whoever reopens a question wants it looked up again.
+        if "reopened" not in question and (entry := await library.answer_to(question)):
+            attempt = _adopted(Edits(edits.document), question, entry)
+            if not attempt.refused:
+                edits = Edits(attempt.document, [*edits.operations, *attempt.operations])
+    return edits
+
+
+def _adopted(edits: Edits, question: Question, entry: Entry) -> Edits:
+    known = {(f["quote"], str(f["source"])): f["id"] for f in active_findings(edits.document)}
+    filed = [
+        known.get((finding["quote"], str(finding["source"])))
+        or edits.file(finding | {"related_questions": [question["id"]], "remembered": entry["day"]})
+        for finding in entry["findings"]
+    ]
+    edits.close(question["id"], entry["items"], [finding for finding in filed if finding])
+    return edits
 
 
 async def _choose_next(run: Run, queue: list[Operation]) -> Update:

@@ -25,7 +25,7 @@ from research_core.each.differences import Change, changes
 from research_core.each.filing import Quoted, Stated
 from research_core.each.pointing import Pointing
 from research_core.each.tables import NOTE, column_of
-from research_core.limits import estimate_tokens
+from research_core.limits import estimate_tokens, packed
 from research_core.pages import Page, Passage
 from research_core.pages.tables import without_pipes
 from research_core.passages.excerpts import whole_passages
@@ -196,13 +196,4 @@ def _passages(quotes: Sequence[Quoted]) -> list[Passage]:
 
 
 def _batches(found: list[Change], room: int) -> list[list[Change]]:
-    batches: list[list[Change]] = []
-    left = 0
-    for change in found:
-        size = estimate_tokens(change_text(change, 0))
-        if size > left or len(batches[-1]) == MOST_CHANGES_A_READ:
-            batches.append([])
-            left = room
-        batches[-1].append(change)
-        left -= size
-    return batches
+    return packed(found, lambda c: estimate_tokens(change_text(c, 0)), room, MOST_CHANGES_A_READ)

@@ -2,11 +2,11 @@
 
 import asyncio
 import math
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from agents.orchestrator.figures import with_a_lookup_a_figure
 from nodes.analysis.queries import open_pages_with_tables
 from nodes.run import Run
 from prompts.plan import Lookup, Sum
@@ -22,6 +22,7 @@ from research_core.text.addresses import addresses_in
 MOST_PHRASES = 40
 MOST_ADDRESSES = 100
 OUT_OF_TIME = "Time ran out while the files were being indexed."
+_NAMED = re.compile(r"\{\s*(Q\d+)\s*:\s*([^{}]+?)\s*\}", re.IGNORECASE)
 
 
 async def known_places(run: Run) -> dict[str, Any]:
@@ -59,7 +60,7 @@ def proposals_in(
         if (each.id, each.ask) not in looked_up  # a weak model lists any "how many" as both
     ]
     asking = [
-        proposal for proposal in with_a_lookup_a_figure(searches, sums, reply) if proposal.text
+        proposal for proposal in _with_a_lookup_a_figure(searches, sums, reply) if proposal.text
     ]
     return sorted(
         asking, key=lambda proposal: id_number(proposal.label.partition("x")[0]) or math.inf
@@ -92,3 +93,33 @@ def _method(edits: Edits, places: Places, lookup: Lookup) -> Method:
 def _names_a_pair(places: Places, method: Method) -> bool:
     where = method.get("where", [])
     return len(where) == 2 == len(places.catalogue.within(where))
+
+
+def _with_a_lookup_a_figure(
+    lookups: Sequence[Proposal], sums: Sequence[Proposal], reply: Sequence[str]
+) -> list[Proposal]:
+    """A formula names each figure of one place, as {Q1: sales in 2024}, to save words.
+
+    Each becomes a question of its own, so that no figure can be taken for another. They share a
+    search. A look-up that the reply or a writer needs is kept too, as it may ask more than figures.
+    """
+    places = {lookup.label.upper(): lookup for lookup in lookups}
+    figures: dict[str, dict[str, Proposal]] = {}
+
+    def placeholder(named: re.Match[str]) -> str:
+        label, name = named[1].upper(), named[2]
+        if label not in places:  # an earlier question, in whose findings a model will look
+            return f"{{{label}}}"
+        place, own = places[label], figures.setdefault(label, {})
+        place = replace(place, method=place.method | {"figure_of": place.text})
+        if not reply or place.label in reply:
+            own.setdefault("", place)
+        own_label = f"{label}x{len(own)}" if own else label
+        figure = replace(place, label=own_label, text=f"{name} ({place.text})")
+        return f"{{{own.setdefault(name.casefold(), figure).label}}}"
+
+    for each in sums:
+        if "formula" in each.method:
+            each.method["formula"] = _NAMED.sub(placeholder, each.method["formula"])
+    split = (figures.get(label, {"": place}).values() for label, place in places.items())
+    return [*([lookup for own in split for lookup in own] if figures else lookups), *sums]

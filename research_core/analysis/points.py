@@ -13,8 +13,7 @@ from research_core.pages import Table
 from research_core.pages.tables import is_wide, write_row
 from research_core.quantities.figures import figures_in
 from research_core.quantities.periods import years_in
-from research_core.quantities.scale_notes import covers
-from research_core.quantities.scales import SCALES, stated_scale
+from research_core.quantities.scales import SCALES, covers, stated_scale
 from research_core.quantities.units import (
     SAYS_PERCENT,
     agree,

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import groupby, zip_longest
 
+from research_core.limits import packed
 from research_core.pages import Page, Passage
 from research_core.pages.blocks import Block, blocks
 from research_core.passages.hits import best_hits
@@ -20,16 +21,8 @@ def whole_passages(pages: Sequence[Page]) -> list[Passage]:
 
 def windows(passages: Iterable[Passage], tokens: int) -> list[list[Passage]]:
     """All of the passages, in order, in windows of this size. A long one runs over several."""
-    packed: list[list[Passage]] = []
-    room = 0
-    for passage in (piece for each in passages for piece in _pieces(each, tokens)):
-        size = passage_tokens(passage)
-        if size > room:
-            packed.append([])
-            room = tokens
-        packed[-1].append(passage)
-        room -= size
-    return packed
+    pieces = (piece for passage in passages for piece in _pieces(passage, tokens))
+    return packed(pieces, passage_tokens, tokens)
 
 
 def best_sections(

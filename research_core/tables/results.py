@@ -8,8 +8,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import TypedDict
 
-from research_core.quantities.scale_notes import covers
-from research_core.quantities.scales import stated_scale
+from research_core.quantities.scales import covers, stated_scale
 from research_core.quantities.units import is_currency
 from research_core.tables.columns import ROW, TEXT, Column
 from research_core.tables.statement import Node, arguments, nodes

@@ -6,8 +6,7 @@ from collections.abc import Sequence
 from research_core.quantities.figures import Figure, figures_in
 from research_core.quantities.number_words import WORD_END, WORD_START
 from research_core.quantities.periods import years_in
-from research_core.quantities.scale_notes import COUNTS
-from research_core.quantities.scales import SCALES
+from research_core.quantities.scales import COUNTS, SCALES
 from research_core.text.terms import words
 from research_core.tracing.check import untraced
 from research_core.tracing.evidence import Evidence

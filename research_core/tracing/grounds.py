@@ -15,8 +15,7 @@ from research_core.quantities.figures import Figure, FigureKind, figures_in
 from research_core.quantities.number_words import DECIMAL_COMMA_LANGUAGES, ENGLISH, FOREIGN_UNITS
 from research_core.quantities.numerals import Notation, notation_of
 from research_core.quantities.periods import dates_in
-from research_core.quantities.scale_notes import Cover, covers
-from research_core.quantities.scales import SCALES, stated_powers
+from research_core.quantities.scales import SCALES, Cover, covers, stated_powers
 from research_core.quantities.units import (
     SAYS_PERCENT,
     currencies_in,

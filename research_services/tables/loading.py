@@ -42,7 +42,7 @@ from research_services.readers.sheets import SheetRows
 from research_services.tables import staging
 from research_services.tables.opened import without
 from research_services.tables.process import DATABASE_SETTINGS, MAX_MEMORY_MB
-from research_services.tables.streams import sheets_of
+from research_services.tables.staging import sheets_of
 
 SAMPLE_ROWS = 20_000
 INDEXED_ROWS = 40  # of a long table, to show what it is like

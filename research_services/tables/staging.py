@@ -1,8 +1,10 @@
-"""Gets a table's cells into the database as text: `cells`, with `n` and `c0`, `c1`, ..."""
+"""Streams a table's cells into the database as text: `cells`, with `n` and `c0`, `c1`, ..."""
 
 import csv
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
@@ -14,7 +16,9 @@ from research_core.quantities.numerals import Notation
 from research_core.tables.cells import NARROW_SIGNS, WIDE_NUMBER, WIDE_SIGNS
 from research_core.tables.statement import quoted_name
 from research_core.tables.totals import MOST_SUSPECTS, OddRow
-from research_services.readers.parsed import Unreadable
+from research_services.readers.decoding import encoding_of
+from research_services.readers.delimited import dialect, records
+from research_services.readers.parsed import ParsedFile, Unreadable
 from research_services.readers.sheets import SheetRows, content_of
 
 FIRST_ROWS = 200  # in which the header is looked for
@@ -27,6 +31,33 @@ RECORD_READERS = {
 }
 RECORD_READERS[".ndjson"] = RECORD_READERS[".jsonl"]
 _SPACE = r"[\s\x{a0}\x{202f}\x{2009}\x{3000}]"
+_SAMPLE = 2**20  # bytes
+
+
+def sheets_of(
+    path: Path, unread: Counter[str]
+) -> tuple[ParsedFile, Iterable[tuple[str, SheetRows]]]:
+    """The short sheets as a reader gives them, and each long one's locator and rows.
+
+    What the long ones hide is left out, and counted as it is met.
+    """
+    if path.suffix.lower() != ".xlsx":
+        return ParsedFile([]), [("", _delimited(path))]
+    from research_services.readers.office import long_sheets  # openpyxl is slow to import
+
+    return long_sheets.parted(path.read_bytes(), unread)
+
+
+def _delimited(path: Path) -> SheetRows:
+    with path.open("rb") as file:
+        # The first letter that tells the encoding may come late.
+        chunks = iter(partial(file.read, _SAMPLE), b"")
+        sample = next((chunk for chunk in chunks if not chunk.isascii() or b"\0" in chunk), b"")
+    encoding = encoding_of(sample).replace("utf-8", "utf-8-sig")
+    with path.open(encoding=encoding, errors="replace") as text:
+        delimiter, hints = dialect(text.read(100_000))
+        text.seek(0)
+        yield from enumerate(records(islice(text, hints, None), delimiter), 1)
 
 
 @dataclass(frozen=True)

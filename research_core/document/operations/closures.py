@@ -5,7 +5,6 @@ from typing import Literal, NotRequired
 
 from typing_extensions import TypedDict
 
-from research_core.document.operations.kind import Kind
 from research_core.document.queries import evidence_for, open_by_id, with_ancestors
 from research_core.document.records import (
     CompleteQuestion,
@@ -17,7 +16,7 @@ from research_core.document.records import (
     Question,
 )
 from research_core.document.reopening import refilled
-from research_core.document.rules import Reasons, not_open, statement_faults, uncitable
+from research_core.document.rules import Kind, Reasons, not_open, statement_faults, uncitable
 
 
 class Closing(TypedDict):

@@ -5,7 +5,6 @@ from typing import Literal, NotRequired
 
 from typing_extensions import TypedDict
 
-from research_core.document.operations.kind import Kind
 from research_core.document.queries import (
     evidence_by_question,
     findings_by_id,
@@ -15,7 +14,7 @@ from research_core.document.queries import (
 )
 from research_core.document.records import Document, Finding
 from research_core.document.reopening import without_lost_evidence
-from research_core.document.rules import Reasons, statement_faults, uncitable, unknown
+from research_core.document.rules import Kind, Reasons, statement_faults, uncitable, unknown
 from research_core.tracing import untraced
 
 

@@ -4,10 +4,9 @@ from typing import Literal, NotRequired
 
 from typing_extensions import TypedDict
 
-from research_core.document.operations.kind import Kind
 from research_core.document.queries import current_turn
 from research_core.document.records import Conflict, Document, Reflection, UnhelpfulSearch
-from research_core.document.rules import Reasons, uncitable, unknown
+from research_core.document.rules import Kind, Reasons, uncitable, unknown
 
 
 class BeginTurn(TypedDict):

@@ -4,7 +4,6 @@ from typing import Literal
 
 from typing_extensions import TypedDict
 
-from research_core.document.operations.kind import Kind
 from research_core.document.queries import (
     answers,
     open_by_id,
@@ -15,7 +14,7 @@ from research_core.document.queries import (
 from research_core.document.questions import query_of, references
 from research_core.document.records import Document, Question
 from research_core.document.reopening import reopened
-from research_core.document.rules import Reasons, not_open, unknown
+from research_core.document.rules import Kind, Reasons, not_open, unknown
 
 
 class AddQuestion(TypedDict):

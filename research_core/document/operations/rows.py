@@ -5,10 +5,9 @@ from typing import Literal
 
 from typing_extensions import TypedDict
 
-from research_core.document.operations.kind import Kind
 from research_core.document.queries import active_findings, findings_by_id, rejected_quotes
 from research_core.document.records import Document, Finding
-from research_core.document.rules import Reasons, not_open
+from research_core.document.rules import Kind, Reasons, not_open
 from research_core.document.tables import FieldTable, FileRows
 
 

@@ -3,8 +3,8 @@
 from typing import Any, assert_never
 
 from research_core.document.operations import closures, findings, notes, questions, rows
-from research_core.document.operations.kind import Kind, MemoryRoute
 from research_core.document.records import Document
+from research_core.document.rules import Kind, MemoryRoute
 
 Operation = (
     findings.AddFinding
