@@ -215,3 +215,20 @@ def test_an_answer_that_code_writes_shows_whom_a_quote_means(lab):
     answer = lab.ask("Where was Ada born?").result["answer"]
     assert "> Ada was a poet. She was born in Tarn. [1]" in answer
     assert answer.count("born in Tarn") == 1
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "formula", "answer"),
+    [
+        ("12 km", "30 kilometres", "{Q1} + {Q2}", "42 km"),
+        ("03/15/2021", "20 March 2021", "days({Q1}, {Q2})", "5 days"),
+        ("US$5 million", "C$4 million", "{Q1} + {Q2}", ""),
+    ],
+)
+def test_a_calculation_takes_two_spellings_of_one_measure_only(lab, first, second, formula, answer):
+    lab.knows("What of Tarn?", f"Tarn gives {first} for it.", first)
+    lab.knows("What of Ely?", f"Ely gives {second} for it.", second)
+    lab.says("Plan", plan(*lab.pages, calculation("What follows?", formula), reply="Q3"))
+    lab.says("Analysis", {"points": [], "results": [], "missing": []})
+    lab.says("Draft", lambda call: draft(call, "", "partial"))
+    assert lab.ask("What follows for Tarn and Ely?").result["short_answer"] == answer
