@@ -19,6 +19,7 @@ from research_core.quantities.scales import SCALES, Cover, covers, stated_powers
 from research_core.quantities.units import (
     SAYS_PERCENT,
     currencies_in,
+    is_percent,
     phrase_after,
     rate_after,
     rates_in,
@@ -27,7 +28,7 @@ from research_core.quantities.units import (
 from research_core.tracing.evidence import Calculation, Evidence
 
 _FOOTNOTE = re.compile(r"\[\d{1,3}\]")
-_BRACKETED = re.compile(r"\((?:in )?([^()]{1,20})\)")
+_BRACKETED = re.compile(r"\((?![a-f]\))(?:in )?([^()]{1,20})\)")  # "(b)" marks a footnote
 
 
 class Ground(NamedTuple):
@@ -135,8 +136,10 @@ def _in_text(text: str, headers: _Headers, notation: Notation) -> Iterator[Groun
                 kind = "quantity"  # a cell of its own may hold either
             measures = word_after(text, figure) or unit
             rates = rate_after(text, figure) or rates_in(headers.label or text)
-            for ground in _in_figure(figure, kind, measures, headers):
-                yield ground._replace(rates=rates, phrase=phrase_after(text, figure))
+            phrase = phrase_after(text, figure)  # as in "two margin percentage points"
+            own = headers._replace(percent=headers.percent or any(map(is_percent, phrase)))
+            for ground in _in_figure(figure, kind, measures, own):
+                yield ground._replace(rates=rates, phrase=phrase)
 
 
 def _in_foreign_words(text: str) -> Iterator[Ground]:

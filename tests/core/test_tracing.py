@@ -131,6 +131,7 @@ PROSE = [
     ("It is 10 to 12 miles.", ["at least 10 miles", "10–12 miles"], ["10 km", "10-12 km"]),
     ("It takes 30 business days.", ["30 days", "30 working days"], ["30 weeks"]),
     ("It weighs 5 t at 40°C.", ["5 tonnes at 40 degrees"], ["5 kg"]),
+    ("It cost two gross margin percentage points.", ["two percentage points"], ["3 points"]),
     ("| Tea | — | —% |", ["$0", "0%", "zero"], ["$1"]),
 ]
 
@@ -169,6 +170,12 @@ def test_table_cells_take_their_headers(text, reason):
 def test_a_caption_may_state_its_scale_without_the_word_in(caption):
     assert not untraced("75 million", [quoted("| Tea | 75 |", f"Report\n{caption}\n| | 2019 |")])
     assert untraced("75 million", [quoted("| Tea | 75 |", "Millions of homes\n| | 2019 |")])
+
+
+def test_a_footnotes_mark_in_a_header_is_no_unit():
+    row = [quoted("| Tea | 75 | 9 |", "In millions\n| | Reported(b) | Weight (t) |")]
+    assert not untraced("$75 million", row)
+    assert untraced("$9 million", row)
 
 
 def test_each_column_keeps_its_own_scale():
