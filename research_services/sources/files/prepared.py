@@ -22,7 +22,7 @@ BYTES_A_TOKEN = 4
 
 
 @dataclass(frozen=True)
-class Part:
+class Indexed:
     """A section or a page, or a piece of a long one."""
 
     section: str  # as JSON, which is read only if the part is
@@ -36,7 +36,7 @@ class Part:
 @dataclass(frozen=True)
 class Prepared:
     entry: FileEntry  # without its handle, path, address and version
-    parts: list[Part]
+    parts: list[Indexed]
     is_report: bool
 
 
@@ -88,8 +88,8 @@ def _running_heads(pages: list[str]) -> set[str]:
     return {line for line, count in counts.items() if count > max(len(pages) // 4, 2)}
 
 
-def _part(section: Section, text: str, language: str, heads: set[str]) -> Part:
-    return Part(
+def _part(section: Section, text: str, language: str, heads: set[str]) -> Indexed:
+    return Indexed(
         section=to_json([section]),
         locator=section.locator,
         headings=section.headings,
