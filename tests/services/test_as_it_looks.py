@@ -80,3 +80,21 @@ def test_a_message_goes_on_after_its_attachment():
 def test_a_style_sheet_hides_only_what_nothing_can_show(sheet, read):
     page = f'<style>{sheet}</style><p>It costs <span class="old active">80 </span>55 dollars.</p>'
     assert text_of("a.html", page) == f"It costs {read} dollars."
+
+
+def test_a_power_that_an_equation_sets_apart_in_a_pdf():
+    page = "BT /F 10 Tf 50 700 Td (It is 10 ) Tj /F 6 Tf 5 Ts [400 (3)] TJ ET"
+    assert text_of("a.pdf", pdf(page)) == "It is 10^3"
+
+
+def test_a_thick_line_through_a_slide_strikes_it_out():
+    page = "BT /F 32 Tf 50 700 Td ($900$750) Tj ET 2 w 50 709 m 121 709 l S"
+    assert text_of("a.pdf", pdf(page)) == "$750"
+
+
+def test_a_box_in_a_pdfs_symbol_font_reads_as_a_box():
+    font = "<</Type/Font/Subtype/Type1/BaseFont/Wingdings/ToUnicode 100 0 R>>"
+    codes = "2 beginbfchar <41> <F0A8> <42> <F0FE> endbfchar"
+    page = "BT /W 10 Tf 50 700 Td (A) Tj /F 10 Tf ( Yes ) Tj /W 10 Tf (B) Tj /F 10 Tf ( No) Tj ET"
+    data = pdf(page, more=[f"<</Length {len(codes)}>>\nstream\n{codes}\nendstream"])
+    assert text_of("a.pdf", data.replace(b"/Font<<", f"/Font<</W{font}".encode())) == "☐ Yes ☒ No"

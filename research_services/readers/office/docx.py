@@ -9,15 +9,13 @@ from research_services.readers.office.flow import Flow, parsed_flow
 from research_services.readers.office.package import NOTHING, WIDEST_ICON, Package, child, number
 from research_services.readers.office.word_styles import Styles, is_on
 from research_services.readers.parsed import ParsedFile
+from research_services.readers.symbols import symbol
 
 MAX_XML_MB = 12
 
 _SKIPPED = {"del", "moveFrom", "pPr", "rPr", "sdtPr", "sectPr", "rt", "Fallback"}
 _CHARACTERS = {"tab": " ", "ptab": " ", "br": "<br>", "cr": "<br>", "noBreakHyphen": "-"}
 _NOTES = {"footnoteReference": "footnote", "endnoteReference": "endnote"}
-_BOXES = dict.fromkeys("\xfe\xfd\x78\x52\x53\x54", "☒") | dict.fromkeys("\xa8\x6f\x71\xa3", "☐")
-_WINGDINGS = _BOXES | {"\xfc": "✓", "\xfb": "✗"}
-_SYMBOLS = dict(zip("\xb1\xb4\xa3\xb3\xb0\x2d\xbbmDW", "±×≤≥°−≈μΔΩ", strict=True))
 
 
 def read(data: bytes) -> ParsedFile:
@@ -85,8 +83,7 @@ class _Converter(Flow):
         if tag == "t":
             return escape(piece.text or "")
         if tag == "sym":
-            known = _SYMBOLS if piece.get("font") == "Symbol" else _WINGDINGS
-            return known.get(chr(int(piece.get("char", "0"), 16) % 256), "\ufffd")
+            return symbol(piece.get("font", ""), int(piece.get("char", "0"), 16)) or "\ufffd"
         if tag == "fldChar":
             return _field_answer(piece)
         if tag in _NOTES:

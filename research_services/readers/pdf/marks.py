@@ -10,7 +10,7 @@ from research_services.readers.layout.lines import Span
 
 _raw = pdfium.raw
 _BOXES = (_raw.FPDF_FORMFIELD_CHECKBOX, _raw.FPDF_FORMFIELD_RADIOBUTTON)
-_THICKEST_STROKE = 2.5  # points
+_THICKEST_STROKE = 7  # points, through a slide's large type
 _TYPE_HEIGHT = 11  # points, taken for an answer
 _MOST_STROKES = 400  # a page with more is a drawing
 
@@ -48,7 +48,7 @@ def strikes_on(page: pdfium.PdfPage, text: pdfium.PdfTextPage) -> list[Span]:
     drawn = []
     for path in page.get_objects([_raw.FPDF_PAGEOBJ_PATH], max_depth=1):
         left, bottom, right, top = path.get_bounds()
-        if top - bottom < _THICKEST_STROKE < right - left:
+        if top - bottom < _THICKEST_STROKE and right - left > max(2.5, top - bottom):
             drawn.append(Span("", left, right, bottom, top))
     for stroke in drawn[:_MOST_STROKES]:
         level = (stroke.bottom + stroke.top) / 2
@@ -67,7 +67,7 @@ def _struck_by_reviewers(page: pdfium.PdfPage) -> Iterator[Span]:
                         annotation, line, at := _raw.FS_QUADPOINTSF()
                     )
                     xs, ys = (at.x1, at.x2, at.x3, at.x4), (at.y1, at.y2, at.y3, at.y4)
-                    yield Span("", min(xs), max(xs), min(ys), max(ys))
+                    yield Span("", min(xs), max(xs), sum(ys) / 4, sum(ys) / 4)
 
 
 def _said(page: pdfium.PdfPage, annotation: object) -> str:

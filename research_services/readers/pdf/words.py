@@ -9,8 +9,10 @@ import pypdfium2 as pdfium  # type: ignore[import-untyped]
 
 from research_services.readers.layout.hyphens import AT_LINE_END
 from research_services.readers.layout.lines import Span
+from research_services.readers.symbols import symbol
 
-_BOLD_NAME = re.compile(rb"bold|black|heavy|demi|-medi$|cmbx", re.IGNORECASE)
+_BOLD_NAME = re.compile(r"bold|black|heavy|demi|-medi$|cmbx", re.IGNORECASE)
+_SYMBOL_FONT = re.compile("symbol|wingdings", re.IGNORECASE)
 _ENDS_IN_FIGURE = re.compile(r"(?<![\d^])(?<!\^[-−–])[\d.,]+$")
 
 
@@ -27,17 +29,21 @@ def words_of(text: pdfium.PdfTextPage, strikes: Sequence[Span]) -> Iterator[Span
             else:
                 yield from [word] if word else []
                 word = glyph
-                word.bold = _is_bold(text, index)
+                word.bold = bool(_BOLD_NAME.search(_font(text, index)))
             space = ""
     if word:
         yield word
 
 
-def _extend(word: Span, glyph: Span) -> None:
+def _is_power(word: Span, glyph: Span) -> bool:
     height = word.top - word.bottom
     is_raised = glyph.bottom > word.bottom + height / 4 and glyph.top - glyph.bottom < height * 0.9
     is_number = glyph.text.isdigit() or glyph.text in "-−–"
-    if is_raised and is_number and _ENDS_IN_FIGURE.search(word.text[-9:]):
+    return is_raised and is_number and bool(_ENDS_IN_FIGURE.search(word.text[-9:]))
+
+
+def _extend(word: Span, glyph: Span) -> None:
+    if _is_power(word, glyph):
         word.text += "^"  # a footnote mark or a power must not join the figure before it
     word.text += glyph.text
     word.left, word.right = min(word.left, glyph.left), max(word.right, glyph.right)
@@ -54,6 +60,8 @@ def _glyphs(text: pdfium.PdfTextPage) -> Iterator[tuple[int, Span | str]]:
         if "\ud800" <= character <= "\udfff":  # a rare character comes as two halves
             pair = character + chr(pdfium.raw.FPDFText_GetUnicode(handle, index + 1))
             character = pair.encode("utf-16", "surrogatepass").decode("utf-16", "ignore")
+        if "\uf020" < character <= "\uf0ff" and _SYMBOL_FONT.search(font := _font(text, index)):
+            character = symbol(font, ord(character)) or character
         if character.isspace():
             yield index, character
         elif character >= " " or character == "\x02":
@@ -65,25 +73,27 @@ def _glyphs(text: pdfium.PdfTextPage) -> Iterator[tuple[int, Span | str]]:
 
 
 def _adjoins(word: Span, glyph: Span, space: str) -> bool:
-    if space:  # PDFium may see a line's end between letters that touch
-        gap = abs(glyph.left - word.right) + abs(glyph.bottom - word.bottom)
-        return space == "\r\n" and gap < 0.05 * (word.top - word.bottom)
-    reach = 0.7 * (word.top - word.bottom)
-    is_near = word.left - reach <= glyph.right and glyph.left <= word.right + reach
-    return is_near and word.is_level_with(glyph)
+    """PDFium may see a space before a power, or a line's end between letters that touch."""
+    height, gap = word.top - word.bottom, abs(glyph.left - word.right)
+    if space:
+        joins = space == "\r\n" and gap + abs(glyph.bottom - word.bottom) < 0.05 * height
+    else:
+        is_near = (
+            word.left - 0.7 * height <= glyph.right and glyph.left <= word.right + 0.7 * height
+        )
+        joins = is_near and word.is_level_with(glyph)
+    return joins or (gap < 0.2 * height and glyph.bottom < word.top and _is_power(word, glyph))
 
 
 def _strikes(stroke: Span, glyph: Span) -> bool:
     if not stroke.left <= glyph.middle <= stroke.right:
         return False
-    return (
-        0.36
-        < ((stroke.bottom + stroke.top) / 2 - glyph.bottom) / (glyph.top - glyph.bottom or 1)
-        < 0.62
-    )
+    height = glyph.top - glyph.bottom or 1
+    level = ((stroke.bottom + stroke.top) / 2 - glyph.bottom) / height
+    return 0.36 < level < 0.62 and stroke.top - stroke.bottom < 0.3 * height
 
 
-def _is_bold(text: pdfium.PdfTextPage, index: int) -> bool:
+def _font(text: pdfium.PdfTextPage, index: int) -> str:
     name = ctypes.create_string_buffer(128)
     pdfium.raw.FPDFText_GetFontInfo(text.raw, index, name, len(name), None)
-    return bool(_BOLD_NAME.search(name.value))
+    return name.value.decode("latin-1")
