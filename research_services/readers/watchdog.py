@@ -19,7 +19,8 @@ def serve() -> None:
     global _seconds
     sys.setrecursionlimit(20_000)  # unclosed tags nest deeply
     gc.set_threshold(50_000)  # a long table is many objects and no garbage
-    replies, sys.stdout = sys.stdout.buffer, sys.stderr
+    replies = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)  # C code prints too, as DuckDB does a progress bar after two seconds
     try:
         while True:
             function, arguments, (_seconds, memory_mb) = pickle.load(sys.stdin.buffer)

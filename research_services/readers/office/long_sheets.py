@@ -70,7 +70,7 @@ def _looks(archive: ZipFile, part: str, unread: Counter[str]) -> _Looks:
     is_filtered, looks, rest = any(_FILTER in table for table in tables), _Looks(), b""
     with archive.open(part) as xml:
         while chunk := xml.read(2**20):
-            text, _, rest = (rest + chunk).rpartition(b">")
+            text, _, rest = (rest[-1000:] + chunk).rpartition(b">")
             is_filtered = is_filtered or _FILTER in text
             unread["uncomputed formulas"] += len(_UNSAVED.findall(text)) if b"</f>" in text else 0
             _note(looks, text)
