@@ -1,11 +1,12 @@
 """Choose the reader for a file, and give every failure a reason."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from importlib import import_module
 from io import BufferedReader
 from pathlib import Path
 from types import ModuleType
+from zipfile import BadZipFile, ZipFile
 
 from research_core.errors import WrongCall
 from research_core.pages import Section
@@ -15,6 +16,7 @@ from research_services.readers.parsed import (
     TooLarge,
     Unreadable,
     check_length,
+    long_parts,
 )
 
 # Each is a module with `read(data: bytes) -> ParsedFile`, imported when first needed.
@@ -43,6 +45,7 @@ SUFFIXES = tuple(READERS)
 FORMAT_NAMES = (
     "PDF, DOCX, PPTX, Excel, ODT, ODS, HTML, Markdown, text, CSV, JSON, Parquet, EML or image"
 )
+LARGE_CSV_BYTES = 2**21  # more than a run could read whole
 TOO_COMPLEX = "it needs too much memory to read; split it"
 
 
@@ -88,6 +91,16 @@ def _checked(parsed: ParsedFile) -> ParsedFile:
     if not any(section.content for section in parsed.sections):
         raise Unreadable("it holds no text")
     return parsed
+
+
+def is_large(path: Path) -> bool:
+    """Whether it has a table that should not be held as rows."""
+    with suppress(OSError, BadZipFile, NotImplementedError, ValueError):  # a reader says why
+        if path.suffix.lower() != ".xlsx":
+            return path.suffix.lower() in (".csv", ".tsv") and path.stat().st_size > LARGE_CSV_BYTES
+        with ZipFile(path) as book:
+            return bool(long_parts(book))
+    return False
 
 
 def contents(path: Path) -> bytes:

@@ -1,13 +1,17 @@
 """A section or a sheet around its quotes, as blocks that a page can draw."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
+from itertools import takewhile
+from pathlib import Path
 from typing import NamedTuple
 
 from typing_extensions import TypedDict
 
 from research_core.pages import Cells, Content, Heading, Section, Table
 from research_services.readers import formats
+from research_services.readers.sheets import content_of
 from research_services.viewer.matching import Highlight, Searched, squashed, united
 
 NEARBY = 20  # paragraphs or rows on each side of a quote
@@ -49,7 +53,27 @@ def excerpt_of(
     data: bytes, name: str, locator: str, quotes: Sequence[Highlight], number: int | None
 ) -> Excerpt:
     """The section that holds the quotes, unless `number` asks for another."""
-    sections = _read(data, name).sections
+    return _excerpt(_read(data, name).sections, locator, quotes, number)
+
+
+def excerpt_of_large(path: Path, locator: str, quotes: Sequence[Highlight]) -> Excerpt:
+    """Of a long table only the first rows and those near a quote are held."""
+    from research_services.tables.staging import FIRST_ROWS, sheets_of  # DuckDB is slow to import
+
+    steps = range(-NEARBY - 1, NEARBY + 2)
+    wanted = {*range(FIRST_ROWS), *(q.row + step for q in quotes if q.row for step in steps)}
+    last = max(wanted)
+    short, long = sheets_of(path, Counter())
+    sections = [section for section in short.sections if section.content]
+    for rows in (rows for name, rows in long if name == locator):
+        kept = dict(row for row in takewhile(lambda row: row[0] <= last, rows) if row[0] in wanted)
+        sections = [Section.of(content_of(kept.values(), kept), locator)]
+    return _excerpt(sections, locator, quotes, None) | {"number": 1, "count": 1}
+
+
+def _excerpt(
+    sections: Sequence[Section], locator: str, quotes: Sequence[Highlight], number: int | None
+) -> Excerpt:
     if number is None:
         number = 1 + _place(sections, locator, quotes)
     section = sections[(number := min(max(number, 1), len(sections))) - 1]

@@ -11,7 +11,7 @@ from research_services.readers.workers import Job, Pool
 from research_services.sources.files.walk import file_version
 from research_services.viewer.matching import Highlight
 from research_services.viewer.picture import Picture, picture_of
-from research_services.viewer.section import Excerpt, excerpt_of
+from research_services.viewer.section import Excerpt, excerpt_of, excerpt_of_large
 
 
 class Viewer:
@@ -35,6 +35,8 @@ def _view(
     # An imported thread can name any path, but cannot know the version of a file on this machine.
     if not source["version"] or file_version(path) != source["version"]:
         raise Unreadable("it has changed or moved since it was quoted")
+    if formats.is_large(path):
+        return job.run(excerpt_of_large, path, source["locator"], quotes)
     data = formats.contents(path)
     if path.suffix.lower() != ".pdf":
         return job.run(excerpt_of, data, path.name, source["locator"], quotes, number)

@@ -9,16 +9,17 @@ from openpyxl.styles import Font
 
 from research_core.pages import Table
 from research_core.text.terms import sought_words
-from research_services.readers import parsed
-from research_services.sources.files import tables
+from research_services.readers import formats, parsed
 from research_services.tables.finding import best_rows
 from research_services.tables.loading import load_file, load_tables
+from research_services.viewer import Highlight
+from research_services.viewer.section import excerpt_of_large
 from tests.lab import plan, reading
 
 
 @pytest.fixture
 def orders(lab, monkeypatch):
-    monkeypatch.setattr(tables, "LARGE_CSV_BYTES", 1000)
+    monkeypatch.setattr(formats, "LARGE_CSV_BYTES", 1000)
     Path("data").mkdir()
     rows = "".join(f"{at},Town {at % 2},{at * 3}\n" for at in range(1000, 2000))
     Path("data/orders.csv").write_text(f"Prices exclude tax.\n\nOrder,Place,Price\n{rows}")
@@ -32,6 +33,14 @@ def test_a_late_row_is_found_by_its_words_and_cited_by_its_number(lab, orders):
     result = ran.result
     assert (result["status"], result["short_answer"]) == ("answered", "5961")
     assert [finding["row"] for finding in ran.document["findings"]] == [991]
+
+
+def test_a_cited_row_is_shown_among_its_neighbours(orders):
+    quote = Highlight("| 1900 | Town 0 | 5700 |", 904)
+    table = excerpt_of_large(Path("data/orders.csv"), "", [quote])["blocks"][-1]
+    assert table["header"] == (("Order", "Place", "Price"),)
+    assert [row and row.number for row in table["rows"]] == [None, *range(884, 925), None]
+    assert [row.number for row in table["rows"] if row and row.is_quoted] == [904]
 
 
 @pytest.mark.parametrize("asked", ["Which orders went to Town 1?", "Which prices are there?"])

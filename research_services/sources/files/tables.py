@@ -1,11 +1,9 @@
 """The tables of the user's files, on their way to the store. Everything here blocks."""
 
 from collections.abc import Collection, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
-from zipfile import BadZipFile, ZipFile
 
 from pydantic import TypeAdapter
 
@@ -16,7 +14,7 @@ from research_core.tables.describe import described, tables_in
 from research_core.text.terms import sought_words, terms_by_line
 from research_services.notices import notify
 from research_services.readers import formats
-from research_services.readers.parsed import Unreadable, long_parts
+from research_services.readers.parsed import Unreadable
 from research_services.readers.workers import Job
 from research_services.sources.files.cache import Cache, content_key
 from research_services.sources.files.index import Index, Stored
@@ -26,7 +24,6 @@ from research_services.sources.files.walk import File, file_version
 from research_services.tables.store import Damaged, TableStore
 
 MAX_FILE_MB = 2048
-LARGE_CSV_BYTES = 2**21  # more than a run could read whole
 _ROWS_THAT_RANK = 20
 _START = 2**20  # bytes that tell one of our own reports
 _ENTRIES = TypeAdapter(tuple[TableEntry, ...])
@@ -35,15 +32,6 @@ _ENTRIES = TypeAdapter(tuple[TableEntry, ...])
 class FoundRows(NamedTuple):
     section: Section
     terms: str  # of the best few
-
-
-def is_large(file: File) -> bool:
-    """Whether it has a table that should go to the database without being held as rows."""
-    path = Path(file.path)
-    if path.suffix.lower() == ".xlsx":
-        with suppress(OSError, BadZipFile, NotImplementedError, ValueError), ZipFile(path) as book:
-            return bool(long_parts(book))
-    return path.suffix.lower() in (".csv", ".tsv") and file.size > LARGE_CSV_BYTES
 
 
 def large_key(file: File) -> str:

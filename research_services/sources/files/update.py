@@ -16,7 +16,7 @@ from research_services.readers.workers import CORES, Job
 from research_services.sources.files.cache import Cache, content_key
 from research_services.sources.files.index import Index
 from research_services.sources.files.prepared import Prepared, prepare
-from research_services.sources.files.tables import is_large, large_key, load_large
+from research_services.sources.files.tables import large_key, load_large
 from research_services.sources.files.walk import File
 from research_services.tables.store import GRID_SUFFIXES, RECORD_SUFFIXES, TableStore
 
@@ -73,7 +73,7 @@ def _read_all(files: Sequence[File], cache: Cache, store: TableStore, job: Job) 
 def _read_or_load(file: File, cache: Cache, store: TableStore, job: Job) -> _Read:
     """A large table goes straight to the database. If it is too untidy, a reader may take it."""
     suffix = _suffix(file)
-    is_streamed = suffix in RECORD_SUFFIXES or is_large(file)
+    is_streamed = suffix in RECORD_SUFFIXES or formats.is_large(Path(file.path))
     loaded = _load(file, cache, store, job) if is_streamed else None
     if loaded and (isinstance(loaded.outcome, Prepared) or suffix in RECORD_SUFFIXES):
         return loaded
