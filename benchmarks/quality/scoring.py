@@ -52,7 +52,8 @@ async def scored(row, judge):
 
 
 def _is_complete(row):
-    return row["status"] == "answered" and bool(row["answer"] or row["tables"])
+    is_summary = row["question"].get("kind") in SUMMARIES  # which has no short answer
+    return row["status"] == "answered" and bool(row["answer"] or row["tables"] or is_summary)
 
 
 async def _judged(question, row, judge):

@@ -7,7 +7,7 @@ import pytest
 from benchmarks.quality import agreements, sets
 from benchmarks.quality.__main__ import main
 from benchmarks.quality.file_tools import FileTools
-from benchmarks.quality.scoring import f1, same_number
+from benchmarks.quality.scoring import f1, same_number, scored
 from benchmarks.quality.systems import read_reply
 from tests.fakes.chat import completion
 from tests.fakes.langsmith import FakeLangSmith
@@ -170,3 +170,13 @@ def test_f1_counts_shared_words_whatever_the_accents_and_dates():
 )
 def test_a_number_must_match_in_size_and_sign(answer, right):
     assert same_number(answer, {"answers": ["-8.99"], "scale": "percent"}) is right
+
+
+async def test_a_wrong_summary_counts_as_complete_though_it_has_no_short_answer():
+    class Refusing:
+        async def summary(self, question, said):
+            return {"right": False, "points": 0.0}, "It has no point of the reference."
+
+    question = {"kind": "whole", "file": "a.txt"}
+    row = {"question": question, "status": "answered", "answer": "", "tables": [], "said": "Hm."}
+    assert (await scored(row, Refusing()))["scores"]["wrong_as_complete"]
