@@ -25,7 +25,7 @@ MOST_TABLES = 12  # with their columns
 # From the fullest view down: how many values a column shows, and how many columns a table.
 _DETAIL = ((12, 200), (6, 200), (3, 200), (1, 200), (1, 60), (1, 25), (0, 25), (0, 10))
 _FEW_COLUMNS = 12
-_LONGEST_VALUE, _SAMPLE = 12, 30  # tokens
+_LONGEST_VALUE, _SAMPLE, _WHOLE_SET = 12, 24, 72  # tokens
 _FEWEST_VALUES = 3
 
 
@@ -83,7 +83,7 @@ def _column(column: ColumnEntry, request: str, values: int, with_range: bool) ->
     if column.type == "text":
         shown = _examples(column, request)[:values]
         has_more = len(column.examples) > len(shown) or column.has_others
-        examples = ", ".join([*shown, "…"] if has_more else shown)
+        examples = ",".join([*shown, "…"] if has_more else shown)
     else:
         examples = " to ".join(column.examples) if values and with_range else ""
     note = f"({column.note})" if column.note else ""
@@ -91,12 +91,11 @@ def _column(column: ColumnEntry, request: str, values: int, with_range: bool) ->
 
 
 def _examples(column: ColumnEntry, request: str) -> list[str]:
-    """All of a closed set. Of any other, those like the request and enough to show their build."""
-    if not column.has_others:
-        return [*map(_value, column.examples)]
+    """Those like the request, and enough others to show their build. A short set is shown whole."""
     scores = dict(zip(column.examples, relevance(request, column.examples), strict=True))
     values = [*map(_value, sorted(scores, key=lambda value: -scores[value]))]
-    fitting = sum(size <= _SAMPLE for size in accumulate(map(estimate_tokens, values)))
+    room = _SAMPLE if column.has_others else _WHOLE_SET
+    fitting = sum(size <= room for size in accumulate(map(estimate_tokens, values)))
     return values[: max(fitting, _FEWEST_VALUES)]
 
 
