@@ -172,6 +172,7 @@ def test_a_number_must_match_in_size_and_sign(answer, right):
     assert same_number(answer, {"answers": ["-8.99"], "scale": "percent"}) is right
 
 
+@pytest.mark.anyio
 async def test_a_wrong_summary_counts_as_complete_though_it_has_no_short_answer():
     class Refusing:
         async def summary(self, question, said):
