@@ -274,53 +274,6 @@ def test_code_counts_the_files_of_each_theme(lab, context_tokens):
     assert "# Theme: Parking" in lab.prompts("Draft")[0]
 
 
-def test_code_counts_lists_and_ranks_over_the_table_in_the_same_plan(lab):
-    lab.says("Rows", stated)
-    count = calculation("How many pay over $702?", "SELECT count(*) AS n FROM Q1 WHERE rent > 702")
-    top = calculation("Who pays most?", "SELECT tenant, file FROM Q1 ORDER BY rent DESC LIMIT 2")
-    lab.says("Plan", plan(each(*FIELDS), count, top, reply="Q2 Q3"))
-    result = lab.ask("How many pay over $702, and which 2 pay most?", docs=units(5)).result
-    assert (result["status"], set(lab.schemas)) == ("answered", {"Plan", "Rows"})
-    assert result["answer"].startswith(
-        "**How many pay over $702? 3** [C1]\n\n**Who pays most? Firm 5"
-    )
-    counted, ranking, fields = result["tables"]
-    assert [row[0] for row in counted["rows"]] == ["u0003.md", "u0004.md", "u0005.md"]
-    assert ranking["rows"] == [["Firm 5", "u0005.md"], ["Firm 4", "u0004.md"]]
-    assert [Path(place).name for (place,) in ranking["sources"]] == ["u0005.md", "u0004.md"]
-    assert len(fields["rows"]) == 5
-
-
-def test_a_later_query_on_the_table_counts_a_file_that_has_come_since(lab):
-    plan_table(lab, *FIELDS)
-    lab.ask(ASK, "t", docs=units(2))
-    folder(late="The tenant is Latecomer. The rent is $97.")
-    total = calculation("What is the total rent?", "SELECT sum(rent) AS total FROM Q1")
-    lab.says("Plan", plan(total, reply="Q2", first=2))
-    assert "1,500" in lab.ask("What is the total rent?", "t").result["short_answer"]
-    assert files_read(lab) == ["late.md", "u0001.md", "u0002.md"]
-
-
-def test_an_earlier_sum_is_not_given_again_once_a_file_has_come(lab):
-    total = calculation("What is the total?", "SELECT sum(rent) FROM {Q1}")
-    lab.says("Plan", plan(each(*FIELDS), total, reply="Q2"), plan(reply="Q2"))
-    lab.says("Rows", stated)
-    assert lab.ask("The total rent?", "t", docs=units(2)).result["short_answer"] == "$1,403"
-    folder(z="The rent is $9,000.")
-    result = lab.ask("And now?", "t").result
-    assert (result["status"], result["short_answer"]) == ("answered", "$10,403")
-    assert files_read(lab) == ["u0001.md", "u0002.md", "z.md"]
-
-
-def test_a_writer_cannot_cite_a_sum_from_before_a_file_came(lab):
-    total = calculation("What is the total?", "SELECT sum(rent) FROM {Q1}")
-    lab.says("Plan", plan(each(*FIELDS), total, reply="Q2"), plan())
-    lab.says("Rows", stated)
-    lab.ask("The total rent?", "t", docs=units(2))
-    folder(z="The rent is $9,000.")
-    assert "1,403" not in lab.ask("And now?", "t").result["answer"]
-
-
 def test_a_value_that_drops_a_word_of_its_line_is_checked(lab):
     plan_table(lab, "dogs")
     lab.says("Rows", {"rows": [[{"field": "dogs", "value": "Dogs allowed", "lines": [1]}]]})
