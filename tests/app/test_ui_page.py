@@ -110,7 +110,7 @@ def test_nearest_sentences_are_not_called_an_answer(visit, tmp_path):
 
 
 def test_text_from_users_and_pages_stays_text(visit, lab):
-    markup = '<img src="/missing.png"><b class="injected">Tarn</b>'
+    markup = '<img src="missing"><b class="injected">Tarn</b>'
     lab.says("Plan", plan(TARN, reply="Q1"))
     lab.pages[TARN] = [web_page("Tarn has 48,210 people.", title=markup)]
     with visit() as page:
