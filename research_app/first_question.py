@@ -126,7 +126,7 @@ def _unread_file_naming_docs(environment: Environment) -> Path | None:
 
 def _mistyped_paths(question: str) -> Iterator[str]:
     """ "km/h" is none, but "papres/old" is, beside a folder called papers."""
-    for word in _WORD.findall(without_addresses(question)):
+    for word in _WORD.findall(without_addresses(question).replace("</", " ")):  # a tag is none
         word = word.rstrip(".,;:?!")
         stem, ending = os.path.splitext(word.lower())  # noqa: PTH122
         folder, slash, _ = word.partition("/")
