@@ -157,7 +157,10 @@ def _figure(value: int | float | Decimal, unit: str, grouped: bool, has_cents: b
     return f"{sign}{digits}{unit if unit == '%' else f' {unit}'}".strip()
 
 
-def notes_on(table: Loaded, used: Sequence[Column], odd: Sequence[OddRow]) -> Iterator[str]:
+def notes_on(
+    table: Loaded, used: Sequence[Column], odd: Sequence[OddRow], is_listed: bool
+) -> Iterator[str]:
+    """A result that lists every row shows its empty cells, and so leaves none out."""
     for reason, words in _LEFT_OUT.items():
         if rows := [row for row in odd if row.reason == reason]:
             named = [f"{row.number} ({row.label[:40]})".removesuffix(" ()") for row in rows[:3]]
@@ -170,7 +173,7 @@ def notes_on(table: Loaded, used: Sequence[Column], odd: Sequence[OddRow]) -> It
         count, example = table.unread.get(column.name, (0, ""))
         lacking = f"with no {'number' if is_numeric(column) else 'date'}, such as “{example[:40]}”"
         cells = [f"{counted(count, 'cell')} {lacking}"] if count else []
-        if empty := table.empty.get(column.name):
+        if (empty := table.empty.get(column.name)) and not is_listed:
             cells.append(counted(empty, "empty cell"))
         if cells:
             yield f"Left out of {name}: {', and '.join(cells)}."

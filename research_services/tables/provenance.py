@@ -20,19 +20,22 @@ _AN_ANSWER = re.compile(r"q\d+")
 
 
 def table_use(
-    database: Database, tree: Node, table: View, used: Sequence[Column]
+    database: Database, tree: Node, table: View, used: Sequence[Column], result: list[list[str]]
 ) -> tuple[TableUse, list[OddRow]]:
-    """With the odd rows that bear on the result."""
+    """With the odd rows that bear on the result. Rows that it or the query names are the sample."""
     choices = [sql for sql in _choices(database, tree, table.name) if _binds(database, sql)]
     met = " UNION ALL ".join(f"({sql})" for sql in choices)
     counted = f"{table.body} WHERE " + (f"n IN ({met})" if choices else "true")
     unsure = {row.number: row for row in table.about.odd if row.reason == "unsure"}
-    [(count, first, doubtful)] = database.execute(
-        f"SELECT count(*), min(n, {SAMPLE_ROWS}), list(n) FILTER (n IN (SELECT unnest($unsure))) "
-        f"FROM {counted}",
-        {"unsure": [0, *unsure]},
+    names = {text for _, text, _ in sought(tree)}.union(*result[:SAMPLE_ROWS]) - {""}
+    texts = ", ".join(table.text_of(column) for column in used if column.type == "text")
+    [(count, first, named, doubtful)] = database.execute(
+        f"SELECT count(*), min(n, {SAMPLE_ROWS}), "
+        f"min(n, {SAMPLE_ROWS}) FILTER (list_has_any([{texts}], $names::TEXT[])), "
+        f"list(n) FILTER (n IN (SELECT unnest($unsure))) FROM {counted}",
+        {"unsure": [0, *unsure], "names": [*names]},
     ).fetchall()
-    numbers = _in_the_result(database, tree, table.name) or first or []
+    numbers = _in_the_result(database, tree, table.name) or named or first or []
     others = [column for column in table.about.columns if column not in used]
     shown = sorted([*used, *others][:SAMPLE_COLUMNS], key=table.about.columns.index)
     sample = database.execute(

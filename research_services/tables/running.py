@@ -67,9 +67,10 @@ def _outcome(database: Database, statement: str, tree: Node, tables: Sequence[Vi
     for table in tables:
         table.show(database, names | {ROW})
     for table in tables:
-        use, odd = table_use(database, tree, table, used[table.name])
+        use, odd = table_use(database, tree, table, used[table.name], query["rows"])
         query["tables"].append(use)
-        notes = results.notes_on(table.about, used[table.name], odd)
+        is_listed = len(query["rows"]) == table.rows > 1
+        notes = results.notes_on(table.about, used[table.name], odd, is_listed)
         query["notes"] += [(f"{table.name}: " if len(tables) > 1 else "") + note for note in notes]
     scaled = (table.about.caption for table in tables if stated_scale(table.about.caption))
     query["notes"] += [f"Amounts are as the table gives them: {caption}" for caption in scaled]

@@ -44,6 +44,27 @@ def test_the_sample_of_a_ranking_is_the_rows_that_it_shows(tables):
     assert [row[0] for row in query["tables"][0]["sample"]] == ["5"]
 
 
+@pytest.mark.parametrize(
+    "statement",
+    [
+        "SELECT max(CASE WHEN item = 'Item G' THEN cost END) / sum(cost) FROM items",
+        "SELECT item, sum(cost) FROM items GROUP BY 1 ORDER BY 2 DESC LIMIT 1",
+    ],
+)
+def test_the_sample_is_the_rows_that_the_statement_or_its_result_names(tmp_path, statement):
+    items = "item,cost\n" + "".join(f"Item {name},{20 + n}\n" for n, name in enumerate("ABCDEFG"))
+    (use,) = Tables(tmp_path, items=items).query(statement)["tables"]
+    assert (use["counted"], use["sample"]) == (7, [["8", "Item G", "26"]])
+
+
+def test_an_empty_cell_is_left_out_of_a_sum_but_not_of_a_list(tmp_path):
+    tables = Tables(tmp_path, items="item,cost\nNut,2\nBolt,\nPin,5\n")
+    assert tables.query("SELECT sum(cost) FROM items")["notes"] == [
+        "Left out of “cost”: 1 empty cell."
+    ]
+    assert tables.query("SELECT item, cost FROM items")["notes"] == []
+
+
 def test_text_that_no_cell_holds_brings_the_real_values(tables):
     outcome = tables.outcome("SELECT sum(units) FROM sales WHERE state IN ('Utah', 'OH')")
     assert outcome["doubts"] == ["No state is 'OH'. state holds 'Ohio', 'Iowa', 'Utah'."]
