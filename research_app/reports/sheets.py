@@ -3,7 +3,9 @@
 import csv
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from datetime import date
 from io import BytesIO, StringIO
 from typing import Any
 
@@ -24,7 +26,7 @@ _MONEY = re.compile(r"[$€£¥](?:0|[1-9][0-9]{0,2}(?:,[0-9]{3}){0,3})(\.[0-9]{
 
 def render_csv(answer: Answer) -> bytes:
     """Several tables share one header, and a first column says which one a row belongs to."""
-    tables = _tables(answer)
+    tables = _tables(answer, lambda cell: cell.value)
     file = StringIO(BYTE_ORDER_MARK)
     file.seek(0, 2)
     rows = tables[0][1] if len(tables) == 1 else _stacked(tables, answer.words["table"])
@@ -38,7 +40,7 @@ def render_xlsx(answer: Answer) -> bytes:
     book = Workbook()
     book.remove(book.worksheets[0])
     book.properties.title, book.properties.creator = answer.title, ""
-    for title, rows in _tables(answer):
+    for title, rows in _tables(answer, _with_currency):
         name = re.sub(r"[\\/?*:\[\]']", "", title)[:LONGEST_SHEET_NAME].strip()
         sheet = book.create_sheet(name or answer.words["table"])
         sheet.sheet_view.rightToLeft = answer.right_to_left
@@ -60,7 +62,14 @@ def shortened(text: str) -> str:
     return text if len(text) <= LONGEST_CELL else text[:LONGEST_CELL] + "…"
 
 
-def _tables(answer: Answer) -> list[tuple[str, list[SheetRow]]]:
+def _with_currency(cell: Cell) -> str | float:
+    """An amount stays as written until `_fill` gives its number that format."""
+    return cell.statement.text if _MONEY.fullmatch(cell.statement.text) else cell.value
+
+
+def _tables(
+    answer: Answer, value_of: Callable[[Cell], str | float]
+) -> list[tuple[str, list[SheetRow]]]:
     """Each table's title, and its rows with the header first."""
     sources, tables = RowSources(answer), []
     cited = [answer.words["references"], f"{answer.words['quotes']} {SIGNATURE}"]
@@ -68,7 +77,7 @@ def _tables(answer: Answer) -> list[tuple[str, list[SheetRow]]]:
         rows: list[SheetRow] = [[*grid.columns, *cited]]
         rows += [
             [
-                *(cell.value for cell in row),
+                *map(value_of, row),
                 "\n".join(sources.of_row(grid, row)),
                 _quotes(grid, row),
             ]
@@ -111,6 +120,8 @@ def _fill(sheet: Any, rows: list[SheetRow]) -> None:
             if money := isinstance(value, str) and down > 1 and _MONEY.fullmatch(value):
                 cell.value = float(value[1:].replace(",", ""))
                 cell.number_format = f'"{value[0]}"#,##0{".00" if money[1] else ""}'
+            elif day := isinstance(value, str) and down > 1 and _day(value):
+                cell.value = day
             elif isinstance(value, str):
                 # Or "=1+1" would be a formula, at once or when someone edits the cell.
                 cell.data_type, cell.quotePrefix = "s", True
@@ -120,3 +131,11 @@ def _fill(sheet: Any, rows: list[SheetRow]) -> None:
         sheet.column_dimensions[heading.column_letter].width = min(longest + 4, WIDEST_COLUMN)
     sheet.freeze_panes = "A2"
     sheet.auto_filter.ref = sheet.dimensions
+
+
+def _day(text: str) -> date | None:
+    """Spreadsheets lack days before 1900, and disagree on that year's."""
+    with suppress(ValueError):
+        if (day := date.fromisoformat(text)).year > 1900 and day.isoformat() == text:
+            return day
+    return None

@@ -116,8 +116,9 @@ class Citer:
         remembered = finding.get("remembered", "")
         key = (*_place(source), remembered)
         if key not in self._references:
+            is_title = f": {source['title']}".endswith(f": {source['locator']}")  # or "a.md: It"
             details = [
-                "" if source["locator"] == source["title"] else source["locator"],
+                "" if is_title else source["locator"],
                 source.get("credit") or source["date"] or "",
                 self.words["recognised"] * source.get("recognised", False),
             ]

@@ -7,7 +7,7 @@ from itertools import groupby
 
 from research_core.answer.caveats import caveats, disagreements, standing
 from research_core.answer.citing import Citer, quote_of
-from research_core.answer.grids import grid_of, series_tables, without_repeats
+from research_core.answer.grids import grid_of, series_tables, without_copies, without_repeats
 from research_core.answer.parts import (
     Answer,
     Bullets,
@@ -21,7 +21,8 @@ from research_core.answer.parts import (
 )
 from research_core.answer.questions import Questions
 from research_core.answer.wording import RIGHT_TO_LEFT, language_code, wording
-from research_core.document.conclusion import Claim, Conclusion, labelled
+from research_core.document.conclusion import Claim, Conclusion, PartAnswer, labelled
+from research_core.document.query_results import answer_of
 from research_core.document.records import Document, Finding
 from research_core.text.plain import plain_text
 
@@ -73,8 +74,8 @@ def _body(questions: Questions, citer: Citer, is_report: bool) -> Iterator[Eleme
         sections.setdefault(plain_text(table.get("section", "")), [])
 
     def grids(heading: str) -> Iterator[Element]:
-        placed = (table for table in tables if plain_text(table.get("section", "")) == heading)
-        return (grid_of(table, citer) for table in placed)
+        placed = [table for table in tables if plain_text(table.get("section", "")) == heading]
+        return (grid_of(table, citer) for table in without_copies(placed))
 
     summary = sections.pop("")
     if is_report and summary:
@@ -83,6 +84,7 @@ def _body(questions: Questions, citer: Citer, is_report: bool) -> Iterator[Eleme
     short = plain_text(conclusion["short_answer"])
     if parts := conclusion.get("parts"):
         yield from (Lead(citer.statement(labelled(p), p.get("findings", ()))) for p in parts)
+        summary = [claim for claim in summary if not _repeats_a_part(claim, parts, citer)]
     elif short and summary and _gist(summary[0]["text"]) == _gist(short):
         if not _quoted_finding(summary[0], citer):  # a quotation must look like one
             yield Lead(citer.statement(summary[0]["text"], summary[0]["findings"]))
@@ -107,6 +109,16 @@ def _body(questions: Questions, citer: Citer, is_report: bool) -> Iterator[Eleme
         yield Heading(heading)
         yield from _prose(claims, citer)
         yield from grids(heading)
+
+
+def _repeats_a_part(claim: Claim, parts: Sequence[PartAnswer], citer: Citer) -> bool:
+    """A part has its own label, so a query's one value need not follow under its column's name."""
+    return any(
+        claim["text"] == finding["content"] and part["answer"] == answer_of(finding["query"])
+        for part in parts
+        for finding in citer.lineage(part.get("findings", ()), through_calculations=False)
+        if "query" in finding
+    )
 
 
 def _prose(claims: Sequence[Claim], citer: Citer) -> Iterator[Paragraph | Bullets | Quotation]:

@@ -84,6 +84,13 @@ def test_rows_of_one_table_share_a_reference_and_a_header():
     )
 
 
+@pytest.mark.parametrize(("heading", "end"), [("Old rent", ""), ("rent", " · rent")])
+def test_a_reference_does_not_repeat_a_heading_that_is_its_title(heading, end):
+    finding = quoted("F1", "It is due.", address="/a.md", title="a.md: Old rent")
+    finding["source"]["locator"] = heading
+    assert f"[1] a.md: Old rent · `/a.md`{end}\n" in answer([claim("Due.", "F1")], [finding])
+
+
 def test_a_remembered_finding_shows_its_day():
     old = quoted("F1", "Old news.", remembered="2026-01-09")
     assert "remembered from 2026-01-09" in answer([claim("Old.", "F1")], [old])

@@ -1,5 +1,6 @@
 """Lists and counts over every file show the rows that they rest on."""
 
+from datetime import datetime
 from pathlib import Path
 
 import pytest
@@ -119,3 +120,22 @@ def test_a_writer_cannot_cite_a_sum_from_before_a_file_came(lab):
     lab.ask("The total rent?", "t", docs=units(2))
     folder(z="The rent is $9,000.")
     assert "1,403" not in lab.ask("And now?", "t").result["answer"]
+
+
+def test_a_workbook_keeps_the_currency_of_a_query_and_has_real_dates(lab):
+    days = ["2027-09-30", "1850-01-02", "2012"]
+    docs = folder(**{f"u{n}": f"The rent is $70{n}. The start is {d}." for n, d in enumerate(days)})
+    lab.says("Rows", stated)
+    by_rent = calculation("By rent", "SELECT file, rent, start_text FROM Q1 ORDER BY rent DESC")
+    lab.says("Plan", plan(each("rent", "start"), by_rent, reply="Q2"))
+    lab.command("ask", "What does each lease say?", "--docs", *docs, "--out", "rents.xlsx")
+    sheet = load_workbook("rents.xlsx").active
+    assert (sheet["B2"].value, sheet["B2"].number_format) == (702, '"$"#,##0')
+    assert [cell.value for cell in sheet["C"][1:]] == ["2012", "1850-01-02", datetime(2027, 9, 30)]
+
+
+@pytest.mark.parametrize(("order", "tables"), [("file", 1), ("rent DESC", 2)])
+def test_a_query_that_only_gives_the_table_back_does_not_print_it_again(lab, order, tables):
+    statement = f"SELECT file, rent AS rent_now FROM Q1 ORDER BY {order}"
+    answer = queried(lab, "rent", statement, units(3))["answer"]
+    assert answer.count("\n| File | ") == tables and "\n| File | Rent |" in answer

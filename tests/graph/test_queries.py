@@ -52,6 +52,13 @@ def test_the_plan_writes_the_query_and_code_writes_the_answer(lab):
     assert "calculate_formula_node" in ran.nodes
 
 
+def test_an_answer_in_parts_gives_each_value_once(lab):
+    lab.says("Plan", queried(TOTAL, "SELECT max(cost) AS most FROM sales", reply="Q1 Q2"))
+    answer = lab.ask("What is the total cost, and the highest?", **DOCS).result["answer"]
+    body = answer.partition("\n## ")[0]
+    assert (body.count("$5,500"), body.count("$4,000")) == (1, 1)
+
+
 def test_a_plan_without_tables_is_told_nothing_of_sql(lab):
     Path("data/sales.csv").unlink()
     Path("data/note.txt").write_text("The rent is $700.")
