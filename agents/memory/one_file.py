@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
-from itertools import islice
+from itertools import chain, islice
 from typing import Any, TypeVar
 
 from nodes.runtime.model_calls import Asker, Failure
@@ -27,7 +27,7 @@ from research_core.each.pointing import Pointing
 from research_core.each.tables import NOTE, column_of
 from research_core.limits import estimate_tokens, packed
 from research_core.pages import Page, Passage
-from research_core.pages.tables import without_pipes
+from research_core.pages.tables import is_row, without_pipes
 from research_core.passages.excerpts import whole_passages
 from research_core.text.plain import plain_text
 
@@ -60,14 +60,12 @@ class FileReader:
         shared: dict[str, Any] = {"opening": opening, "request": self.request if item else ""}
         if self.table["kind"] == "notes":
             notes = NotesRequest(asked=item, most=self.most_notes, language=self.language, **shared)
-            return await self._in_windows(notes, passages, _notes)
+            return [*chain(*await self._in_windows(notes, passages, _notes))]
         request = FieldsRequest(
             fields=self.fields, item=item, language=self.language, today=self.today, **shared
         )
-        rows = await self._in_windows(request, passages, self._rows)
-        if item:
-            return list({_values(row): row for row in rows}.values())
-        return await self._settled(request, rows)
+        replies = await self._in_windows(request, passages, self._rows)
+        return _items(replies) if item else await self._settled(request, [*chain(*replies)])
 
     async def compare(self, old: Sequence[Page], new: Sequence[Page]) -> StatedRows:
         batches = _batches(await asyncio.to_thread(changes, old, new), self.model.room * 9 // 10)
@@ -90,7 +88,8 @@ class FileReader:
         request: WindowRequest[R],
         passages: Sequence[Passage],
         take: Callable[[Pointing, R], StatedRows],
-    ) -> StatedRows:
+    ) -> list[StatedRows]:
+        """The rows of each window."""
         room = self.model.room
         parts = replace(request, room=room).windows(passages)
 
@@ -112,7 +111,7 @@ class FileReader:
                 rows += await self._in_windows(request, part, take)
             elif outcome.reply:
                 pointing = self._pointing(part)
-                rows += take(pointing, outcome.reply)
+                rows.append(take(pointing, outcome.reply))
                 self.dropped += pointing.refused
                 self.unsure |= pointing.lost - {NOTE}
             else:
@@ -141,7 +140,7 @@ class FileReader:
         ]
         quotes = [q for row in rows for s in row if s["field"] in disputed for q in s["quotes"]]
         again = replace(request, fields=disputed, is_settling=True)
-        settled = await self._in_windows(again, _passages(quotes), self._rows)
+        settled = [*chain(*await self._in_windows(again, _passages(quotes), self._rows))]
         answered = {stated["field"] for row in settled for stated in row} & set(disputed)
         kept = [stated for row in rows for stated in row if stated["field"] not in answered]
         return [[*kept, *(s for row in settled for s in row if s["field"] in answered)]]
@@ -178,6 +177,21 @@ class FileReader:
 def _notes(pointing: Pointing, reply: Notes) -> StatedRows:
     notes = (pointing.noted(NOTE, n.note, n.lines) for n in reply.notes if plain_text(n.note))
     return [[note] for note in notes if note]
+
+
+def _items(windows: Sequence[StatedRows]) -> StatedRows:
+    """An item that is mentioned again is one item, but two equal charges in a table are two."""
+    items = {}
+    for rows in windows:
+        places: dict[object, list[set[int]]] = {}
+        for row in rows:
+            lines = (quoted["line"] for stated in row for quoted in stated["quotes"])
+            own = {id(line) for line in lines if is_row(line["text"])}  # equal rows have equal text
+            earlier = places.setdefault(_values(row), [])
+            if own and not any(own <= other or other <= own for other in earlier):
+                earlier.append(own)
+            items[_values(row), max(len(earlier), 1)] = row
+    return list(items.values())
 
 
 def _values(row: list[Stated]) -> tuple[tuple[str, str], ...]:

@@ -7,7 +7,7 @@ import pytest
 from openpyxl import load_workbook
 
 from tests.every_file import FIELDS, each, files_read, folder, plan_table, stated, units
-from tests.lab import calculation, plan
+from tests.lab import calculation, lines, plan
 
 STARTS = {"a": "2007-03-04", "b": "2012", "c": "2011-05", "d": "2014-01-02"}
 
@@ -139,3 +139,22 @@ def test_a_query_that_only_gives_the_table_back_does_not_print_it_again(lab, ord
     statement = f"SELECT file, rent AS rent_now FROM Q1 ORDER BY {order}"
     answer = queried(lab, "rent", statement, units(3))["answer"]
     assert answer.count("\n| File | ") == tables and "\n| File | Rent |" in answer
+
+
+@pytest.mark.parametrize(
+    ("text", "total"),
+    [
+        ("| Part | Cost |\n|---|---|\n| Nut | $30 |\n| Nut | $30 |", "$60"),
+        ("The Nut is $30.\n\n| Part | Cost |\n|---|---|\n| Nut | $30 |", "$30"),
+        ("The Nut is $30. As agreed, the Nut costs $30.", "$30"),
+    ],
+)
+def test_equal_rows_of_a_table_are_two_items_but_two_mentions_are_one(lab, text, total):
+    def charges(call):
+        found = [number for number, line in lines(call).items() if "$30" in line]
+        return {"rows": [[{"field": "cost", "value": "$30", "lines": [n]}] for n in found * 2]}
+
+    lab.says("Rows", charges)
+    summed = calculation("In all?", "SELECT sum(cost) FROM Q1")
+    lab.says("Plan", plan(each("cost", part="charge"), summed, reply="Q2"))
+    assert lab.ask("What is charged?", docs=folder(a=text)).result["short_answer"] == total
