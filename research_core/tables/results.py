@@ -11,7 +11,7 @@ from typing import TypedDict
 from research_core.quantities.scales import covers, stated_scale
 from research_core.quantities.units import is_currency
 from research_core.tables.columns import ROW, TEXT, Column
-from research_core.tables.statement import Node, arguments, nodes
+from research_core.tables.statement import Node, arguments, literal, nodes
 from research_core.tables.totals import OddRow, is_numeric
 from research_core.text.plain import counted
 from research_core.tracing.evidence import Query
@@ -19,6 +19,8 @@ from research_core.tracing.evidence import Query
 _KEEPING_THE_UNIT = frozenset(
     ("sum", "avg", "mean", "min", "max", "median", "round", "abs", "first", "last", "any_value")
 ) | {"quantile_cont", "quantile_disc", "arg_max", "arg_min", "max_by", "min_by", "stddev"}
+_OF_PERCENT = frozenset(("percent", "percentage", "pct", "share", "margin", "growth"))
+_NOT_PERCENT = frozenset(("per", "point", "points", "pp", "index", "cents"))
 _MOST_DECIMALS = 6  # a number with more was never rounded, and is shown with fewer
 _LEFT_OUT = {
     "total": "Left out as a total",
@@ -75,6 +77,25 @@ def _source_of(item: Node, columns: Mapping[str, Column]) -> Column | None:
     return _source_of(inputs[0], columns) if name in _KEEPING_THE_UNIT and inputs else None
 
 
+def unit_of(item: Node, name: str, source: Column | None, tree: Node) -> str:
+    """A hundred times something is in percent if its name agrees: it may be an index, or cents."""
+    if source:
+        return source.unit
+    defined = {node["alias"].lower(): node for node in nodes(tree) if node.get("alias")}
+    if item.get("class") == "COLUMN_REF":
+        item = defined.get(item["column_names"][-1].lower(), item)
+    words = set(re.split(r"[\W_]+", name.lower()))
+    is_named_so = words & _OF_PERCENT and words.isdisjoint(_NOT_PERCENT)
+    return "%" if is_named_so and _is_times_100(item) else ""
+
+
+def _is_times_100(item: Node) -> bool:
+    name, inputs = item.get("function_name", "").lower(), arguments(item)
+    if name == "*":
+        return any(literal(side, "INTEGER", "NUMERIC") in ("100", "100.0") for side in inputs)
+    return name in {"/", *_KEEPING_THE_UNIT} and bool(inputs) and _is_times_100(inputs[0])
+
+
 def scale_of(column: Column, table: Loaded) -> str:
     """What the caption states for a column of amounts, unless its header has a scale."""
     is_amount = is_numeric(column) and not is_label(column.name, column, True)
@@ -109,8 +130,8 @@ def is_label(name: str, source: Column | None, is_selected: bool) -> bool:
 
 
 def is_plain(source: Column | None) -> bool:
-    """Whether the table writes it without commas, as it would an order's number."""
-    return bool(source and all(form.is_plain for form in source.numbers.values()))
+    """Whether the table writes it whole and without commas, as it would an order's number."""
+    return bool(source and all(f.is_plain and f.is_whole for f in source.numbers.values()))
 
 
 def shown_column(values: Sequence[object], unit: str, ungrouped: bool) -> list[str]:
@@ -146,7 +167,8 @@ def _figure(value: int | float | Decimal, unit: str, grouped: bool, has_cents: b
     is_money = is_currency(unit)
     decimals = max(0, -int(number.as_tuple().exponent))
     if decimals > _MOST_DECIMALS:
-        decimals = 2 if is_money and abs(number) >= 1 else max(4, 3 - number.adjusted())
+        is_brief = (is_money or unit == "%") and abs(number) >= 1
+        decimals = 2 if is_brief else max(4, 3 - number.adjusted())
         number = Decimal(f"{number:.{decimals}f}").normalize()
         decimals = max(0, -int(number.as_tuple().exponent))
     decimals = max(2, decimals) if has_cents or (is_money and decimals) else decimals

@@ -122,7 +122,7 @@ def _worded(
     if len(items) != len(titles) or shows_all(tree):
         items = [{"class": "COLUMN_REF", "column_names": [title]} for title in titles]
     sources = results.sources_of(items, tree, columns)
-    units = [source.unit if source else "" for source in sources]
+    units = [results.unit_of(*each, tree) for each in zip(items, titles, sources, strict=True)]
     labels = [
         results.is_label(title, source, item["class"] == "COLUMN_REF")
         for title, source, item in zip(titles, sources, items, strict=True)

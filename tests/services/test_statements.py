@@ -57,6 +57,26 @@ def test_the_sample_is_the_rows_that_the_statement_or_its_result_names(tmp_path,
     assert (use["counted"], use["sample"]) == (7, [["8", "Item G", "26"]])
 
 
+@pytest.mark.parametrize(
+    ("selected", "shown"),
+    [
+        ("100.0 * min(units) / sum(units) AS units_percent", "16.67%"),
+        ("round(min(units) / sum(units) * 100, 3) AS share", "16.667%"),
+        ("min(units) / sum(units) AS share", "0.1667"),
+        ("100.0 * min(units) / sum(units) AS cents_per_share", "16.6667"),
+        ("count(*) FILTER (100 * units > unit_cost) AS high_margin", "2"),
+    ],
+)
+def test_a_result_is_in_percent_if_its_arithmetic_and_its_name_say_so(tables, selected, shown):
+    statement = f"SELECT {selected} FROM sales"
+    assert tables.rows(statement) == tables.rows(f"SELECT * FROM ({statement})") == [[shown]]
+
+
+def test_a_plain_column_takes_commas_unless_it_is_whole_like_an_id(tmp_path):
+    tables = Tables(tmp_path, deals="deal,worth\n104233,2500000.5\n104234,1200000\n")
+    assert tables.rows("SELECT deal, worth FROM deals LIMIT 1") == [["104233", "2,500,000.5"]]
+
+
 def test_an_empty_cell_is_left_out_of_a_sum_but_not_of_a_list(tmp_path):
     tables = Tables(tmp_path, items="item,cost\nNut,2\nBolt,\nPin,5\n")
     assert tables.query("SELECT sum(cost) FROM items")["notes"] == [
