@@ -17,6 +17,7 @@ _FEW_STOP_WORDS, _MANY_STOP_WORDS = 2, 15
 # The share of bytes that another script must have. Its prose keeps names and commands in Latin
 # letters, while an English table may list names in any script.
 _IN_PROSE, _IN_A_TABLE = 0.3, 0.7
+_ONE_LETTER = 0.001  # its vote only breaks a tie, as "y" does between Spanish and Catalan
 _ROW = re.compile(r"^\|.*\n?", re.MULTILINE)
 _LATIN = re.compile("[\x21-\u024f\u1e00-\u1eff]+")
 _LETTERS = re.compile(r"[^\W\d_]+")
@@ -57,9 +58,9 @@ def _by_stop_words(words: list[str]) -> str:
     votes = defaultdict[str, float](float)
     lists = [(code, stop_words(code)) for code in sorted(stopwordsiso.langs())]
     for word, count in Counter(words).items():
-        codes = [code for code, listed in lists if word in listed] if len(word) > 1 else []
+        codes = [code for code, listed in lists if word in listed]
         for code in codes:
-            votes[code] += (count / len(codes)) ** 0.5
+            votes[code] += (count / len(codes)) ** 0.5 * (1 if len(word) > 1 else _ONE_LETTER)
     return max(votes, key=votes.__getitem__, default=ENGLISH)
 
 

@@ -82,3 +82,8 @@ def test_a_short_section_is_cut_by_the_rules_of_its_file(lab):
     Path("stadt.md").write_text(f"# Stadt\n{CASES['de'][0]}\n# Kosten\nBaukosten: 40 Mio. Euro.")
     quotes = lab.ask("Baukosten?", docs=["stadt.md"], model="quotes").result["claims"]
     assert "40 Mio. Euro." in quotes[0]["text"]
+
+
+@pytest.mark.parametrize(("word", "language"), [("y", "es"), ("i", "ca")])
+def test_a_word_of_one_letter_decides_between_languages_that_share_the_rest(word, language):
+    assert language_of(f"Es una copia del plano de Tarn {word} el mapa de Orsk.") == language
