@@ -26,9 +26,10 @@ from research_core.each.filing import Quoted, Stated
 from research_core.each.pointing import Pointing
 from research_core.each.tables import NOTE, column_of
 from research_core.limits import estimate_tokens, packed
-from research_core.pages import Page, Passage
+from research_core.pages import Line, Page, Passage, Table
 from research_core.pages.tables import is_row, without_pipes
 from research_core.passages.excerpts import whole_passages
+from research_core.quantities.periods import years_in
 from research_core.text.plain import plain_text
 
 R = TypeVar("R", bound=Reply)
@@ -180,18 +181,30 @@ def _notes(pointing: Pointing, reply: Notes) -> StatedRows:
 
 
 def _items(windows: Sequence[StatedRows]) -> StatedRows:
-    """An item that is mentioned again is one item, but two equal charges in a table are two."""
+    """An item that is mentioned again is one item, but two equal charges in a table are two.
+
+    Equal rows are told apart within a window, and within a table that runs over several.
+    """
     items = {}
-    for rows in windows:
-        places: dict[object, list[set[int]]] = {}
+    places: dict[object, list[set[int]]] = {}
+    for window, rows in enumerate(windows):
         for row in rows:
-            lines = (quoted["line"] for stated in row for quoted in stated["quotes"])
-            own = {id(line) for line in lines if is_row(line["text"])}  # equal rows have equal text
-            earlier = places.setdefault(_values(row), [])
-            if own and not any(own <= other or other <= own for other in earlier):
-                earlier.append(own)
-            items[_values(row), max(len(earlier), 1)] = row
+            lines = [q["line"] for s in row for q in s["quotes"] if is_row(q["line"]["text"])]
+            own, nth = set(map(id, lines)), 1  # equal rows have equal text
+            for scope in {window, *filter(None, map(_column_names, lines))} if lines else ():
+                earlier = places.setdefault((scope, _values(row)), [])
+                if not any(own <= other or other <= own for other in earlier):
+                    earlier.append(own)
+                nth = max(nth, len(earlier))
+            items[_values(row), nth] = row
     return list(items.values())
+
+
+def _column_names(line: Line) -> tuple[str, ...]:
+    """None if they are periods, which a report's tables share while they repeat its figures."""
+    table = Table.quoted(line["text"], line["context"])
+    names = table.header[-1] if table and table.header else ()
+    return () if any(map(years_in, names)) else names
 
 
 def _values(row: list[Stated]) -> tuple[tuple[str, str], ...]:

@@ -158,3 +158,19 @@ def test_equal_rows_of_a_table_are_two_items_but_two_mentions_are_one(lab, text,
     summed = calculation("In all?", "SELECT sum(cost) FROM Q1")
     lab.says("Plan", plan(each("cost", part="charge"), summed, reply="Q2"))
     assert lab.ask("What is charged?", docs=folder(a=text)).result["short_answer"] == total
+
+
+@pytest.mark.parametrize(("column", "total"), [("Cost", "$60"), ("2024", "$30")])
+def test_equal_rows_windows_apart_are_two_items_unless_they_restate_a_year(lab, column, total):
+    def charges(call):
+        found = [number for number, line in lines(call).items() if "$30" in line]
+        return {"rows": [[{"field": "cost", "value": "$30", "lines": [n]}] for n in found]}
+
+    between = [f"| A look at valve {n} of the long north pipe | free |" for n in range(300)]
+    rows = [f"| Work | {column} |", "|---|---|", "| Oil | $30 |", *between, "| Oil | $30 |"]
+    lab.says("Rows", charges)
+    summed = calculation("In all?", "SELECT sum(cost) FROM Q1")
+    lab.says("Plan", plan(each("cost", part="charge"), summed, reply="Q2"))
+    asked = lab.ask("What is charged?", docs=folder(a="\n".join(rows)), context_tokens=4096)
+    assert len(lab.prompts("Rows")) > 1
+    assert asked.result["short_answer"] == total
