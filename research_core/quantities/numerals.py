@@ -34,6 +34,7 @@ SPELLED = (
     rf"(?: and a half| point(?: {_UNIT}\b){{1,3}})?"
     rf"|{words.WORD_START}{words.any_of(words.FOREIGN_UNITS)}(?= ?{words.POWER}{words.WORD_END})"
 )
+_LONGEST_PARTICLE = 5
 _WORD_VALUES: dict[str, int | Decimal] = {
     **words.UNITS,
     **words.TENS,
@@ -48,10 +49,16 @@ _WORD_VALUES: dict[str, int | Decimal] = {
 def notation_of(text: str) -> Notation:
     """Judge by the numbers that can be read in one way only, and by the language."""
     shown = len(_SHOWS_POINT.findall(text)) - len(_SHOWS_COMMA.findall(text))
-    used = set(re.findall(r"\w+", text.lower()))
-    spoken = len(used & words.ENGLISH) - len(used & words.DECIMAL_COMMA_LANGUAGES)
-    if shown == -1 and spoken > 0 and re.search(r"\d,\d{3}\b", text):
-        return "point"  # in English, one "30,3" beside a "5,000" is a reference or a list
+    used = set(re.findall(r"\w+", text))
+    # A short word with a capital is as likely a name or a code: "Los Angeles", "EST-1008".
+    foreign = {word.lower() for word in used if word.islower() or len(word) > _LONGEST_PARTICLE}
+    spoken = len(words.ENGLISH.intersection(map(str.lower, used)))
+    spoken -= len(foreign & words.DECIMAL_COMMA_LANGUAGES)
+    # Three decimals are rare, so one sign does not make them of "5,000": neither a "30,3" in
+    # English, which is a reference or a list, nor the "de" of a name or a delivery "van".
+    is_one_sign = (shown == -1 and spoken > 0) or (shown == 0 and spoken == -1)
+    if is_one_sign and re.search(r"\d,\d{3}\b", text):
+        return "point"
     lead = shown or spoken
     return "point" if lead > 0 else "comma" if lead < 0 else "unknown"
 

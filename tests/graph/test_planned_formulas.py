@@ -216,3 +216,10 @@ def test_what_a_look_up_asks_beside_its_figures_reaches_the_writer(lab):
     answered = lab.ask("Explain twice the sales.").result
     assert answered["status"] == "answered" and answered["usage"]["searches"] == 1
     assert "The harvest came early" in answered["answer"] and "400" in answered["answer"]
+
+
+@pytest.mark.parametrize("name", ["Los Angeles, Las Vegas", "EST-1008", "Rio de Janeiro", "A van"])
+def test_a_name_that_looks_foreign_does_not_make_a_decimal_comma(lab, name):
+    lab.knows("Staff?", f"| Site | Staff |\n|---|---|\n| {name} | 1,234 |", "1,234")
+    lab.says("Plan", plan("Staff?", calculation("Twice that", "{Q1}*2"), reply="Q2"))
+    assert lab.ask("Twice that?").result["short_answer"] == "2,468"
