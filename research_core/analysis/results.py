@@ -64,7 +64,8 @@ class Evaluation:
         result: float | str
         if value.kind == "number":
             unit, result = self._unit(value), value.number
-            if value.ratio and is_percent(unit) and not _TIMES_100.search(formula):
+            is_fraction = value.ratio and not (value.hundreds or _TIMES_100.search(formula))
+            if is_fraction and is_percent(unit):
                 result, formula = result * 100, f"({formula}) * 100"
             text = self._shown(result, unit, value.scale)
         else:
@@ -175,6 +176,9 @@ class Evaluation:
                 yield f"It comes out in {own[0]}, not in {currency}."
         if is_percent(said) and (value.unit or value.scale) and not is_percent(value.unit):
             yield f"It comes out in {value.unit or value.scale + 's'}, not as a percentage."
+        has_percentage = any(is_percent(point["unit"]) for point in self.points)
+        if has_percentage and value.hundreds not in (0, is_percent(calculation["unit"])):
+            yield "5% is 5: divide a percentage by 100 to apply it, or give the result the unit %."
         # Whatever the unit's words, what is shown must read back as the value.
         for figure in figures_in(calculation["shown"], "point")[: value.kind == "number"]:
             size = float(figure.meanings[0].size)

@@ -12,6 +12,7 @@ from research_core.tracing.evidence import DataPoint
 
 LARGEST = 1e30
 _MAY_BE_ADDED = (0, 1, 32, 100, 273.15)  # to a rate, a percentage or a temperature
+_AS_HUNDREDS = {100: 1, 0.01: -1}
 
 
 class Refused(Exception):
@@ -29,6 +30,7 @@ class Value:
     period: str = ""
     constant: Literal["", "user", "model"] = ""  # who gave it, unless it rests on a data point
     ratio: bool = False
+    hundreds: int = 0  # its factors of 100, of which a percentage has one: 5% is 5
     span: float | None = None  # the years that a growth covers
     faults: tuple[str, ...] = ()
 
@@ -40,8 +42,9 @@ def value_of(point: DataPoint) -> Value:
     value, named = point["value"], Value(label=point["label"], period=point["period"])
     if isinstance(value, str):
         return replace(named, kind="date" if ISO_DATE.fullmatch(value) else "text", text=value)
-    scale = point["scale"]
-    return replace(named, number=value * SCALES[scale], unit=point["unit"], scale=scale)
+    scale, unit = point["scale"], point["unit"]
+    number, hundreds = value * SCALES[scale], int(is_percent(unit))
+    return replace(named, number=number, unit=unit, scale=scale, hundreds=hundreds)
 
 
 def derived(number: float, *operands: Value, fault: str = "") -> Value:
@@ -75,6 +78,7 @@ def alike(number: float, *operands: Value) -> Value:
         scale=max((operand.scale for operand in operands), key=SCALES.__getitem__),
         period=periods.pop() if len(periods) == 1 else "",
         ratio=all(o.ratio or o.constant for o in operands) and any(o.ratio for o in operands),
+        hundreds=max((operand.hundreds for operand in operands), key=abs),
         span=next((operand.span for operand in operands if operand.span), None),
     )
 
@@ -92,6 +96,18 @@ def negate(value: Value) -> Value:
 
 
 def multiply(left: Value, right: Value) -> Value:
+    return replace(_product(left, right), hundreds=_hundreds(left) + _hundreds(right))
+
+
+def divide(left: Value, right: Value) -> Value:
+    return replace(_quotient(left, right), hundreds=_hundreds(left) - _hundreds(right))
+
+
+def _hundreds(value: Value) -> int:
+    return _AS_HUNDREDS.get(value.number, 0) if value.constant else value.hundreds
+
+
+def _product(left: Value, right: Value) -> Value:
     product = math.prod(numbers(left, right))
     amount, factor = (right, left) if left.constant else (left, right)
     if not factor.constant:
@@ -101,7 +117,7 @@ def multiply(left: Value, right: Value) -> Value:
     return replace(_rescaled(product, amount, factor), ratio=False)
 
 
-def divide(left: Value, right: Value) -> Value:
+def _quotient(left: Value, right: Value) -> Value:
     dividend, divisor = numbers(left, right)
     if not divisor:
         raise Refused("It divides by zero.")
@@ -125,7 +141,8 @@ def power(base: Value, exponent: Value) -> Value:
         raise Refused("That power is too large, or is not a real number.") from None
     is_annual = base.span and 0 < exponent.number < 1
     fault = span_fault(base.span, 1 / exponent.number) if is_annual else ""
-    return replace(derived(number, base, exponent, fault=fault), ratio=base.ratio, span=base.span)
+    raised = derived(number, base, exponent, fault=fault)
+    return replace(raised, ratio=base.ratio, span=base.span, hundreds=base.hundreds)
 
 
 def span_fault(span: float | None, years: float) -> str:

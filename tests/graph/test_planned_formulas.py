@@ -223,3 +223,32 @@ def test_a_name_that_looks_foreign_does_not_make_a_decimal_comma(lab, name):
     lab.knows("Staff?", f"| Site | Staff |\n|---|---|\n| {name} | 1,234 |", "1,234")
     lab.says("Plan", plan("Staff?", calculation("Twice that", "{Q1}*2"), reply="Q2"))
     assert lab.ask("Twice that?").result["short_answer"] == "2,468"
+
+
+@pytest.mark.parametrize(
+    ("formula", "stands", "shown"),
+    [
+        ("{Q1}*{Q2}", False, "$30 million"),
+        ("{Q1}*(1+{Q2})", False, "$30 million"),
+        ("{Q1}/100*{Q2}", True, "$30 million"),
+        ("{Q1}*(100-{Q2})/100", True, "$170 million"),
+    ],
+)
+def test_a_percentage_is_never_applied_as_a_whole_number(lab, formula, stands, shown):
+    def rewritten(call):
+        return analysis(result(f"{tag(call, '$200 million')}*{tag(call, '15%')}/100", "Q3"))
+
+    lab.knows("Sales?", "Sales were $200 million.", "$200 million")
+    lab.knows("Margin?", "The margin was 15%.", "15%")
+    lab.says("Plan", plan(*lab.pages, calculation("Result", formula), reply="Q3"))
+    lab.says("Analysis", rewritten)
+    assert lab.ask("What is the result?").result["short_answer"] == shown
+    assert ("Analysis" not in lab.schemas) == stands
+
+
+def test_a_weighted_mean_of_percentages_is_a_percentage_already(lab):
+    for asked, figure in {"A?": "$100", "B?": "$300", "C?": "10%", "D?": "20%"}.items():
+        lab.knows(asked, f"Figure {asked[0]} was {figure}.", figure)
+    mean = calculation("Mean rate, in percent", "({Q1}*{Q3}+{Q2}*{Q4})/({Q1}+{Q2})")
+    lab.says("Plan", plan(*lab.pages, mean, reply="Q5"))
+    assert lab.ask("What is the mean rate?").result["short_answer"] == "17.5%"
