@@ -71,6 +71,8 @@ def alike(number: float, *operands: Value) -> Value:
         fault = f"It mixes units: {units[0]} and {other}."
     if any(o.constant == "model" and abs(o.number) not in _MAY_BE_ADDED for o in operands):
         fault = "It adds or compares a number that no source gives."
+    if any(o.hundreds for o in operands) and any(o.ratio and not o.hundreds for o in operands):
+        fault = "It mixes a fraction with a percentage: 5% is 5."
     periods = {operand.period for operand in operands if not operand.constant}
     return replace(
         derived(number, *operands, fault=fault),

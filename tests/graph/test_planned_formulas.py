@@ -230,6 +230,7 @@ def test_a_name_that_looks_foreign_does_not_make_a_decimal_comma(lab, name):
     [
         ("{Q1}*{Q2}", False, "$30 million"),
         ("{Q1}*(1+{Q2})", False, "$30 million"),
+        ("{Q1}/({Q1}*2)-{Q2}", False, "$30 million"),
         ("{Q1}/100*{Q2}", True, "$30 million"),
         ("{Q1}*(100-{Q2})/100", True, "$170 million"),
     ],
