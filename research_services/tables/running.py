@@ -13,7 +13,7 @@ from research_core.document.query_results import is_empty
 from research_core.quantities.scales import stated_scale
 from research_core.tables import results
 from research_core.tables.columns import ROW, Column
-from research_core.tables.comparable import check_comparable
+from research_core.tables.comparable import check_comparable, whole_percentages
 from research_core.tables.constants import check_constants
 from research_core.tables.results import Queried
 from research_core.tables.statement import (
@@ -74,7 +74,7 @@ def _outcome(database: Database, statement: str, tree: Node, tables: Sequence[Vi
         query["notes"] += [(f"{table.name}: " if len(tables) > 1 else "") + note for note in notes]
     scaled = (table.about.caption for table in tables if stated_scale(table.about.caption))
     query["notes"] += [f"Amounts are as the table gives them: {caption}" for caption in scaled]
-    missed = list(not_found(database, tree, tables, used))
+    missed = [*not_found(database, tree, tables, used), *whole_percentages(tree, columns)]
     query["notes"] += [note for note, _ in missed]
     doubts = [" ".join(each) for each in missed]
     is_blank = is_empty(query) or not any(use["counted"] for use in query["tables"])

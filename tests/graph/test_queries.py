@@ -52,6 +52,24 @@ def test_the_plan_writes_the_query_and_code_writes_the_answer(lab):
     assert "calculate_formula_node" in ran.nodes
 
 
+@pytest.mark.parametrize(
+    ("formula", "stands"),
+    [
+        ("sum(rent * rate)", False),
+        ("sum(rent * (1 + rate))", False),
+        ("sum(rent * rate) / 100", True),
+        ("sum(rent * rate) / sum(rent)", True),
+    ],
+)
+def test_a_percentage_that_is_applied_as_a_whole_number_goes_back(lab, formula, stands):
+    Path("data/rents.csv").write_text("Unit,Rent,Rate\nA,$1200,5%\nB,$800,12%\n")
+    lab.says("Plan", queried(f"SELECT {formula} AS tax FROM rents"))
+    lab.says("Statements", corrected("SELECT sum(rent * rate / 100) AS tax FROM rents"))
+    result = lab.ask("What is the tax?", **DOCS).result
+    assert (result["status"], lab.schemas == ["Plan"]) == ("answered", stands)
+    assert stands or result["short_answer"] == "156"
+
+
 def test_an_answer_in_parts_gives_each_value_once(lab):
     lab.says("Plan", queried(TOTAL, "SELECT max(cost) AS most FROM sales", reply="Q1 Q2"))
     answer = lab.ask("What is the total cost, and the highest?", **DOCS).result["answer"]
