@@ -71,6 +71,11 @@ class FileEntry:
         return f"{self.path}: {self.title}" if says_more else self.path
 
 
+def cut_places(files: Iterable[FileEntry]) -> set[tuple[str, str]]:
+    """The address and locator of each table that is too long to be read whole."""
+    return {(file.address, t.locator) for file in files for t in file.tables if t.is_cut}
+
+
 class Skipped(TypedDict):
     path: str
     reason: str

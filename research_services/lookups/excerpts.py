@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-from research_core.catalogue import Catalogue
+from research_core.catalogue import Catalogue, cut_places
 from research_core.document.records import Method
 from research_core.pages import Page, Passage
 from research_core.text.addresses import without_addresses
@@ -36,7 +36,7 @@ class Excerpts:
 
     def with_cuts(self, catalogue: Catalogue) -> "Excerpts":
         """The first rows of a large table must not pass for all. Those found have no number."""
-        cut = {(f.address, t.locator) for f in catalogue.files for t in f.tables if t.is_cut}
+        cut = cut_places(catalogue.files)
 
         def is_first_rows(passage: Passage) -> bool:
             place = passage["source"]["address"], passage["source"]["locator"]

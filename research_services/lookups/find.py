@@ -3,7 +3,7 @@
 import asyncio
 from collections import Counter
 
-from research_core.catalogue import FileEntry
+from research_core.catalogue import FileEntry, cut_places
 from research_core.document.places import FILES, looks_in_files, services_of
 from research_core.pages import Page
 from research_core.passages.excerpts import Place, best_sections
@@ -80,5 +80,5 @@ async def _sections_in_parts(
     for file in scope:
         if file.address in addresses and file.sections > 1:
             parts.update((file.address, entry.locator) for entry in await files.outline(file.path))
-    cut = {(file.address, t.locator) for file in scope for t in file.tables if t.is_cut}
+    cut = cut_places(scope)
     return {place for place, count in held.items() if count < parts[place] or place in cut}
