@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
+from functools import cached_property
 
 from research_core.quantities.figures import Figure, Meaning, figures_in
 from research_core.quantities.number_words import DECLINE, MONTHS, ROUGHLY
@@ -54,11 +55,14 @@ class _Check:
     ) -> None:
         self.text, self.grounds = text, Grounds(evidence, given)
         self.names = names_in(f"{self.grounds.text}\n{request}", self.grounds.titles)
-        self.listed = max(len(evidence), longest_list([text, self.grounds.text, request]))
+        self.cited, self.request = len(evidence), request
         self.sizes = {figure.meanings[0].size for figure in figures_in(text)}
-        self.may_say_none = any(figure.written == "0" for figure in figures_in(request))
         self.own_powers = stated_powers(text)[:1]  # "Sales (in millions) were 793.4"
         self.speaks_of_decline = bool(_DECLINE.search(text))
+
+    @cached_property
+    def listed(self) -> int:
+        return max(self.cited, longest_list([self.text, self.grounds.text, self.request]))
 
     def faults(self, figures: list[Figure]) -> Iterator[str]:
         """A date's month and day are traced together, and its year as any other figure."""
@@ -101,7 +105,7 @@ class _Check:
 
         No quote can state that there is none, so 0 passes where the user offers it for that.
         """
-        if figure.written == "0" and self.may_say_none:
+        if figure.written == "0" and any(f.written == "0" for f in figures_in(self.request)):
             return word_after(self.text, figure) in {"", *STOP_WORDS}
         if not (figure.bare and figure.spelled):
             return False
