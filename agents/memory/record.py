@@ -47,14 +47,12 @@ def file_reading(edits: Edits, look: Look, request: ReadRequest, reading: Readin
         reading = reading.model_copy(update={"answer": _unchecked(edits, reading.answer, found)})
     if reading.verdict == "miss" or not found:
         _log_miss(edits, look, request, reading.gap, found)
-    elif (
-        not (
-            reading.verdict == "complete"
-            and close_as_said(edits, asked, reading.answer, found, unread, coverage=look.coverage())
+    else:
+        is_closed = reading.verdict == "complete" and close_as_said(
+            edits, asked, reading.answer, found, unread, coverage=look.coverage()
         )
-        and not earlier
-    ):
-        _close_partial(edits, look, reading, found, unread)
+        if not is_closed and not earlier:
+            _close_partial(edits, look, reading, found, unread)
     _file_others(edits, look, request, reading)
     if earlier and asked in open_by_id(edits.document):
         both_sides = list(dict.fromkeys([*earlier["findings"], *found]))
