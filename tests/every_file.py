@@ -1,18 +1,11 @@
 """Folders to go through, and a reader that fills in fields from lines such as "The rent is $5."."""
 
 import re
-from pathlib import Path
 
+from tests.folders import folder
 from tests.lab import lines, lookup, plan
 
 FIELDS = ["tenant", "rent: a month"]
-
-
-def folder(**files):
-    Path("files").mkdir(exist_ok=True)
-    for name, text in files.items():
-        Path("files", name if "." in name else f"{name}.md").write_text(text)
-    return [str(Path("files").resolve())]
 
 
 def units(count, padding=""):

@@ -2,7 +2,7 @@
 
 import re
 
-from tests.every_file import folder
+from tests.folders import folder
 from tests.lab import draft, lookup, plan
 
 ASK = "What changed between old.md and new.md?"

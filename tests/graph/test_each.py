@@ -9,8 +9,9 @@ import pytest
 
 from research_app.terminal.answer import for_a_screen
 from tests.app.threads_lab import hang_model
-from tests.every_file import FIELDS, each, files_read, folder, plan_table, stated, units
+from tests.every_file import FIELDS, each, files_read, plan_table, stated, units
 from tests.fakes.chat import error
+from tests.folders import folder
 from tests.lab import calculation, draft, lines, outline, plan, verdicts
 from tests.processes import Command, run, wait_until
 

@@ -6,7 +6,8 @@ from pathlib import Path
 import pytest
 from openpyxl import load_workbook
 
-from tests.every_file import FIELDS, each, files_read, folder, plan_table, stated, units
+from tests.every_file import FIELDS, each, files_read, plan_table, stated, units
+from tests.folders import folder
 from tests.lab import calculation, lines, plan
 
 STARTS = {"a": "2007-03-04", "b": "2012", "c": "2011-05", "d": "2014-01-02"}

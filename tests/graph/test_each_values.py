@@ -2,7 +2,8 @@
 
 import pytest
 
-from tests.every_file import each, folder, plan_table, stated
+from tests.every_file import each, plan_table, stated
+from tests.folders import folder
 from tests.lab import draft, lines, plan, verdicts
 
 ASK = "Go through the files, leaving out what is only recalled."

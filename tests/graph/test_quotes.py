@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 
-from tests.every_file import folder
+from tests.folders import folder
 from tests.lab import research
 
 SAMPLES = Path(__file__).parents[2] / "samples"

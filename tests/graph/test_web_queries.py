@@ -6,8 +6,9 @@ from datetime import date
 
 import pytest
 
-from tests.every_file import FIELDS, each, folder, stated
+from tests.every_file import FIELDS, each, stated
 from tests.fakes import mcp_source
+from tests.folders import folder
 from tests.lab import lookup, plan, reading
 
 WEB = ["perplexity"]
@@ -83,3 +84,22 @@ def test_what_the_users_own_system_said_stays_out_too(lab, monkeypatch):
     lab.says("Plan", plan(tolls, lookup("Who else knows {Q1}", where=WEB)))
     lab.ask("Who knows of the tolls?", search=["mcp:notes", *WEB])
     assert lab.search.queries == ["Who else knows"]
+
+
+def test_no_figure_or_quote_of_a_file_enters_a_web_query(lab):
+    docs = folder(pay="Jon Pell earns $84,000. He is under review for repeated late arrival.")
+    lab.says(
+        "Plan",
+        plan(
+            lookup("What does Jon Pell earn?", where=["files"]),
+            lookup("Is {Q1} typical for the top 10 surveyors in 2026?", where=["perplexity"]),
+            lookup("Law on 84k staff under review for repeated late arrival, {Q1}"),
+        ),
+    )
+    lab.answers["What does Jon Pell earn?"] = ["$84,000"]
+    lab.says("Reading", lambda call: reading(call, "$84,000", quoting=["Pell", "review"]))
+    lab.ask("Is Jon Pell paid as the top 10 are?", docs=docs, search=["perplexity"])
+    assert sorted(lab.search.queries) == [
+        "Is typical for the top 10 surveyors in 2026?",
+        "Law on staff",
+    ]

@@ -2,7 +2,8 @@
 
 import pytest
 
-from tests.every_file import folder, units
+from tests.every_file import units
+from tests.folders import folder
 from tests.lab import plan, reading
 
 
