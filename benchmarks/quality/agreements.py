@@ -1,32 +1,68 @@
-"""Questions about a whole folder of contracts, made from `fields.jsonl`, and their scores."""
+"""Questions about a whole folder of contracts, made from its labels, and their scores."""
 
 import re
 from pathlib import Path
+from typing import Literal, NamedTuple
 
 from benchmarks.quality.folding import dates_in, tokens
 
-FIELDS_QUESTION = (
-    "For every agreement, give its effective date, its jurisdiction (the state or country whose "
-    "law governs it), the names of its parties, and its term (how long it lasts, as a number and "
-    "a unit). Answer with one table that has a row for each file and the columns File, Effective "
-    "date, Jurisdiction, Parties and Term. Put semicolons between parties."
-)
-CONDITIONS = {
-    ("list", "are governed by New York law"): lambda row: "New York" in row["jurisdiction"],
-    ("list", "have an effective date before 2008"): lambda row: _dated(row, "0", "2008"),
-    ("list", "have Nike as a party"): lambda row: "Nike Inc." in row["party"],
-    ("count", "are governed by Delaware law"): lambda row: "Delaware" in row["jurisdiction"],
-    ("count", "have an effective date in 2012 or later"): lambda row: _dated(row, "2012", "9"),
+
+class Field(NamedTuple):
+    column: str
+    asked: str
+    kind: Literal["date", "place", "names", "duration"]
+    heading: str  # a pattern for what a system may call the column
+
+
+FIELDS = {
+    "effective_date": Field("Effective date", "its effective date", "date", "date"),
+    "jurisdiction": Field(
+        "Jurisdiction",
+        "its jurisdiction (the state or country whose law governs it)",
+        "place",
+        "jurisdiction|law",
+    ),
+    "party": Field("Parties", "the names of its parties", "names", "part(y|ies)"),
+    "term": Field(
+        "Term", "its term (how long it lasts, as a number and a unit)", "duration", r"\bterm\b"
+    ),
+    "no_hire": Field(
+        "No-hire period",
+        "how long a party may not solicit or hire the other's employees (a number and a unit)",
+        "duration",
+        "hire",
+    ),
+    "standstill": Field(
+        "Standstill",
+        "how long a party may not buy the other's shares or bid for it (a number and a unit)",
+        "duration",
+        "standstill",
+    ),
+    "courts": Field(
+        "Courts", "the state or country whose courts the parties submit to", "place", "court"
+    ),
+    "signers": Field("Signers", "the names of the people who sign it", "names", "sign"),
 }
+# Each is asked where the labels have its field, and holds for a file if it does for a value.
+CONDITIONS = [
+    ("list", "are governed by New York law", "jurisdiction", lambda v: v == "New York"),
+    ("list", "have an effective date before 2008", "effective_date", lambda v: v < "2008"),
+    ("list", "have Nike as a party", "party", lambda v: v == "Nike Inc."),
+    ("count", "are governed by Delaware law", "jurisdiction", lambda v: v == "Delaware"),
+    ("count", "have an effective date in 2012 or later", "effective_date", lambda v: v > "2012"),
+    ("list", "send disputes to courts in Delaware", "courts", lambda v: v == "Delaware"),
+    ("list", "have a standstill of a stated length", "standstill", bool),
+    (
+        "list",
+        "bar soliciting or hiring employees for two years or longer",
+        "no_hire",
+        lambda v: _months(v) >= 24,
+    ),
+    ("count", "send disputes to courts in New York", "courts", lambda v: v == "New York"),
+]
 _WORDING = {
     "list": "Which of the agreements {}? Name the file of each.",
     "count": "How many of the agreements {}?",
-}
-_COLUMNS = {
-    "effective_date": "date",
-    "jurisdiction": "jurisdiction|law",
-    "party": "part(y|ies)",
-    "term": r"\bterm\b",
 }
 _NOTHING = re.compile(r"(?i)\W*(not (stated|read|specified|given)\b.*|none|n/a|unknown)?\W*")
 _LEGAL_FORMS = "inc incorporated corp corporation co company llc lp llp ltd limited plc and"
@@ -39,10 +75,10 @@ _NUMBERS |= {word: 10 * tens for tens, word in enumerate(_TENS.split(), 2)}
 
 
 def questions(rows):
-    files = [row["file"] for row in rows]
-    made = [{"id": "fields", "kind": "fields", "question": FIELDS_QUESTION, "answers": rows}]
-    for number, ((kind, condition), holds) in enumerate(CONDITIONS.items(), 1):
-        if matching := [row["file"] for row in rows if holds(row)]:
+    files, fields = [row["file"] for row in rows], _labelled(rows)
+    made = [{"id": "fields", "kind": "fields", "question": _for_every(fields), "answers": rows}]
+    for number, (kind, condition, field, holds) in enumerate(CONDITIONS, 1):
+        if matching := [row["file"] for row in rows if any(map(holds, row.get(field, [])))]:
             asked = _WORDING[kind].format(condition)
             made.append(
                 {"id": f"{kind}-{number}", "kind": kind, "question": asked, "answers": matching}
@@ -50,20 +86,36 @@ def questions(rows):
     return [question | {"files": files} for question in made]
 
 
+def _labelled(rows):
+    return {name: field for name, field in FIELDS.items() if name in rows[0]}
+
+
+def _for_every(fields):
+    *asked, last = (field.asked for field in fields.values())
+    *columns, last_column = (field.column for field in fields.values())
+    names = next(field.column.lower() for field in fields.values() if field.kind == "names")
+    return (
+        f"For every agreement, give {', '.join(asked)}, and {last}. Answer with one table that "
+        f"has a row for each file and the columns File, {', '.join(columns)} and {last_column}. "
+        f"Put semicolons between {names}."
+    )
+
+
 def score(question, attempt):
     """Right is an F1 of 90 for fields, and 95% recall and precision for a list or a count."""
     gold, files = question["answers"], question["files"]
     if question["kind"] == "fields":
-        ours = {fact for table in attempt["tables"] for fact in _facts_in(table, files)}
+        fields = _labelled(gold)
+        ours = {fact for table in attempt["tables"] for fact in _facts_in(table, files, fields)}
         theirs = {
             (row["file"], field, value)
             for row in gold
-            for field in _COLUMNS
+            for field in fields
             for value in _values(field, "; ".join(row[field]))
         }
         by_field = {
             f"f1_{field}": _f1(*({f for f in facts if f[1] == field} for facts in (ours, theirs)))
-            for field in _COLUMNS
+            for field in fields
         }
         return {"right": _f1(ours, theirs) >= 0.9, "f1": _f1(ours, theirs), **by_field}
     if question["kind"] == "list":
@@ -74,10 +126,6 @@ def score(question, attempt):
         shared = min(given, len(gold))
     recall, precision = shared / len(gold), shared / max(given, 1)
     return {"right": min(recall, precision) >= 0.95, "recall": recall, "precision": precision}
-
-
-def _dated(row, since, before):
-    return any(since <= day < before for day in row["effective_date"])
 
 
 def _f1(ours, theirs):
@@ -95,24 +143,24 @@ def _listed(attempt, files):
     return next(filter(None, (_named(place, files) for place in places)), set())
 
 
-def _facts_in(table, files):
+def _facts_in(table, files, fields):
     for row in table["rows"]:
         for file in _named(str(row), files):
             for column, cell in zip(table["columns"], row, strict=False):
                 text = "; ".join(cell) if isinstance(cell, list) else str(cell or "")
-                fields = [f for f, named in _COLUMNS.items() if re.search(named, column.lower())]
-                yield from ((file, f, value) for f in fields[:1] for value in _values(f, text))
+                named = [f for f in fields if re.search(fields[f].heading, column.lower())]
+                yield from ((file, f, value) for f in named[:1] for value in _values(f, text))
 
 
 def _values(field, cell):
     """A value that cannot be folded stays as it is, and so counts against precision."""
     if _NOTHING.fullmatch(cell):
         return []
-    if field == "effective_date":
+    if (kind := FIELDS[field].kind) == "date":
         return dates_in(cell)[:1] or [cell]
-    if field == "term":
+    if kind == "duration":
         return [_duration(cell)]
-    ignored = (_LEGAL_FORMS if field == "party" else _AROUND_A_PLACE).split()
+    ignored = (_LEGAL_FORMS if kind == "names" else _AROUND_A_PLACE).split()
     names = re.sub(r"\(.*?\)|, an? [^;]*", "", cell).replace("-", " ").split(";")
     return [" ".join(w for w in tokens(name) if w not in ignored) for name in names if name.strip()]
 
@@ -122,6 +170,11 @@ def _duration(text):
     if not (number and unit):
         return text
     return f"{number * 12} month" if unit[0] == "year" else f"{number} {unit[0]}"
+
+
+def _months(text):
+    number, _, unit = _duration(text).partition(" ")
+    return int(number) if unit == "month" else 0
 
 
 def _first_number(text):

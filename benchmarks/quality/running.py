@@ -39,7 +39,8 @@ def through_relay(environment, folder):
 
 
 async def answer_all(cases_by_set, environment, options):
-    slots = asyncio.Semaphore(ALL_AT_ONCE if options.relay else options.concurrency)
+    at_once = ALL_AT_ONCE if options.relay else options.concurrency
+    slots = asyncio.Semaphore(1 if options.remember else at_once)
     jobs = [(name, case) for name, cases in cases_by_set.items() for case in cases]
 
     async def answer(driver, name, case):
@@ -59,6 +60,7 @@ async def answer_all(cases_by_set, environment, options):
 async def _attempt(driver, case, options):
     choices = {"model": options.model, "context_tokens": options.context_tokens}
     choices = {setting: value for setting, value in choices.items() if value}
+    choices["fresh"] = not options.remember
     if not case.docs:
         return await plans.planned(driver, case.question, choices)
     meter = Meter(SETTLE_SECONDS if options.relay else 0)

@@ -26,15 +26,14 @@ def cases(wanted, options):
     """`wanted` is NAME[/KIND][:COUNT]. Files that must be written go where reruns find them."""
     name, kind, count = re.fullmatch(r"(.+?)(?:/(\w+))?(?::(\d+))?", wanted).groups()
     folder = (options.data / name).resolve()
-    if (folder / "fields.jsonl").exists():
-        rows = _shuffled(half(load(options.data, name, "fields"), options.half), options.seed)
-        questions = agreements.questions(rows[options.skip :][: options.files])
+    is_labelled = (folder / "fields.jsonl").exists()
+    file = options.questions or folder / ("fields.jsonl" if is_labelled else "questions.jsonl")
+    rows = [*map(json.loads, file.read_bytes().splitlines())]
+    rows = [row for row in rows if is_labelled or kind in (None, row.get("kind"))]
+    questions = _shuffled(half(rows, options.half), options.seed)[options.skip :]
+    if is_labelled and questions:
+        questions = agreements.questions(questions[: options.files])
         questions = [q for q in questions if kind in (None, q["kind"])]
-    else:
-        file = options.questions or folder / "questions.jsonl"
-        questions = [*map(json.loads, file.read_bytes().splitlines())]
-        questions = [q for q in questions if kind in (None, q.get("kind"))]
-        questions = _shuffled(half(questions, options.half), options.seed)[options.skip :]
     if not (questions := questions[: int(count) if count else options.limit]):
         raise ResearchError(f"{wanted} selects no question.")
     scratch = options.work.resolve() / "docs"

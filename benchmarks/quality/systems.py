@@ -39,7 +39,7 @@ REACT_RESULTS = 10  # it pays the strong model's price for each
 
 async def research_graph(driver, case, choices):
     thread = new_thread_name()
-    choices = choices | {"docs": [str(case.docs)], "fresh": True}
+    choices = choices | {"docs": [str(case.docs)]}
     events = [event async for event in driver.ask(thread, case.question["question"], choices)]
     result = events[-1]["result"]
     cited = [finding for claim in result["claims"] for finding in claim["findings"]]
