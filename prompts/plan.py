@@ -149,5 +149,7 @@ def _rules_for(catalogue: Catalogue) -> Iterator[str]:
 
 
 def _remembered(entry: Entry) -> str:
+    if entry["kind"] == "field":
+        return f'each has read the field "{entry["question"]}", as {clip(entry["answer"], 15)}'
     outcome = f"= {clip(entry['answer'], 60)}" if entry["kind"] == "answer" else "found nothing"
     return f"{entry['question']} {outcome} ({entry['day']})"

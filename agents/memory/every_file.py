@@ -69,6 +69,8 @@ async def go_through(run: Run, search: Search, *others: Search) -> Update:
     if table != (filed := run.document.get("field_tables", {}).get(asked)):
         edits.add(SetTable(op="set_table", table=table))
     if not filed and edits.operations:  # so that watchers see the table before it fills
+        if run.library and (known := await run.library.cells_for(run.document, table)):
+            edits.add(rows_of(edits.document, table, known))
         return run.step(f"Files to go through for {asked}: {len(subjects)}.", **run.queue(edits))
     ending = await _Round(run, files, table, subjects).read_into(edits)
     table = edits.document["field_tables"][asked]

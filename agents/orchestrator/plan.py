@@ -25,7 +25,7 @@ from research_core.document.questions import goes_through_files, unbraced, with_
 from research_core.document.records import Document, Question
 from research_core.document.user_edits import is_command, steer
 from research_core.each.scope import Estimate, room_for, subjects_of
-from research_core.each.tables import laid_out, unread
+from research_core.each.tables import lacking, laid_out, unread
 from research_core.errors import ResearchError
 from research_core.text.terms import is_english, terms
 from research_services.protocols import reading_price
@@ -100,14 +100,14 @@ async def plan(run: Run) -> Update:
 
 
 async def _first_request(run: Run, summaries: list[str]) -> PlanningRequest[Any]:
-    library = run.library
+    library, typed = run.library, run.document["requests"][-1]
     kind = OutlineRequest if run.settings.length == "report" else PlanRequest
     return kind(
         document=run.document,
         today=run.today,
         **await known_places(run),
         notes=await run.notes(),
-        remembered=await library.recall(run.document["requests"][-1]) if library else [],
+        remembered=[*await library.recall(typed), *await library.fields()] if library else [],
         summaries=summaries,
         messages=earlier_messages(run, len(summaries)),
     )
@@ -147,7 +147,12 @@ async def _estimate(run: Run, document: Document, question: Question, files: Cat
     subjects = subjects_of(question, files)
     versions = {path: subject.version for path, subject in subjects.items()}
     table = laid_out(document, question, versions, fresh=run.settings.fresh)
-    left = [subjects[file["path"]] for file in unread(table) if subjects[file["path"]].files]
+    reads = await run.library.cells_for(document, table) if run.library else []
+    known = {read["path"]: read["fields"] for read in reads}
+    to_read = (
+        f for f in unread(table) if {*lacking(table, f["rows"])} - {*known.get(f["path"], ())}
+    )
+    left = [subjects[file["path"]] for file in to_read if subjects[file["path"]].files]
     estimate = Estimate.of([subject.tokens for subject in left], room_for(table, run.settings))
     count = sum(len(subject.files) for subject in left)
     about = "at most" if table["kind"] == "changes" else "about"

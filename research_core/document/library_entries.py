@@ -1,6 +1,7 @@
 """What the library holds, and what of a turn's research is worth holding."""
 
-from typing import Literal
+from collections.abc import Mapping
+from typing import Literal, NotRequired
 
 from typing_extensions import TypedDict
 
@@ -8,19 +9,29 @@ from research_core.document.queries import findings_by_id, lineage
 from research_core.document.questions import goes_through_files, with_scope
 from research_core.document.records import Confidence, Document, Finding, Item
 
-EntryKind = Literal["answer", "unhelpful", "note"]
+EntryKind = Literal["answer", "field", "unhelpful", "note"]
+
+
+class Cell(TypedDict):
+    """What one file says for a field."""
+
+    path: str
+    version: str
+    text: str  # empty if it is not stated
+    quotes: list[str]  # among the entry's findings
 
 
 class Entry(TypedDict):
     id: str
     kind: EntryKind
-    question: str  # an unhelpful search's query; a note's text
-    answer: str  # why a search did not help; empty for a note
+    question: str  # an unhelpful search's query; a field's wording; a note's text
+    answer: str  # why a search did not help; a few of a field's values; empty for a note
     items: list[Item]
-    findings: list[Finding]  # all quoted, with `remembered` set and their old thread's ids
+    findings: list[Finding]  # all quoted, with their old thread's ids
     confidence: Confidence
     day: str  # YYYY-MM-DD; for an answer, that of its oldest finding
     thread: str
+    cells: NotRequired[list[Cell]]  # of a field
 
 
 def worth_keeping(document: Document, turn: int, thread: str) -> list[Entry]:
@@ -30,9 +41,9 @@ def worth_keeping(document: Document, turn: int, thread: str) -> list[Entry]:
     for closed in document["closed_questions_complete"]:
         if closed["turn"] != turn or closed["kind"] == "calculation" or closed.get("parts"):
             continue
-        if goes_through_files(closed):  # its table stays with its thread
+        if goes_through_files(closed):  # its table is kept field by field
             continue
-        quotes = _quotes_under(closed["evidence"], findings)
+        quotes = quotes_under(closed["evidence"], findings)
         # Keeping what was only remembered would let it outlive its source's seven days.
         if all("remembered" in quote for quote in quotes):
             continue
@@ -81,7 +92,7 @@ def is_from_web(finding: Finding) -> bool:
     return not finding["source"] or finding["source"]["origin"] != "files"
 
 
-def _quotes_under(evidence: list[str], findings: dict[str, Finding]) -> list[Finding]:
+def quotes_under(evidence: list[str], findings: Mapping[str, Finding]) -> list[Finding]:
     """The quotes behind the evidence; none if any of it was calculated or withdrawn."""
     reached = lineage(findings, evidence)
     if any(f["kind"] == "calculated" or f["status"] == "withdrawn" for f in reached):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from itertools import count
+from typing import NotRequired
 
 from typing_extensions import TypedDict
 
@@ -26,6 +27,7 @@ MOST_ITEMS = 100  # that later look-ups can be repeated for
 class Quoted(TypedDict):
     line: Line
     source: Citation
+    remembered: NotRequired[str]  # the day it was first read, if it came from the library
 
 
 class Stated(TypedDict):
@@ -79,6 +81,11 @@ def _summary(table: FieldTable) -> str:
     return f"Table of {', '.join(['file', *map(column_of, table['fields'])])}. Rows: {rows}"
 
 
+def _finding(quoted: Quoted) -> Finding:
+    finding = quoted_finding(quoted["line"], quoted["source"])
+    return finding | {"remembered": quoted["remembered"]} if "remembered" in quoted else finding
+
+
 class _Filing:
     def __init__(self, document: Document, table: FieldTable) -> None:
         self.findings: list[Finding] = []
@@ -106,7 +113,7 @@ class _Filing:
 
     def _finding_for(self, quotes: list[Quoted]) -> str:
         """Findings hold the file's own words. A value on several lines is merged from theirs."""
-        inputs = [self._add(quoted_finding(**quoted)) for quoted in quotes]
+        inputs = [self._add(_finding(quoted)) for quoted in quotes]
         if len(inputs) == 1:
             return inputs[0]
         for finding in self.findings[-len(inputs) :]:

@@ -60,7 +60,7 @@ def unread(table: FieldTable) -> list[FileRows]:
 
 def is_whole(table: FieldTable, file: FileRows) -> bool:
     cells = (cell for row in file["rows"] for cell in row.values())
-    return not lacking(table, file["rows"]) and not any(map(_is_unsure, cells))
+    return not lacking(table, file["rows"]) and not any(map(is_unsure, cells))
 
 
 def table_coverage(table: FieldTable) -> Covered:
@@ -128,9 +128,9 @@ def _still_good(row: FieldRow, fields: list[str], citable: set[str], retries: bo
         for field, cell in row.items()
         if field in fields
         and citable.issuperset(cell["findings"])
-        and not (retries and _is_unsure(cell))
+        and not (retries and is_unsure(cell))
     }
 
 
-def _is_unsure(cell: TableCell) -> bool:
+def is_unsure(cell: TableCell) -> bool:
     return cell.get("gap") == "not_read" or cell.get("is_part", False)

@@ -23,7 +23,7 @@ def age(day: str) -> int:
 
 
 class Access:
-    """Make one for each look-up, since files change. `allows` and `scope` block."""
+    """Make one for each look-up, since files change. `allowed` and `scope` block."""
 
     def __init__(self, settings: Settings) -> None:
         self._docs = settings.docs
@@ -38,7 +38,10 @@ class Access:
             "files" in origins or age(card["day"]) <= WEB_DAYS
         )
 
-    def allows(self, record: Record) -> bool:
+    def allowed(self, records: list[Record]) -> list[Record]:
+        return list(filter(self._allows, records))
+
+    def _allows(self, record: Record) -> bool:
         entry = record["entry"]
         if record["scope"] != self.scope(entry["kind"]):
             return False

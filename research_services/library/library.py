@@ -12,6 +12,9 @@ from langgraph.store.base import BaseStore
 from research_core.document.library_entries import Entry, bare_entry, is_from_web, worth_keeping
 from research_core.document.questions import same_wording_key, with_scope
 from research_core.document.records import Document, Finding, Question
+from research_core.document.tables import FieldTable
+from research_core.each.filing import FileRead
+from research_core.each.remembered import fields_worth_keeping, lasts, reads_from
 from research_core.errors import ResearchError, WrongCall
 from research_core.settings import Settings
 from research_core.text.plain import plain_text
@@ -23,6 +26,7 @@ from research_services.notices import notify_once
 
 MAX_TERMS = 32  # of a question or a request
 MAX_CANDIDATES = 200  # loaded and checked for one recall
+MAX_FIELDS = 12  # that a plan is shown
 MAX_NOTES = 20  # every plan reads them all
 MAX_NOTE_CHARACTERS = 300
 _TRUST = {"high": 1.0, "medium": 0.85, "low": 0.7}
@@ -61,9 +65,10 @@ class Library:
 
     @if_damaged(None)
     async def keep(self, document: Document, turn: int, thread: str) -> None:
-        """Store the turn's answers and unhelpful searches. Doing so twice changes nothing."""
+        """Store the turn's answers, fields and misses. Doing so twice changes nothing."""
         access = Access(self._settings)
         entries = worth_keeping(document, turn, thread)
+        entries += fields_worth_keeping(document, turn, thread)
         if entries and await self.is_imported(thread):
             return
         kinds = {entry["kind"] for entry in entries}
@@ -95,6 +100,27 @@ class Library:
             if len(best) >= limit:
                 break
         return list(best.values())[:limit]
+
+    @if_damaged([])
+    async def fields(self) -> list[Entry]:
+        """The latest that were read from this run's files, without their cells."""
+        if self._settings.fresh or not self._settings.docs:
+            return []
+        records = await asyncio.to_thread(
+            Access(self._settings).allowed, await self._stored.records("fields")
+        )
+        latest = {record["wording"]: record["entry"] for record in _newest_first(records)}
+        return list(latest.values())[:MAX_FIELDS]
+
+    @if_damaged([])
+    async def cells_for(self, document: Document, table: FieldTable) -> list[FileRead]:
+        """What earlier threads read from the same files for fields of the same wording."""
+        if self._settings.fresh or not lasts(document, table):
+            return []
+        wordings = map(same_wording_key, table["fields"])
+        ids = [id for wording in wordings for id in await self._stored.ids("wording", wording)]
+        records = _newest_first(await self._usable(ids, Access(self._settings)))
+        return reads_from(table, [r["entry"] for r in records if r["entry"]["kind"] == "field"])
 
     @if_damaged(None)
     async def answer_to(self, question: Question) -> Entry | None:
@@ -146,8 +172,7 @@ class Library:
 
     async def entries(self, query: str = "") -> list[Entry]:
         """All that is held, usable or not: newest first, or what matches `query`, best first."""
-        records = sorted(await self._stored.records(), key=lambda each: each["kept"], reverse=True)
-        entries = [record["entry"] for record in records]
+        entries = [record["entry"] for record in _newest_first(await self._stored.records())]
         if not query.strip():
             return entries
         texts = [f"{entry['question']} {entry['answer']}" for entry in entries]
@@ -166,11 +191,14 @@ class Library:
         await self._stored.clear()
 
     async def _usable(self, ids: list[str], access: Access) -> list[Record]:
-        records = await self._stored.get(ids)
-        allowed = await asyncio.to_thread(lambda: list(filter(access.allows, records)))
+        allowed = await asyncio.to_thread(access.allowed, await self._stored.get(ids))
         quotes = [set(map(_quote_key, record["entry"]["findings"])) for record in allowed]
         rejected = await self._stored.rejected(set().union(*quotes))
         return [record for record, keys in zip(allowed, quotes, strict=True) if not keys & rejected]
+
+
+def _newest_first(records: list[Record]) -> list[Record]:
+    return sorted(records, key=lambda record: record["kept"], reverse=True)
 
 
 def _id(kind: str, question: str, thread: str) -> str:

@@ -111,9 +111,12 @@ class StoredEntries:
         places: dict[tuple[str, ...], Any] = {("entries",): record}
         if entry["kind"] == "note":
             places["notes",] = record
+        elif entry["kind"] == "field":  # so that a plan can list them without their quotes
+            places["fields",] = record | {"entry": entry | {"findings": [], "cells": []}}
         else:
             groups = ("terms", "sample") if int(entry["id"], 16) % SAMPLE == 0 else ("terms",)
             places |= {(group, digest(term)): card for group in groups for term in card["terms"]}
+        if entry["kind"] != "note":
             places["wording", digest(record["wording"])] = _MARK
             places["thread", digest(entry["thread"])] = _MARK
         return {((*self._root, *place), entry["id"]): value for place, value in places.items()}
