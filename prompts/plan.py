@@ -26,7 +26,7 @@ them, in its language; they may use {Q1}.
 calculations: only these may derive, convert or round a figure. ask names the result. formula: \
 + - * / ** abs() over figures, each named with its look-up, as {Q1: sales 2024}/{Q1: staff 2024} \
 (abs() for a cost, or the gap between two things; code applies scales and rounding), or null to \
-decide later."""
+decide later. If a verdict rests on a measure with two usual definitions, calculate both."""
 
 REPLY_RULE = """\
 reply: the ids whose answers are the whole reply; empty if a writer must judge or explain."""
