@@ -31,7 +31,7 @@ async def play(
     case = case_named(name)
     choices = case.settings | case.sources | {"pace": pace}
     with tempfile.TemporaryDirectory(prefix="research-demo-") as home:
-        environment = environment.changed(RESEARCH_HOME=home, RESEARCH_DEMO="")
+        environment = environment.changed(RESEARCH_HOME=home)
         async with (
             Driver.open(environment) as driver,
             aclosing((OnSamples if live else Replayed)(environment, name)) as services,

@@ -2,7 +2,9 @@
 
 import asyncio
 from collections.abc import Callable, Mapping
+from functools import partial
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Any, TypeVar, cast
 
 from research_core.errors import WrongCall
@@ -19,6 +21,10 @@ T = TypeVar("T")
 
 # Ollama cuts a longer prompt without a word, and its reader would seem to have read it all.
 OLLAMA_PORT, OLLAMA_WINDOW = 11434, 4_096
+
+# Services that stand in for the usual ones, by the setting that names one. Each is a subclass with
+# `names()`, made from the environment and a name, and is loaded only when it is asked for.
+VARIANTS = {"demo": "research_services.demos.services:Replayed"}
 
 _MODEL_SETTINGS = {"model", "reader_model", "context_tokens", "reasoning_effort"}
 _SOURCE_SETTINGS = {"docs", "search", "include_sites", "exclude_sites", "since", "until", "fresh"}
@@ -55,11 +61,12 @@ class Services:
         """What holds for a run under way."""
         return layered(saved, choices)
 
-    def variant(self, name: str, build: Callable[[], "Services"]) -> "Services":
-        """Other services that live as long as these."""
-        if name not in self._built:
-            self._built[name] = build()
-        return cast(Services, self._built[name])
+    async def variant(self, saved: Mapping[str, Any], choices: Mapping[str, Any]) -> "Services":
+        """The variant that the run, the process or the thread names; else these."""
+        for kind in VARIANTS:
+            if name := choices.get(kind) or self.environment.setting(kind) or saved.get(kind):
+                return await self._once(f"{kind} {name}", partial(self._variant, kind, name))
+        return self
 
     async def model(self, settings: Settings) -> Model:
         chosen = settings.model_dump_json(include=_MODEL_SETTINGS, exclude_unset=True)
@@ -81,6 +88,9 @@ class Services:
                 if key not in self._built:
                     self._built[key] = await asyncio.to_thread(build)
         return cast(T, self._built[key])
+
+    def _variant(self, kind: str, name: str) -> "Services":
+        return cast(Services, resolve_name(VARIANTS[kind])(self.environment, name))
 
     def _model(self, settings: Settings) -> Model:
         if replayed := self.environment.get("RESEARCH_REPLAY"):

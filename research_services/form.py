@@ -1,11 +1,16 @@
 """The form in which Studio and other clients of a server choose a run's settings."""
 
+from pkgutil import resolve_name
 from typing import Any
 
 from pydantic import Field, model_validator
 
 from research_core.settings import Settings
-from research_services.demos.case import NAMES
+from research_services.factory import VARIANTS
+
+
+def _offer_demos(schema: dict[str, Any]) -> None:
+    schema["enum"] = [*resolve_name(VARIANTS["demo"]).names(), None]
 
 
 class SettingsForm(Settings):
@@ -18,7 +23,7 @@ class SettingsForm(Settings):
     demo: str | None = Field(
         default=None,
         description="Play this scripted case from recorded replies. Needs no key.",
-        json_schema_extra={"enum": [*NAMES, None]},
+        json_schema_extra=_offer_demos,
     )
 
     @model_validator(mode="before")

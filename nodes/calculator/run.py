@@ -1,4 +1,4 @@
-"""What every calculator node is handed. Settings, limits and demos stay here, out of the lesson."""
+"""What every calculator node is handed. Settings and limits stay here, out of the lesson."""
 
 import asyncio
 import time

@@ -11,7 +11,6 @@ from weakref import WeakKeyDictionary
 from langgraph.runtime import Runtime
 
 from research_core.settings import Settings, parse_settings
-from research_services.demos.services import variant
 from research_services.environment import Environment
 from research_services.factory import Services
 
@@ -39,7 +38,7 @@ _served: WeakKeyDictionary[asyncio.AbstractEventLoop, Services] = WeakKeyDiction
 async def context_of(runtime: Runtime[Any], saved: Mapping[str, Any] | None = None) -> Context:
     """`saved` are the thread's settings, which may call for other services."""
     context = await _as_given(runtime)
-    return replace(context, services=variant(context.services, saved or {}, context.choices))
+    return replace(context, services=await context.services.variant(saved or {}, context.choices))
 
 
 async def _as_given(runtime: Runtime[Any]) -> Context:

@@ -63,7 +63,7 @@ class Conclusion(TypedDict):
     coverage: NotRequired[Coverage]
     cited_tables: NotRequired[list[CitedTable]]
     parts: NotRequired[list[PartAnswer]]  # `short_answer` holds them all, on one line
-    notice: NotRequired[str]  # said before the answer, such as that it is a demo
+    notice: NotRequired[str]  # what the services have each answer say first
     lasting_fault: NotRequired[bool]  # trying again will not help: a bad key, spent credit
 
 

@@ -11,7 +11,6 @@ from research_core.document.conclusion import Status
 from research_core.errors import WrongCall
 
 FOLDER = Path(__file__).parent
-NAMES = sorted(path.parent.name for path in FOLDER.glob("*/case.toml"))
 SAMPLES = "samples"
 DEMO_NOTICE = (
     "This is a demo: the model's replies are recorded, and the pages are samples "

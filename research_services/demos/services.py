@@ -1,6 +1,7 @@
 """A demo is a variant of the services: its own request, sample pages and recorded replies."""
 
 import asyncio
+import os
 from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
@@ -10,7 +11,7 @@ from research_core.errors import WrongCall
 from research_core.pages import Page
 from research_core.settings import Settings
 from research_core.text.ranking import relevance
-from research_services.demos.case import DEMO_NOTICE, SAMPLES, Case, case_named
+from research_services.demos.case import DEMO_NOTICE, FOLDER, SAMPLES, Case, case_named
 from research_services.environment import Environment
 from research_services.factory import Services
 from research_services.models.recording import Recording
@@ -19,16 +20,6 @@ from research_services.sources.addresses import Addresses
 from research_services.sources.combined import Aim, Served, Sources
 from research_services.sources.tables import Tables
 from research_services.sources.web.filters import WebFilter
-
-
-def variant(services: Services, saved: Mapping[str, Any], choices: Mapping[str, Any]) -> Services:
-    """The services of the demo that the run, the process or the thread names; else these."""
-    environment = services.environment
-    if isinstance(services, OnSamples):
-        return services
-    if name := choices.get("demo") or environment.get("RESEARCH_DEMO") or saved.get("demo"):
-        return services.variant(f"demo {name}", lambda: Replayed(environment, name))
-    return services
 
 
 class SampleSources(Sources):
@@ -68,8 +59,10 @@ class OnSamples(Services):
     def _case(self) -> Case:
         return case_named(self._name)
 
-    def _sources(self, settings: Settings) -> Sources:
+    async def variant(self, saved: Mapping[str, Any], choices: Mapping[str, Any]) -> Services:
+        return self
 
+    def _sources(self, settings: Settings) -> Sources:
         if self._case.has_files:
             return Sources(Settings(**self._case.sources), self.environment)
         return SampleSources(self._case, self.environment.home)
@@ -78,6 +71,11 @@ class OnSamples(Services):
 class Replayed(OnSamples):
     notice = DEMO_NOTICE
     remembers = False
+
+    @staticmethod
+    def names() -> list[str]:
+        listed = os.listdir(FOLDER)  # noqa: PTH208 (Studio's event loop refuses a glob)
+        return sorted(name for name in listed if (FOLDER / name / "case.toml").exists())
 
     async def request(
         self, graph: str, typed: str | None, saved: Mapping[str, Any] | None = None
@@ -104,5 +102,4 @@ class Replayed(OnSamples):
         return {**saved, "pace": choices.get("pace") or saved.get("pace", 0)}
 
     def _model(self, settings: Settings) -> Model:
-
         return Recording(self._case.recording)

@@ -1,6 +1,7 @@
 """Sources by name: the built-in ones, and those that other packages add."""
 
-from importlib.metadata import EntryPoint, entry_points
+from importlib.metadata import entry_points
+from pkgutil import resolve_name
 
 from research_core.document.places import MCP
 from research_core.errors import ResearchError, ServiceError, WrongCall
@@ -24,7 +25,7 @@ BUILT_IN = {
 
 def open_source(name: str, settings: Settings, environment: Environment) -> Source:
     if name in BUILT_IN:
-        source: Source = EntryPoint(name, BUILT_IN[name], GROUP).load()(settings, environment)
+        source: Source = resolve_name(BUILT_IN[name])(settings, environment)
         return source
     if name.startswith(MCP):
         from research_services.sources.mcp import McpSource  # slow to import

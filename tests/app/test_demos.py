@@ -2,6 +2,8 @@ import asyncio
 import json
 import re
 import shutil
+import subprocess
+import sys
 import tempfile
 from datetime import date
 from pathlib import Path
@@ -75,6 +77,13 @@ def test_together_the_cases_visit_every_node(plays, graph):
 
 def test_the_settings_offer_exactly_these_cases():
     assert SettingsForm.model_json_schema()["properties"]["demo"]["enum"] == [*sorted(NAMES), None]
+
+
+def test_the_graphs_load_no_demo():
+    script = "import sys, phase1_agent, phase3_agent; print(*sys.modules)"
+    root = Path(phase3_agent.__file__).parent
+    loaded = subprocess.check_output([sys.executable, "-c", script], cwd=root, text=True).split()
+    assert "research_services.form" in loaded and "research_services.demos" not in loaded
 
 
 def test_the_answer_and_every_source_are_labelled(plays):

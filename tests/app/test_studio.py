@@ -13,6 +13,7 @@ from pydantic import TypeAdapter
 from research_app.commands import servers as command
 from research_app.studio.launch import server_variables
 from research_core.errors import WrongCall
+from research_services.demos import DEMO_NOTICE
 from research_services.environment import Environment
 from research_services.form import SettingsForm
 from tests.app.studio_lab import Studio, running
@@ -126,6 +127,14 @@ def test_the_schemas_offer_a_chat_and_described_settings(studio, graph):
     settings = schemas["context_schema"]["properties"]
     assert settings.keys() == SettingsForm.model_fields.keys()
     assert all(setting["description"] for setting in settings.values())
+
+
+def test_the_form_offers_the_demos_and_one_plays(studio):
+    schemas = studio.client.assistants.get_schemas(studio.assistant("phase1"))
+    assert "games" in schemas["context_schema"]["properties"]["demo"]["enum"]
+    assert studio.chat("phase1").say("go", demo="calculator").answer == "35 metres"
+    assert DEMO_NOTICE in studio.chat("phase3").say("go", demo="games").answer
+    assert not studio.lab.chat.calls
 
 
 def test_the_calculator_takes_a_second_problem(studio):
