@@ -11,10 +11,9 @@ from nodes.run import Run, graph_node
 from nodes.state import Update
 from nodes.turn import Turn, halted, new_turn
 from research_core.document.fold import fold
-from research_core.document.operations import BeginTurn, Operation, Withdraw
 from research_core.document.queries import active_findings, open_by_id, quoted_roots
 from research_core.document.questions import checked_question
-from research_core.document.records import Document, Finding
+from research_core.document.records import BeginTurn, Document, Finding, Operation, Withdraw
 from research_core.document.user_edits import RESUME, is_command, steer
 from research_core.errors import ResearchError, WrongCall
 from research_core.limits import usage

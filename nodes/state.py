@@ -20,8 +20,7 @@ from nodes.turn import Turn, update_turn
 from research_core.analysis.pad import ScratchPad
 from research_core.document.conclusion import Conclusion
 from research_core.document.fold import reduce_document
-from research_core.document.operations import Operation
-from research_core.document.records import Document, Method
+from research_core.document.records import Document, Method, Operation
 from research_core.limits import Usage, add_usage, usage
 from research_core.pages import Passage
 from research_core.pages.page import Offer

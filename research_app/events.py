@@ -7,8 +7,7 @@ from typing import Any, Literal, NotRequired, cast
 from typing_extensions import TypedDict
 
 from research_core.document.conclusion import Result
-from research_core.document.operations import Operation
-from research_core.document.records import Document
+from research_core.document.records import Document, Operation
 from research_core.errors import Outage
 from research_core.steps import Step
 from research_services.notices import Notice

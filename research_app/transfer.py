@@ -24,8 +24,7 @@ from research_app.threads.document_view import document_markdown
 from research_core.answer.markdown import render_markdown
 from research_core.answer.markdown_text import escape
 from research_core.document.conclusion import Conclusion
-from research_core.document.operations import Operation
-from research_core.document.records import Document
+from research_core.document.records import Document, Operation
 from research_core.document.version import FORMAT_VERSION
 from research_core.errors import WrongCall
 from research_core.limits import Usage

@@ -12,9 +12,16 @@ from nodes.turn import Turn, failed, faulted, halted
 from research_core.document.agenda import blocked, bookkeeping, misses, ready_searches
 from research_core.document.edits import Edits
 from research_core.document.library_entries import Entry
-from research_core.document.operations import Operation, Reflect, describe, refusal, route_of
+from research_core.document.operations import describe, refusal, route_of
 from research_core.document.queries import active_findings, findings_about, now, open_by_id
-from research_core.document.records import Conflict, Document, Question, Reflection
+from research_core.document.records import (
+    Conflict,
+    Document,
+    Operation,
+    Question,
+    Reflect,
+    Reflection,
+)
 from research_core.errors import ResearchError
 
 

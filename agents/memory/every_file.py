@@ -21,10 +21,9 @@ from nodes.state import Search, Update
 from nodes.turn import Turn, failed, faulted, halted, update_turn
 from research_core.document.conclusion import DroppedClaim
 from research_core.document.edits import Edits
-from research_core.document.operations import SetTable
 from research_core.document.queries import open_by_id, rejected_quotes
 from research_core.document.questions import goes_through_files
-from research_core.document.records import Document
+from research_core.document.records import Document, SetTable
 from research_core.document.tables import FieldTable, FileRows
 from research_core.each.filing import FileRead, close_table, rows_of
 from research_core.each.gists import NOTES_IN_ALL

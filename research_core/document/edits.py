@@ -4,8 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from research_core.document.conclusion import DroppedClaim, objections_to
-from research_core.document.operations import Operation, apply, refusal
-from research_core.document.operations.closures import Closing
+from research_core.document.operations import apply, refusal
 from research_core.document.queries import (
     active_findings,
     answers,
@@ -32,6 +31,7 @@ from research_core.document.questions import (
     with_method,
 )
 from research_core.document.records import (
+    Closing,
     Confidence,
     Covered,
     Document,
@@ -39,6 +39,7 @@ from research_core.document.records import (
     FindingKind,
     Item,
     Method,
+    Operation,
     Question,
     QuestionKind,
     UnhelpfulSearch,

@@ -1,10 +1,13 @@
-"""The research document's records. They are plain JSON, so every checkpointer can store them."""
+"""What a thread stores: the research document's records, and the operations that edit them.
+
+All are plain JSON, so every checkpointer can store them.
+"""
 
 from typing import Literal, NotRequired
 
 from typing_extensions import TypedDict
 
-from research_core.document.tables import FieldTable
+from research_core.document.tables import FieldTable, FileRows
 from research_core.tracing.evidence import Evidence
 
 Confidence = Literal["high", "medium", "low"]
@@ -136,3 +139,106 @@ class Document(TypedDict):
     reflections: list[Reflection]
     field_tables: NotRequired[dict[str, FieldTable]]  # by question
     fresh_since: NotRequired[int]  # answers from before this turn are looked up again if asked
+
+
+# An operation brings its own ids and timestamps, so replaying it always gives the same document.
+# Its check, effect and description stand together in `operations/`, as a `Kind`.
+class AddFinding(TypedDict):
+    op: Literal["add_finding"]
+    finding: Finding
+
+
+class AddEvidence(TypedDict):
+    op: Literal["add_evidence"]
+    id: str
+    finding: str
+
+
+class Withdraw(TypedDict):
+    op: Literal["withdraw"]
+    finding: str
+    outdated: NotRequired[bool]  # its file has changed; the quote is not rejected, and may return
+
+
+class AddQuestion(TypedDict):
+    op: Literal["add_question"]
+    question: Question
+
+
+class ReviseQuestion(TypedDict):
+    op: Literal["revise_question"]
+    question: Question
+
+
+class Reopen(TypedDict):
+    op: Literal["reopen"]
+    id: str
+    reason: str
+
+
+class Closing(TypedDict):
+    id: str
+    answer: str
+    items: list[Item]
+    evidence: list[str]
+    confidence: Confidence
+    timestamp: str
+    coverage: NotRequired[Covered]
+
+
+class CloseComplete(Closing):
+    op: Literal["close_complete"]
+
+
+class ClosePartial(Closing):
+    op: Literal["close_partial"]
+    limitations: list[str]
+    method: str
+
+
+class BeginTurn(TypedDict):
+    op: Literal["begin_turn"]
+    request: str
+    fresh: NotRequired[bool]
+
+
+class LogUnhelpful(TypedDict):
+    op: Literal["log_unhelpful"]
+    search: UnhelpfulSearch
+
+
+class Reflect(TypedDict):
+    op: Literal["reflect"]
+    reflection: Reflection
+    conflicts: list[Conflict]
+
+
+class SetTable(TypedDict):
+    op: Literal["set_table"]
+    table: FieldTable
+
+
+class AddRows(TypedDict):
+    """Each value was traced when its file was read, and only its quotes are kept."""
+
+    op: Literal["add_rows"]
+    id: str
+    files: list[FileRows]
+    findings: list[Finding]
+
+
+Operation = (
+    AddFinding
+    | AddEvidence
+    | Withdraw
+    | AddQuestion
+    | ReviseQuestion
+    | Reopen
+    | CloseComplete
+    | ClosePartial
+    | BeginTurn
+    | LogUnhelpful
+    | Reflect
+    | SetTable
+    | AddRows
+)

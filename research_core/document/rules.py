@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import ClassVar, Generic, Literal, TypeVar
+from typing import ClassVar, Generic, Literal, TypeVar, get_args
 
 from research_core.document.queries import (
     findings_by_id,
@@ -12,11 +12,11 @@ from research_core.document.queries import (
     questions_by_id,
     quoted_roots,
 )
-from research_core.document.records import Document
+from research_core.document.records import Document, Operation
 from research_core.tracing import untraced
 
 Reasons = Iterator[str]
-T = TypeVar("T")
+T = TypeVar("T", bound=Operation)
 
 # The memory agent's routes in phase3_agent.py.
 MemoryRoute = Literal[
@@ -30,6 +30,11 @@ class Kind(ABC, Generic[T]):
 
     route: ClassVar[MemoryRoute]
     operation: T
+
+    @classmethod
+    def data(cls) -> object:
+        """`Reopen`, for a `Kind[Reopen]`."""
+        return get_args(vars(cls)["__orig_bases__"][0])[0]
 
     @abstractmethod
     def check(self, document: Document) -> Reasons:

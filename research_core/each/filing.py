@@ -8,7 +8,6 @@ from typing_extensions import TypedDict
 
 from research_core.document.coverage import PART_OF_SCOPE
 from research_core.document.edits import Edits, plain_items
-from research_core.document.operations import AddRows
 from research_core.document.queries import (
     id_number,
     new_finding,
@@ -16,7 +15,7 @@ from research_core.document.queries import (
     now,
     quoted_finding,
 )
-from research_core.document.records import Document, Finding
+from research_core.document.records import AddRows, Document, Finding
 from research_core.document.tables import FieldRow, FieldTable, FileRows, Gap, TableCell
 from research_core.each.tables import cells_of, column_of, evidence_of, table_coverage
 from research_core.pages import Citation, Line

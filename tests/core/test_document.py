@@ -2,6 +2,7 @@
 
 import json
 from copy import deepcopy
+from typing import Literal, TypedDict
 
 import pytest
 from hypothesis import given, settings
@@ -9,6 +10,7 @@ from hypothesis import strategies as st
 
 from research_core.document.edits import Edits, plain_items
 from research_core.document.fold import fold, reduce_document
+from research_core.document.operations import table
 from research_core.document.queries import (
     CONFIDENCE_RANK,
     empty_document,
@@ -163,3 +165,12 @@ def test_a_refusal_gives_its_reason(step, reason):
     attempt(edits, "ask", "When?")
     attempt(edits, *step)
     assert [claim["reason"] for claim in edits.refused] == [reason]
+
+
+def test_an_operation_without_a_kind_stops_the_import(monkeypatch):
+    class Pin(TypedDict):
+        op: Literal["pin"]
+
+    monkeypatch.setattr(table, "Operation", table.Operation | Pin)
+    with pytest.raises(TypeError, match="Pin needs one Kind"):
+        table._kinds()

@@ -1,26 +1,5 @@
-"""Every edit that can be made to the research document.
+"""Every edit that can be made to the research document: a `Kind` for each `Operation`."""
 
-An operation is plain JSON with its own ids and timestamps, so replaying it always gives the same
-document. Beside each stands its `Kind`, and `table.py` lists them all.
-"""
+from research_core.document.operations.table import apply, describe, refusal, route_of
 
-from research_core.document.operations.closures import CloseComplete, ClosePartial
-from research_core.document.operations.findings import Withdraw
-from research_core.document.operations.notes import BeginTurn, Reflect
-from research_core.document.operations.rows import AddRows, SetTable
-from research_core.document.operations.table import Operation, apply, describe, refusal, route_of
-
-__all__ = [
-    "AddRows",
-    "BeginTurn",
-    "CloseComplete",
-    "ClosePartial",
-    "Operation",
-    "Reflect",
-    "SetTable",
-    "Withdraw",
-    "apply",
-    "describe",
-    "refusal",
-    "route_of",
-]
+__all__ = ["apply", "describe", "refusal", "route_of"]

@@ -1,36 +1,19 @@
 """Closing a question, with a whole answer or with a part of one."""
 
 from collections.abc import Sequence
-from typing import Literal, NotRequired
-
-from typing_extensions import TypedDict
 
 from research_core.document.queries import evidence_for, open_by_id, with_ancestors
 from research_core.document.records import (
+    CloseComplete,
+    ClosePartial,
+    Closing,
     CompleteQuestion,
-    Confidence,
-    Covered,
     Document,
-    Item,
     PartialQuestion,
     Question,
 )
 from research_core.document.reopening import refilled
 from research_core.document.rules import Kind, Reasons, not_open, statement_faults, uncitable
-
-
-class Closing(TypedDict):
-    id: str
-    answer: str
-    items: list[Item]
-    evidence: list[str]
-    confidence: Confidence
-    timestamp: str
-    coverage: NotRequired[Covered]
-
-
-class CloseComplete(Closing):
-    op: Literal["close_complete"]
 
 
 class CloseCompleteKind(Kind[CloseComplete]):
@@ -59,12 +42,6 @@ class CloseCompleteKind(Kind[CloseComplete]):
 
     def describe(self) -> str:
         return f"Answered {self.operation['id']}: {self.operation['answer']}"
-
-
-class ClosePartial(Closing):
-    op: Literal["close_partial"]
-    limitations: list[str]
-    method: str
 
 
 class ClosePartialKind(Kind[ClosePartial]):

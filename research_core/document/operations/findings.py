@@ -1,9 +1,7 @@
 """Filing a finding, attaching it to a question, and withdrawing it."""
 
 from collections.abc import Iterable
-from typing import Literal, NotRequired
-
-from typing_extensions import TypedDict
+from typing import Literal
 
 from research_core.document.queries import (
     evidence_by_question,
@@ -12,15 +10,10 @@ from research_core.document.queries import (
     rejected_quotes,
     weakest_confidence,
 )
-from research_core.document.records import Document, Finding
+from research_core.document.records import AddEvidence, AddFinding, Document, Finding, Withdraw
 from research_core.document.reopening import without_lost_evidence
 from research_core.document.rules import Kind, Reasons, statement_faults, uncitable, unknown
 from research_core.tracing import untraced
-
-
-class AddFinding(TypedDict):
-    op: Literal["add_finding"]
-    finding: Finding
 
 
 class AddFindingKind(Kind[AddFinding]):
@@ -81,12 +74,6 @@ class AddFindingKind(Kind[AddFinding]):
         return f"Filed {named}: {content}"
 
 
-class AddEvidence(TypedDict):
-    op: Literal["add_evidence"]
-    id: str
-    finding: str
-
-
 class AddEvidenceKind(Kind[AddEvidence]):
     route = "add finding"
 
@@ -109,12 +96,6 @@ class AddEvidenceKind(Kind[AddEvidence]):
 
     def describe(self) -> str:
         return f"Attached {self.operation['finding']} to {self.operation['id']} as evidence."
-
-
-class Withdraw(TypedDict):
-    op: Literal["withdraw"]
-    finding: str
-    outdated: NotRequired[bool]  # its file has changed; the quote is not rejected, and may return
 
 
 class WithdrawKind(Kind[Withdraw]):

@@ -1,18 +1,13 @@
 """Noting a request, a search that did not help, and a reflection."""
 
-from typing import Literal, NotRequired
-
-from typing_extensions import TypedDict
-
 from research_core.document.queries import current_turn
-from research_core.document.records import Conflict, Document, Reflection, UnhelpfulSearch
+from research_core.document.records import (
+    BeginTurn,
+    Document,
+    LogUnhelpful,
+    Reflect,
+)
 from research_core.document.rules import Kind, Reasons, uncitable, unknown
-
-
-class BeginTurn(TypedDict):
-    op: Literal["begin_turn"]
-    request: str
-    fresh: NotRequired[bool]
 
 
 class BeginTurnKind(Kind[BeginTurn]):
@@ -30,11 +25,6 @@ class BeginTurnKind(Kind[BeginTurn]):
         return f"Took the request: {self.operation['request']}"
 
 
-class LogUnhelpful(TypedDict):
-    op: Literal["log_unhelpful"]
-    search: UnhelpfulSearch
-
-
 class LogUnhelpfulKind(Kind[LogUnhelpful]):
     route = "log unhelpful"
 
@@ -48,12 +38,6 @@ class LogUnhelpfulKind(Kind[LogUnhelpful]):
     def describe(self) -> str:
         search = self.operation["search"]
         return f'Noted that "{search["query"]}" did not help: {search["reason"]}'
-
-
-class Reflect(TypedDict):
-    op: Literal["reflect"]
-    reflection: Reflection
-    conflicts: list[Conflict]
 
 
 class ReflectKind(Kind[Reflect]):

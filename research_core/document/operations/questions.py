@@ -1,9 +1,5 @@
 """Opening a question, rewording it, and reopening it."""
 
-from typing import Literal
-
-from typing_extensions import TypedDict
-
 from research_core.document.queries import (
     answers,
     open_by_id,
@@ -12,14 +8,9 @@ from research_core.document.queries import (
     with_ancestors,
 )
 from research_core.document.questions import query_of, references
-from research_core.document.records import Document, Question
+from research_core.document.records import AddQuestion, Document, Question, Reopen, ReviseQuestion
 from research_core.document.reopening import reopened
 from research_core.document.rules import Kind, Reasons, not_open, unknown
-
-
-class AddQuestion(TypedDict):
-    op: Literal["add_question"]
-    question: Question
 
 
 class AddQuestionKind(Kind[AddQuestion]):
@@ -38,11 +29,6 @@ class AddQuestionKind(Kind[AddQuestion]):
         question = self.operation["question"]
         verb = "Suggested" if question.get("parked") else "Opened"
         return f"{verb} {question['id']}: {question['question']}"
-
-
-class ReviseQuestion(TypedDict):
-    op: Literal["revise_question"]
-    question: Question
 
 
 class ReviseQuestionKind(Kind[ReviseQuestion]):
@@ -64,12 +50,6 @@ class ReviseQuestionKind(Kind[ReviseQuestion]):
             return f"{question['id']} now waits for {parts}."
         verb = "is now searched as" if "query" in question else "now asks"
         return f"{question['id']} {verb}: {query_of(question)}"
-
-
-class Reopen(TypedDict):
-    op: Literal["reopen"]
-    id: str
-    reason: str
 
 
 class ReopenKind(Kind[Reopen]):

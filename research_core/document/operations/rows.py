@@ -1,19 +1,11 @@
 """Opening a question's table, and filing many files' rows at once."""
 
 from collections import Counter
-from typing import Literal
-
-from typing_extensions import TypedDict
 
 from research_core.document.queries import active_findings, findings_by_id, rejected_quotes
-from research_core.document.records import Document, Finding
+from research_core.document.records import AddRows, Document, SetTable
 from research_core.document.rules import Kind, Reasons, not_open
-from research_core.document.tables import FieldTable, FileRows
-
-
-class SetTable(TypedDict):
-    op: Literal["set_table"]
-    table: FieldTable
+from research_core.document.tables import FieldTable
 
 
 class SetTableKind(Kind[SetTable]):
@@ -30,15 +22,6 @@ class SetTableKind(Kind[SetTable]):
         if themes := table.get("themes"):
             return f"Themes of {table['question']}: {'; '.join(t['name'] for t in themes)}."
         return f"Laid out a table for {table['question']}. Files: {len(table['files'])}."
-
-
-class AddRows(TypedDict):
-    """Each value was traced when its file was read, and only its quotes are kept."""
-
-    op: Literal["add_rows"]
-    id: str
-    files: list[FileRows]
-    findings: list[Finding]
 
 
 class AddRowsKind(Kind[AddRows]):

@@ -1,58 +1,29 @@
-"""The list of operations. mypy fails on one that is in the union and has no kind."""
+"""Finds each operation's `Kind` among the modules of this folder."""
 
-from typing import Any, assert_never
+from importlib import import_module
+from pathlib import Path
+from pkgutil import iter_modules
+from typing import Any, get_args, get_type_hints
 
-from research_core.document.operations import closures, findings, notes, questions, rows
-from research_core.document.records import Document
+from research_core.document.records import Document, Operation
 from research_core.document.rules import Kind, MemoryRoute
 
-Operation = (
-    findings.AddFinding
-    | findings.AddEvidence
-    | findings.Withdraw
-    | questions.AddQuestion
-    | questions.ReviseQuestion
-    | questions.Reopen
-    | closures.CloseComplete
-    | closures.ClosePartial
-    | notes.BeginTurn
-    | notes.LogUnhelpful
-    | notes.Reflect
-    | rows.SetTable
-    | rows.AddRows
-)
+
+def _kinds() -> dict[str, type[Kind[Any]]]:
+    """By `op`. A forgotten one stops the import, before any thread can hold its operation."""
+    for module in iter_modules([str(Path(__file__).parent)]):
+        import_module(f"{__package__}.{module.name}")
+    kinds = {}
+    for data in get_args(Operation):
+        own = [kind for kind in Kind.__subclasses__() if kind.data() is data]
+        (op,) = get_args(get_type_hints(data)["op"])
+        if len(own) != 1 or op in kinds:
+            raise TypeError(f"{data.__name__} needs one Kind, and an `op` that no other has.")
+        kinds[op] = own[0]
+    return kinds
 
 
-def _kind(operation: Operation) -> Kind[Any]:
-    match operation["op"]:
-        case "add_finding":
-            return findings.AddFindingKind(operation)
-        case "add_evidence":
-            return findings.AddEvidenceKind(operation)
-        case "withdraw":
-            return findings.WithdrawKind(operation)
-        case "add_question":
-            return questions.AddQuestionKind(operation)
-        case "revise_question":
-            return questions.ReviseQuestionKind(operation)
-        case "reopen":
-            return questions.ReopenKind(operation)
-        case "close_complete":
-            return closures.CloseCompleteKind(operation)
-        case "close_partial":
-            return closures.ClosePartialKind(operation)
-        case "begin_turn":
-            return notes.BeginTurnKind(operation)
-        case "log_unhelpful":
-            return notes.LogUnhelpfulKind(operation)
-        case "reflect":
-            return notes.ReflectKind(operation)
-        case "set_table":
-            return rows.SetTableKind(operation)
-        case "add_rows":
-            return rows.AddRowsKind(operation)
-        case _:
-            assert_never(operation)
+_KINDS = _kinds()
 
 
 def refusal(document: Document, operation: Operation) -> str | None:
@@ -70,3 +41,7 @@ def describe(operation: Operation) -> str:
 
 def route_of(operation: Operation) -> MemoryRoute:
     return _kind(operation).route
+
+
+def _kind(operation: Operation) -> Kind[Any]:
+    return _KINDS[operation["op"]](operation)
