@@ -6,12 +6,12 @@ from copy import copy
 from dataclasses import replace
 from datetime import date
 from functools import cached_property, reduce
-from typing import Any, Protocol, Unpack
+from typing import Any, Self, Unpack
 
-from langgraph.config import get_config
 from langgraph.runtime import Runtime
 
-from nodes.runtime.context import Context, context_of
+from nodes.runtime.base_run import BaseRun
+from nodes.runtime.context import Context
 from nodes.runtime.model_calls import Asker
 from nodes.state import State, Update
 from nodes.turn import Turn, new_turn, update_turn
@@ -21,26 +21,24 @@ from research_core.document.queries import empty_document
 from research_core.document.records import Operation
 from research_core.errors import StopReason
 from research_core.limits import WRITERS_SHARE, Allowance, Limits, usage
-from research_core.steps import Step, StepKind
-from research_core.text.plain import plain_text
+from research_core.steps import StepKind
 from research_services.library import Library
 from research_services.sources.combined import Sources
 
 STEPS_TO_CONCLUDE = 10  # from the executor, by way of an analysis that is cut short
 
 
-class Run:
-    """A view of the state, to read. A node changes the state only by what it returns."""
-
+class Run(BaseRun[State, Update]):
     def __init__(self, state: State, runtime: Runtime[Any], context: Context) -> None:
-        self.name: str = get_config()["metadata"]["langgraph_node"]
-        self.state = state
-        self.context = context
+        super().__init__(state, runtime, context)
         self.document = state.get("research_document") or empty_document()
         self.turn = new_turn() | state.get("turn", {})
         self.settings = context.settings(state.get("settings", {}))
         self.today = date.today()
-        self._runtime = runtime
+
+    async def paced(self, work: Callable[[Self], Awaitable[Update]]) -> Update:
+        await asyncio.sleep(self.settings.pace)
+        return await work(self)
 
     @property
     def thread(self) -> str:
@@ -112,29 +110,12 @@ class Run:
     ) -> Update:
         """A node's update: its line for the log, what it spent, and its notes on the turn."""
         spent = self.model.allowance.spent
-        step = Step(node=self.name, line=plain_text(line), spent=spent, kind=kind, data=data or {})
         if spent != usage():
             update.setdefault("usage", spent)
         if notes:
             turn = update.get("turn")
             update["turn"] = reduce(update_turn, notes, turn if isinstance(turn, dict) else Turn())
-        return update | {"step": step}
+        return update | {"step": self._logged(line, spent, kind, data or {})}
 
 
-class GraphNode(Protocol):
-    __name__: str
-
-    def __call__(self, state: State, *, runtime: Runtime[Any]) -> Awaitable[Update]: ...
-
-
-def graph_node(work: Callable[[Run], Awaitable[Update]]) -> GraphNode:
-    """Give `work` the signature that LangGraph calls a node with."""
-
-    async def node(state: State, *, runtime: Runtime[Any]) -> Update:
-        run = Run(state, runtime, await context_of(runtime, state.get("settings")))
-        await asyncio.sleep(run.settings.pace)
-        return await work(run)
-
-    node.__name__ = node.__qualname__ = work.__name__
-    node.__doc__ = work.__doc__
-    return node
+graph_node = Run.node

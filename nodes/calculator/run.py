@@ -5,28 +5,27 @@ import time
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from functools import cached_property
-from typing import Any, Unpack
+from typing import Any, Self, Unpack
 
 from langchain_core.messages import AIMessage
-from langgraph.config import get_config
 from langgraph.runtime import Runtime
 
 from nodes.calculator.state import CalculatorState, Update
-from nodes.runtime.context import Context, context_of
+from nodes.runtime.base_run import BaseRun
+from nodes.runtime.context import Context
 from nodes.runtime.model_calls import Asker
 from prompts.calculate import CalculateRequest
 from research_core.errors import WrongCall
 from research_core.limits import Limits, usage
 from research_core.settings import Settings, parse_settings
-from research_core.steps import Step, StepKind
+from research_core.steps import StepKind
 
 _NOTICE = "notice"
 
 
-class Run:
-    def __init__(self, state: CalculatorState, context: Context) -> None:
-        self.state, self.context = state, context
-        self.name: str = get_config()["metadata"]["langgraph_node"]
+class Run(BaseRun[CalculatorState, Update]):
+    def __init__(self, state: CalculatorState, runtime: Runtime[Any], context: Context) -> None:
+        super().__init__(state, runtime, context)
         self._messages = [message for message in state["messages"] if message.name != _NOTICE]
         self.message_id = self._messages[-1].id if self._messages else None
         sheet = state.get("worksheet")
@@ -50,22 +49,16 @@ class Run:
     def step(self, line: str, kind: StepKind = "news", **update: Unpack[Update]) -> Update:
         """A node's update, with its line for the log."""
         spent = self.model.allowance.spent if "model" in vars(self) else usage()
-        return update | {"step": Step(node=self.name, line=line, spent=spent, kind=kind, data={})}
+        return update | {"step": self._logged(line, spent, kind, {})}
 
-
-def graph_node(work: Callable[[Run], Awaitable[Update]]) -> Callable[..., Awaitable[Update]]:
-    """Give `work` the signature that LangGraph calls a node with."""
-
-    async def node(state: CalculatorState, *, runtime: Runtime[Any]) -> Update:
-        run = Run(state, await context_of(runtime))
-        update = await work(run)
+    async def paced(self, work: Callable[[Self], Awaitable[Update]]) -> Update:
+        update = await work(self)
         with suppress(WrongCall):  # the reasoner reports a bad setting or problem
-            if run.has_new_problem and (notice := run.context.services.notice):
-                problem = (await run.request()).problem
+            if self.has_new_problem and (notice := self.context.services.notice):
+                problem = (await self.request()).problem
                 update["messages"] = [AIMessage(f"{notice}\n\n{problem}", name=_NOTICE)]
-            await asyncio.sleep(run.settings.pace)
+            await asyncio.sleep(self.settings.pace)
         return update
 
-    node.__name__ = node.__qualname__ = work.__name__
-    node.__doc__ = work.__doc__
-    return node
+
+graph_node = Run.node
