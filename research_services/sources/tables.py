@@ -21,7 +21,7 @@ from research_core.tables.results import Queried
 from research_services.readers.workers import Pool
 from research_services.sources.files.cache import code_version
 from research_services.sources.files.source import FileSource
-from research_services.tables.store import Damaged, TableStore
+from research_services.tables.store import TableStore, again_if_damaged
 
 DATA_KINDS = frozenset(("csv", "tsv", "xlsx", "xls", "ods", "parquet", "jsonl", "ndjson"))
 FEW_FILES = 8
@@ -92,6 +92,7 @@ class Tables:
             found |= {table.entry.name: table for table in tables}
         return {name: found[name] for name in names if name in found}
 
+    @again_if_damaged
     async def query(
         self,
         statement: str,
@@ -102,14 +103,8 @@ class Tables:
         """`built` are tables that the research itself has made. Raises `BadQuery`."""
         keys = {name: table.entry.key for name, table in offered.items()}
         keys |= {name: key_of(table) for name, table in built.items()}
-
-        async def attempt() -> Queried:
-            await self._load(offered, {keys[name]: table for name, table in built.items()})
-            return await Pool().do(lambda job: self._store.query(statement, keys, given, job))
-
-        with suppress(Damaged):
-            return await attempt()
-        return await attempt()
+        await self._load(offered, {keys[name]: table for name, table in built.items()})
+        return await Pool().do(lambda job: self._store.query(statement, keys, given, job))
 
     async def _load(self, offered: Mapping[str, Offered], at_hand: dict[str, Table]) -> None:
         for address in {table.source["address"] for table in offered.values()}:

@@ -8,6 +8,8 @@ from pathlib import Path
 from shutil import rmtree
 from typing import Any
 
+from tenacity import retry, retry_if_exception_type, stop_after_attempt
+
 from research_core.catalogue import TableEntry
 from research_core.errors import ResearchError
 from research_core.pages import Table
@@ -29,6 +31,11 @@ LONGEST_STATEMENT = 4000  # characters
 
 class Damaged(ResearchError):
     """A table's database file could not be read. It is gone, so the next query loads it again."""
+
+
+again_if_damaged = retry(
+    retry=retry_if_exception_type(Damaged), stop=stop_after_attempt(2), reraise=True
+)
 
 
 class TableStore:

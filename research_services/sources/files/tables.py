@@ -9,7 +9,7 @@ from pydantic import TypeAdapter
 
 from research_core.catalogue import TableEntry
 from research_core.errors import ResearchError
-from research_core.pages import Section, Table
+from research_core.pages import Section
 from research_core.tables.describe import described, tables_in
 from research_core.text.terms import sought_words, terms_by_line
 from research_services.notices import notify
@@ -21,7 +21,7 @@ from research_services.sources.files.index import Index, Stored
 from research_services.sources.files.pages import whole
 from research_services.sources.files.prepared import Prepared, prepared_from
 from research_services.sources.files.walk import File, file_version
-from research_services.tables.store import Damaged, TableStore
+from research_services.tables.store import TableStore, again_if_damaged
 
 MAX_FILE_MB = 2048
 _ROWS_THAT_RANK = 20
@@ -67,28 +67,20 @@ def load(file: Stored, keys: Collection[str], cache: Cache, store: TableStore, j
     store.put({key: tables[key] for key in keys}, job)
 
 
+@again_if_damaged
 def found_rows(
     index: Index, files: Sequence[Stored], query: str, store: TableStore, job: Job
 ) -> dict[int, FoundRows]:
     """The matching rows of each table that the index lacks, by the part that has its first rows."""
-    if not (
-        cut := [(file, table) for file in files for table in file.entry.tables if table.is_cut]
-    ):
+    cut = [(file, table) for file in files for table in file.entry.tables if table.is_cut]
+    if not cut:
         return {}
-
-    def search() -> list[Table]:
-        for file, table in cut:
-            if not store.has(table.key):
-                _load_again(file, store, job)
-        words = [(table.key, sought_words(query, file.entry.language)) for file, table in cut]
-        return store.find(words, job)
-
-    try:
-        results = search()
-    except Damaged:
-        results = search()
+    for file, table in cut:
+        if not store.has(table.key):
+            _load_again(file, store, job)
+    words = [(table.key, sought_words(query, file.entry.language)) for file, table in cut]
     found = {}
-    for (file, table), rows in zip(cut, results, strict=True):
+    for (file, table), rows in zip(cut, store.find(words, job), strict=True):
         last = max(p.number for p in index.places(file.id) if p.locator == table.locator)
         for _, section in index.sections(file.id, [last]) if rows.rows else ():
             best = replace(section.tables[-1], rows=rows.rows, numbers=rows.numbers)
