@@ -8,13 +8,18 @@ from xml.etree.ElementTree import Element
 
 from research_services.readers.office.odt import Converter
 from research_services.readers.office.package import Package, number
-from research_services.readers.office.workbook import Sheet, check_cells, parsed_workbook
+from research_services.readers.office.workbook import (
+    LAST_COLUMN,
+    Sheet,
+    check_cells,
+    parsed_workbook,
+)
 from research_services.readers.parsed import ParsedFile
 
 MAX_XML_MB = 30
 
 _DIGITS = re.compile(r"\d(?:[\d.,'\s]*\d)?")
-_LAST_ROW, _LAST_COLUMN = 2**20, 2**14
+_LAST_ROW = 2**20
 
 
 def read(data: bytes) -> ParsedFile:
@@ -32,10 +37,10 @@ def read(data: bytes) -> ParsedFile:
 
 def _sheet(table: Element, is_hidden: bool, looks: Converter) -> Sheet:
     sheet = Sheet(table.get("name", ""), is_hidden)
-    for columns, column in _repeats(table.iter("table-column"), "columns", _LAST_COLUMN):
+    for columns, column in _repeats(table.iter("table-column"), "columns", LAST_COLUMN):
         sheet.hidden_columns.update(columns if column.get("visibility") == "collapse" else ())
     for rows, row in _repeats(table.iter("table-row"), "rows", _LAST_ROW):
-        for columns, cell in _repeats(iter(row), "columns", _LAST_COLUMN):
+        for columns, cell in _repeats(iter(row), "columns", LAST_COLUMN):
             if note := " ".join(_text(line, looks) for line in cell.iterfind("annotation/p")):
                 sheet.comments[rows[0], columns[0]] = note
             if not (text := _shown(cell, looks)) or cell.tag != "table-cell":
@@ -45,7 +50,7 @@ def _sheet(table: Element, is_hidden: bool, looks: Converter) -> Sheet:
                 continue
             check_cells(len(sheet.cells) + len(rows) * len(columns))
             sheet.cells.update(dict.fromkeys(product(rows, columns), text))
-            sheet.hidden_rows.update(rows if row.get("visibility") == "collapse" else ())
+            sheet.folded_rows.update(rows if row.get("visibility") == "collapse" else ())
             down, across = (number(cell, f"number-{way}-spanned") for way in ("rows", "columns"))
             if down * across > 1:
                 top, left = rows[0], columns[0]

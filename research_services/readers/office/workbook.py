@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import product
 
 from research_core.pages import Section
@@ -11,6 +12,7 @@ from research_services.readers.parsed import ParsedFile, TooLarge, label, not_re
 from research_services.readers.sheets import content_of
 
 MAX_CELLS = 5_000_000  # of a sheet, counting the empty ones between the others
+LAST_COLUMN = 2**14
 
 RowColumn = tuple[int, int]  # a row and a column, each from 1
 
@@ -21,10 +23,25 @@ class Sheet:
     is_hidden: bool = False
     cells: dict[RowColumn, str] = field(default_factory=dict)
     merged: list[tuple[range, range]] = field(default_factory=list)  # rows and columns
-    hidden_rows: set[int] = field(default_factory=set)  # not those that a filter hides
+    folded_rows: set[int] = field(default_factory=set)  # out of sight, for whatever reason
+    grouped_rows: set[int] = field(default_factory=set)
+    is_filtered: bool = False
     hidden_columns: set[int] = field(default_factory=set)
     comments: dict[RowColumn, str] = field(default_factory=dict)
     struck_cells: int = 0
+
+    @cached_property
+    def hidden_rows(self) -> set[int]:
+        """A filter or a closed group is only a view, so the rows that it hides are read."""
+        return set() if self.is_filtered else self.folded_rows - self.grouped_rows
+
+    def hide_columns(self, first: int, last: int) -> None:
+        self.hidden_columns.update(range(first, min(last, LAST_COLUMN) + 1))
+
+
+def is_amount(merged: str, *, starts_row: bool) -> bool:
+    """A merged label stands in each place that it covers. An amount would then count twice."""
+    return not starts_row and has_figures([merged])
 
 
 def parsed_workbook(sheets: Iterable[Sheet], title: str = "", gap: str = "") -> ParsedFile:
@@ -64,14 +81,13 @@ def _section(sheet: Sheet) -> Section:
 
 
 def _unmerged(sheet: Sheet) -> dict[RowColumn, str]:
-    """A merged label stands in each place that it covers. A figure would then count twice."""
     cells = dict(sheet.cells)
     row_starts, row_ends = dict(sorted(cells, reverse=True)), dict(sorted(cells))
     for rows, columns in sheet.merged:
         text = cells.get((rows[0], columns[0]), "")
         is_title = row_starts.get(rows[0]) == row_ends.get(rows[0]) == columns[0]
-        is_amount = has_figures([text]) and columns[0] != row_starts.get(rows[0])
-        if text and not (is_title or is_amount):
+        starts_row = columns[0] == row_starts.get(rows[0])
+        if text and not (is_title or is_amount(text, starts_row=starts_row)):
             check_cells(len(cells) + len(rows) * len(columns))
             cells.update(dict.fromkeys(product(rows, columns), text))
     return cells

@@ -55,11 +55,10 @@ def _sheet(book: xlrd.Book, stored: xlrd.sheet.Sheet) -> Sheet:
     for top, bottom, left, right in stored.merged_cells:
         sheet.merged.append((range(top + 1, bottom + 1), range(left + 1, right + 1)))
     # The format does not tell a row that a filter hides from one that a person hid.
-    is_filtered = any(
+    sheet.is_filtered = any(
         n.name == "_FilterDatabase" and n.scope == stored.number for n in book.name_obj_list
     )
-    if not is_filtered:
-        sheet.hidden_rows = {at + 1 for at, row in stored.rowinfo_map.items() if row.hidden}
+    sheet.folded_rows = {at + 1 for at, row in stored.rowinfo_map.items() if row.hidden}
     sheet.hidden_columns = {at + 1 for at, each in stored.colinfo_map.items() if each.hidden}
     sheet.comments = {(r + 1, c + 1): note.text for (r, c), note in stored.cell_note_map.items()}
     return sheet

@@ -34,10 +34,6 @@ def _stored_cells(archive: ZipFile) -> Iterator[Element]:
                     element.clear()
 
 
-def column_span(first: int, last: int) -> range:
-    return range(first, min(last, 2**14) + 1)
-
-
 def _is_unsaved_formula(cell: Element) -> bool:
     is_text = cell.get("t", "n") != "n"  # which may well be empty
     return not is_text and cell.find("{*}f") is not None and not cell.findtext("{*}v")
@@ -60,10 +56,10 @@ def _sheet(stored: Worksheet) -> Sheet:
         rows, columns = range(span.min_row, span.max_row + 1), range(span.min_col, span.max_col + 1)
         sheet.merged.append((rows, columns))
     filters = [stored.auto_filter, *(table.autoFilter for table in stored.tables.values())]
-    if not any(each and each.filterColumn for each in filters):
-        folded = stored.row_dimensions.items()
-        sheet.hidden_rows = {at for at, row in folded if row.hidden and not row.outlineLevel}
+    sheet.is_filtered = any(each and each.filterColumn for each in filters)
+    sheet.folded_rows = {at for at, row in stored.row_dimensions.items() if row.hidden}
+    sheet.grouped_rows = {at for at, row in stored.row_dimensions.items() if row.outlineLevel}
     for group in stored.column_dimensions.values():
         if group.hidden and group.min and group.max:
-            sheet.hidden_columns.update(column_span(group.min, group.max))
+            sheet.hide_columns(group.min, group.max)
     return sheet
