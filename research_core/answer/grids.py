@@ -26,16 +26,6 @@ def grid_of(table: CitedTable, citer: Citer) -> Grid:
     return Grid(title, columns, rows, _series(columns, rows, is_computed=bool(table["findings"])))
 
 
-def without_copies(tables: Sequence[CitedTable]) -> list[CitedTable]:
-    """A query that gives back a filled table's columns, whole and in order, adds nothing to it."""
-
-    def columns(table: CitedTable) -> set[tuple[str, ...]]:
-        return set(zip(*([cell["text"] for cell in row] for row in table["rows"]), strict=True))
-
-    filled = [columns(table) for table in tables if not table["findings"]]
-    return [t for t in tables if not (t["findings"] and any(columns(t) <= f for f in filled))]
-
-
 def _cell(cell: TableCell, citer: Citer) -> Cell:
     if gap := cell.get("gap"):
         return Cell(Statement(citer.words[gap]), gap=gap)

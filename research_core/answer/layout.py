@@ -7,7 +7,7 @@ from itertools import groupby
 
 from research_core.answer.caveats import caveats, disagreements, standing
 from research_core.answer.citing import Citer, quote_of
-from research_core.answer.grids import grid_of, series_tables, without_copies, without_repeats
+from research_core.answer.grids import grid_of, series_tables, without_repeats
 from research_core.answer.parts import (
     Answer,
     Bullets,
@@ -20,6 +20,7 @@ from research_core.answer.parts import (
     Statement,
 )
 from research_core.answer.questions import Questions
+from research_core.answer.tables import without_copies
 from research_core.answer.wording import RIGHT_TO_LEFT, language_code, wording
 from research_core.document.conclusion import Claim, Conclusion, PartAnswer, labelled
 from research_core.document.query_results import answer_of

@@ -1,6 +1,6 @@
 """The tables that code adds to an answer, whoever writes its text."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from research_core.answer.wording import wording
 from research_core.document.queries import evidence_for, findings_by_id, questions_by_id
@@ -32,19 +32,29 @@ def tables_for(document: Document, asked: Sequence[str], language: str) -> list[
         is_worded = table["kind"] == "notes" and "section" in question
         if cited["rows"] and (read["whole"] or read["part"]) and not is_worded:
             tables.append(_placed(cited, question))
-    return [table for at, table in enumerate(tables) if not _is_repeated(at, tables)]
+    return [table for at, table in enumerate(tables) if not _is_repeated(table, tables[at + 1 :])]
 
 
-def _is_repeated(at: int, tables: list[CitedTable]) -> bool:
+def without_copies(tables: Sequence[CitedTable]) -> list[CitedTable]:
+    """A query that gives back a filled table under other headers is not shown beside it."""
+    filled = [table for table in tables if not table["findings"]]
+    return [t for t in tables if not (t["findings"] and _lies_in(t, filled, by_header=False))]
+
+
+def _is_repeated(table: CitedTable, later: Sequence[CitedTable]) -> bool:
     """A follow-up may draw on a table and on the same with more columns. The later one stays."""
+    alike = (t for t in later if bool(t["findings"]) == bool(table["findings"]))
+    return _lies_in(table, (t for t in alike if t["section"] == table["section"]), by_header=True)
 
-    def columns(table: CitedTable) -> set[tuple[str, ...]]:
-        texts = ([cell["text"] for cell in row] for row in table["rows"])
-        return set(zip(table["columns"], *texts, strict=True))
 
-    own = tables[at]
-    rivals = (t for t in tables[at + 1 :] if bool(t["findings"]) == bool(own["findings"]))
-    return any(columns(own) <= columns(t) for t in rivals if t["section"] == own["section"])
+def _lies_in(table: CitedTable, others: Iterable[CitedTable], *, by_header: bool) -> bool:
+    """Whether one of the others has all its columns, whole and in order."""
+
+    def columns(of: CitedTable) -> set[tuple[str, ...]]:
+        rows = [[cell["text"] for cell in row] for row in of["rows"]]
+        return set(zip(*([of["columns"], *rows] if by_header else rows), strict=True))
+
+    return any(columns(table) <= columns(other) for other in others)
 
 
 def _result(
