@@ -74,7 +74,10 @@ def _unchecked(edits: Edits, answer: list[str], found: list[str]) -> list[str]:
 
 
 def _pointed_at(request: ReadRequest, reading: Reading) -> list[int]:
-    """With the line that has an answer's very words, if the reader names none that does."""
+    """With the line that has an answer's very words, if the reader names none that does.
+
+    Any line may be it, as all were chosen for this question. A file's fields allow only a near one.
+    """
     lines = {number: line["text"] for number, (line, _) in enumerate(request.lines(), 1)}
     found = list(reading.found)
     for value in reading.answer if reading.verdict == "complete" else []:

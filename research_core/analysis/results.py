@@ -28,6 +28,7 @@ from research_core.tracing import untraced
 from research_core.tracing.evidence import Calculation, DataPoint
 
 RESCALING = re.compile(r"/\s*1(?:e[369]|(?:000)+)\s*\Z")
+# `Value.hundreds` cannot tell: in 100 * a / b it is 0 if only b is known to be a percentage.
 _TIMES_100 = re.compile(r"\b100 ?\*|\* ?100\b")
 _COUNTS_OR_DATES = re.compile(r"\b(?:count|days|years)\s*\(")
 

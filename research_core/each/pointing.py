@@ -17,7 +17,9 @@ from research_core.tracing.evidence import Evidence
 from research_core.tracing.verdicts import Assertion, Verdicts
 
 MOST_QUOTES = 50  # a value may be a long list, with a line for each name
-NEARBY = 2  # lines by which a reader may miscount
+# Lines by which a reader may miscount. Farther off in a whole file, a name or a date that matches
+# is likely to be another field's.
+NEARBY = 2
 
 
 @dataclass
