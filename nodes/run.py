@@ -82,6 +82,10 @@ class Run(BaseRun[State, Update]):
         started = max(self.turn["started"], self.context.started)
         return self.limits.left(self.state.get("usage") or usage(), started, reserve=reserve)
 
+    def seconds_left(self) -> float:
+        """For research, which must leave the writer its share."""
+        return self.allowance(WRITERS_SHARE).seconds_left()
+
     async def sources(self) -> Sources:
         return await self.context.services.sources(self.settings)
 

@@ -23,6 +23,7 @@ from research_services.sources.combined import Sources
 
 
 async def search_node(state: SearchOrder, *, runtime: Runtime[Any]) -> Update:
+    """A `Send` gives it an order in place of the state, so it takes no `Run`."""
     context = await context_of(runtime, state["settings"])
     settings, query = context.settings(state["settings"]), state["query"]
     method, web_query = state.get("method", {}), state.get("web_query", query)

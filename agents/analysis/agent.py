@@ -3,7 +3,7 @@
 from typing import cast
 
 from agents.analysis.queries import direct_queries
-from agents.stepwise import choose
+from agents.stepwise import chosen_first
 from nodes.analysis.operations import pad_of
 from nodes.run import Run, graph_node
 from nodes.state import State, Update
@@ -31,7 +31,8 @@ async def data_analysis_reasoner(run: Run) -> Update:
     if pad["proposal"] is None:
         return await _propose(run, pad)
     if pad["steps"] and run.settings.stepwise:
-        return await _choose_next(run, pad)
+        steps, failure = await chosen_first(run, pad["steps"], possible_steps(pad), _named)
+        return run.step("The model chose the next step.", failure, workings=pad | {"steps": steps})
     return run.step(f"The formulas stand. Steps still queued: {len(pad['steps'])}.", kind="routine")
 
 
@@ -75,15 +76,6 @@ async def _propose(run: Run, pad: ScratchPad) -> Update:
         line += " Its first reply was sent back for repair."
     pad = planned(outcome.reply)
     return run.step(line, workings=pad | {"doomed": [*faults_of(finish(pad, document))]})
-
-
-async def _choose_next(run: Run, pad: ScratchPad) -> Update:
-    """With --stepwise the model picks each step, among those that can be taken now."""
-    allowed = possible_steps(pad)
-    at, failure = await choose(run, [*map(_named, allowed)])
-    chosen = allowed[at]
-    steps = [chosen, *(step for step in pad["steps"] if step != chosen)]
-    return run.step("The model chose the next step.", failure, workings=pad | {"steps": steps})
 
 
 def _named(step: PadStep) -> str:

@@ -1,11 +1,13 @@
 """The memory agent: it reads searches, and edits the document one operation at a time."""
 
+from typing import Literal
+
 from langgraph.types import Overwrite
 
 from agents.memory.every_file import fills_a_table, go_through
 from agents.memory.read import read_searches
 from agents.memory.record import file_reading
-from agents.stepwise import choose
+from agents.stepwise import chosen_first
 from nodes.run import Run, graph_node
 from nodes.state import Search, State, Update
 from nodes.turn import Turn, failed, faulted, halted
@@ -17,11 +19,11 @@ from research_core.document.queries import active_findings, findings_about, now,
 from research_core.document.records import (
     Conflict,
     Document,
-    Operation,
     Question,
     Reflect,
     Reflection,
 )
+from research_core.document.rules import MemoryRoute
 from research_core.errors import ResearchError
 
 
@@ -30,7 +32,9 @@ async def memory_agent_reasoner(run: Run) -> Update:
     """Queue operations. Only unread searches need a model."""
     queue = run.state["memory_queue"]
     if queue and run.settings.stepwise and not run.stop_reason:
-        return await _choose_next(run, queue)
+        allowed = [edit for edit in queue if not refusal(run.document, edit)] or queue[:1]
+        queue, failure = await chosen_first(run, queue, allowed, describe)
+        return run.step("The model chose the next operation.", failure, memory_queue=queue)
     if queue:
         line = f"Nothing new to read. Operations still queued: {len(queue)}."
         return run.step(line, kind="routine")
@@ -58,7 +62,7 @@ async def memory_agent_executor(run: Run) -> Update:
     return run.step(f"Next: {route_of(first)}.", kind="routine", operation=first, memory_queue=rest)
 
 
-def memory_operation_router(state: State) -> str:
+def memory_operation_router(state: State) -> MemoryRoute | Literal["done"]:
     return route_of(state["operation"]) if state["operation"] else "done"
 
 
@@ -148,12 +152,3 @@ def _adopted(edits: Edits, question: Question, entry: Entry) -> Edits:
     ]
     edits.close(question["id"], entry["items"], [finding for finding in filed if finding])
     return edits
-
-
-async def _choose_next(run: Run, queue: list[Operation]) -> Update:
-    """With --stepwise the model picks each operation, among those that the rules allow now."""
-    allowed = [edit for edit in queue if not refusal(run.document, edit)] or queue[:1]
-    chosen, failure = await choose(run, [describe(edit) for edit in allowed])
-    at = queue.index(allowed[chosen])
-    reordered = [queue[at], *queue[:at], *queue[at + 1 :]]
-    return run.step("The model chose the next operation.", failure, memory_queue=reordered)

@@ -1,7 +1,7 @@
 """One question's reading so far: what its reader was shown, and what it made of that."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import chain
 
 from nodes.runtime.model_calls import Outcome
@@ -23,23 +23,18 @@ NOTHING_FOUND = Reading(
 )
 
 
+@dataclass(eq=False)
 class Look:
-    def __init__(
-        self,
-        search: Search,
-        request: ReadRequest,
-        catalogue: Catalogue,
-        tokens: int,
-        rejected: set[tuple[str, str]],
-        is_for_the_writer: bool,
-        is_beside_the_web: bool,
-    ) -> None:
-        self.search = search
-        self.catalogue = catalogue
-        self.is_for_the_writer = is_for_the_writer  # alone: its answer is not printed or filled in
-        self.is_beside_the_web = is_beside_the_web
-        self.tokens = tokens  # of one read
-        self.request = request  # the latest, to which `outcome` is the reply
+    search: Search
+    request: ReadRequest  # the latest, to which `outcome` is the reply
+    catalogue: Catalogue
+    tokens: int  # of one read
+    rejected: set[tuple[str, str]]  # by text and address
+    is_for_the_writer: bool  # alone: its answer is not printed or filled in
+    is_beside_the_web: bool
+
+    def __post_init__(self) -> None:
+        search, request, catalogue = self.search, self.request, self.catalogue
         self.outcome: Outcome[Reading] = Outcome(NOTHING_FOUND, None, 0)
         self.offers = search.get("offers", [])
         self.shown: list[Passage] = []
@@ -47,7 +42,6 @@ class Look:
         self.repairs = 0
         self.has_opened_more = False  # pages beyond those that the search gave
         self.was_clipped = False  # so it saw less than `shown`
-        self._hidden = set(rejected)  # by text and address
         self._seen: set[tuple[str, str, str, str]] = set()
         self._has_files = bool(catalogue.files) and looks_in_files(request.question)
         where = request.question.get("where", [])
@@ -101,7 +95,7 @@ class Look:
             lines = [
                 line
                 for key, line in keyed
-                if key not in seen and (line["text"], address) not in self._hidden
+                if key not in seen and (line["text"], address) not in self.rejected
             ]
             seen.update(_keys(passage))
             fresh += [passage | {"lines": lines}] if lines else []

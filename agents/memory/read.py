@@ -14,7 +14,7 @@ from research_core.document.edits import Edits
 from research_core.document.queries import conflict_on, findings_by_id, open_by_id, rejected_quotes
 from research_core.document.questions import method_of, query_of, repeats
 from research_core.errors import ResearchError
-from research_core.limits import WRITERS_SHARE, read_tokens
+from research_core.limits import read_tokens
 from research_core.pages import Passage
 from research_core.passages import names_subject
 from research_services.lookups.excerpts import Wanted
@@ -89,7 +89,7 @@ async def _asked_for(run: Run, look: Look, reading: Reading) -> list[Passage]:
     wanted = Wanted(query_of(question), method_of(question), "", look.tokens, run.context.vouched)
     taken = [offer for handle, offer in look.request.handles() if handle in reading.gap.open]
     try:
-        async with asyncio.timeout(run.allowance(WRITERS_SHARE).seconds_left()):
+        async with asyncio.timeout(run.seconds_left()):
             passages, opened = await more(sources, wanted, taken, reading.gap.words)
         passages = look.unseen(passages)
         shown = [*passages, *look.shown]

@@ -16,7 +16,6 @@ from research_core.document.query_results import answer_of
 from research_core.document.questions import references
 from research_core.document.records import Question
 from research_core.errors import ResearchError
-from research_core.limits import WRITERS_SHARE
 from research_core.pages import Citation, Line
 from research_core.pages.page import PageOffer
 from research_core.pages.tables import is_row, write_row
@@ -71,7 +70,7 @@ async def run_query(run: Run, pad: ScratchPad) -> Update:
     asked = pad["step"]["result"]
     work, question = pad["queries"][asked], open_by_id(run.document)[asked]
     try:
-        async with asyncio.timeout(run.allowance(WRITERS_SHARE).seconds_left()):
+        async with asyncio.timeout(run.seconds_left()):
             work = await _answered(run, work, question.get("by_user", False))
     except BadQuery as refused:
         work = work | {"faults": [str(refused)]}
@@ -159,7 +158,7 @@ async def open_pages_with_tables(run: Run) -> list[str]:
         if address in typed or not sources.tables.has_page(address)
     ]
     with suppress(TimeoutError):
-        async with asyncio.timeout(min(MOST_SECONDS, run.allowance(WRITERS_SHARE).seconds_left())):
+        async with asyncio.timeout(min(MOST_SECONDS, run.seconds_left())):
             await asyncio.gather(*opening, return_exceptions=True)
     return addresses
 
