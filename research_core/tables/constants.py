@@ -15,7 +15,7 @@ from random import Random
 from research_core.analysis.formulas import MOST_CONSTANTS, SMALL_COUNT, converts
 from research_core.quantities.figures import figures_in
 from research_core.tables.columns import ROW
-from research_core.tables.statement import BadQuery, Node, arguments, literal, nodes
+from research_core.tables.statement import BadQuery, Node, arguments, literal, nodes, outermost
 
 _CHOOSING = frozenset(
     ("where_clause", "having", "qualify", "group_expressions", "modifiers", "condition", "filter")
@@ -96,12 +96,9 @@ def _number(node: Node) -> float | None:
     return None if written is None else abs(float(written.replace("_", "")))
 
 
-def _reaching(tree: object) -> Iterator[Node]:
+def _reaching(tree: Node) -> Iterator[Node]:
     """The nodes whose value can be, or be part of, a cell of the result."""
-    if isinstance(tree, list):
-        for branch in tree:
-            yield from _reaching(branch)
-    if not isinstance(tree, dict) or _is_test(tree):
+    if _is_test(tree):
         return
     yield tree
     settings = _SETTINGS.get(tree.get("function_name", "").lower(), ())
@@ -110,8 +107,8 @@ def _reaching(tree: object) -> Iterator[Node]:
             branch = [argument for at, argument in enumerate(branch) if at not in settings]
         elif key == "children" and tree.get("type") in ("ARRAY_EXTRACT", "ARRAY_SLICE"):
             branch = branch[:1]
-        if key not in _CHOOSING:
-            yield from _reaching(branch)
+        for node in () if key in _CHOOSING else outermost(branch):
+            yield from _reaching(node)
 
 
 def _is_test(node: Node) -> bool:

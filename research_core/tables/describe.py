@@ -3,7 +3,7 @@
 import hashlib
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
@@ -83,23 +83,21 @@ def key_of(table: Table) -> str:
 def described(sections: Iterable[Section], key: str) -> tuple[TableEntry, ...]:
     """`key` stands for the content of the file. Each name is only the table's own part so far."""
     placed = enumerate(tables_in(sections))
-    return tuple(_describe(each)._replace(key=f"{key}-{at}") for at, each in placed)
+    return tuple(
+        described_alone(table)._replace(name=part, locator=locator, key=f"{key}-{at}")
+        for at, (part, locator, table) in placed
+    )
 
 
 def described_alone(table: Table) -> TableEntry:
-    return _describe(Placed("", "", table))
-
-
-def _describe(placed: Placed) -> TableEntry:
-    table = replace(placed.table, rows=tuple(tuple(map(normalised, r)) for r in placed.table.rows))
+    table = replace(table, rows=tuple(tuple(map(normalised, row)) for row in table.rows))
     headers = headers_of(table)
     shapes = [_shapes(row[at] for row in table.rows) for at in range(len(headers))]
     columns = columns_of(headers, shapes)
     odd = odd_rows(_suspects(table, columns), columns)
     left_out = {row.number for row in odd if row.reason != "unsure"}
     rows = [row for n, row in zip(table.numbers, table.rows, strict=True) if n not in left_out]
-    entry = entry_of(table, columns, rows, len(rows), odd)
-    return entry._replace(name=placed.part, locator=placed.locator)
+    return entry_of(table, columns, rows, len(rows), odd)
 
 
 def caption_of(table: Table) -> str:
@@ -235,10 +233,6 @@ def _joined(run: list[tuple[int, str, Table]]) -> tuple[str, Table]:
     (_, locator, first), last = run[0], run[-1][1]
     if len(run) == 1:
         return locator, first
-    rows = tuple(_rows(run))
+    rows = tuple(row for _, _, table in run for row in table.rows)
     whole = replace(first, rows=rows, numbers=tuple(range(1, len(rows) + 1)))
     return f"pages {_page(locator)}-{_page(last)}", whole
-
-
-def _rows(run: list[tuple[int, str, Table]]) -> Iterator[tuple[str, ...]]:
-    return (row for _, _, table in run for row in table.rows)

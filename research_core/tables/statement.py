@@ -57,12 +57,19 @@ def quoted_text(text: str) -> str:
     return "'" + text.replace("'", "''") + "'"
 
 
-def nodes(tree: object) -> Iterator[Node]:
+def outermost(tree: object) -> Iterator[Node]:
+    """The node itself, or those in a list of any depth."""
     if isinstance(tree, dict):
         yield tree
-    if isinstance(tree, dict | list):
-        for branch in tree.values() if isinstance(tree, dict) else tree:
-            yield from nodes(branch)
+    elif isinstance(tree, list):
+        for branch in tree:
+            yield from outermost(branch)
+
+
+def nodes(tree: object) -> Iterator[Node]:
+    for node in outermost(tree):
+        yield node
+        yield from nodes([*node.values()])
 
 
 def arguments(call: Node) -> list[Node]:
@@ -111,12 +118,7 @@ def _check_source(source: Node | None) -> None:
         raise BadQuery("A query can read nothing but this run's tables.")
 
 
-def _tables(tree: object, defined: frozenset[str]) -> Iterator[str]:
-    if isinstance(tree, list):
-        for branch in tree:
-            yield from _tables(branch, defined)
-    if not isinstance(tree, dict):
-        return
+def _tables(tree: Node, defined: frozenset[str]) -> Iterator[str]:
     for definition in definitions(tree):
         yield from _tables(definition["value"], defined)
         defined |= {definition["key"].lower()}
@@ -124,15 +126,13 @@ def _tables(tree: object, defined: frozenset[str]) -> Iterator[str]:
         name = ".".join(tree["qualified_name"]["path"]).lower()
         if name not in defined or len(tree["qualified_name"]["path"]) > 1:
             yield name
-    yield from _tables([branch for key, branch in tree.items() if key != "cte_map"], defined)
+    for node in outermost([branch for key, branch in tree.items() if key != "cte_map"]):
+        yield from _tables(node, defined)
 
 
-def sought(tree: object) -> Iterator[tuple[str, str, bool]]:
+def sought(tree: Node) -> Iterator[tuple[str, str, bool]]:
     """Each column and text that a condition asks for, and whether the text is a LIKE pattern."""
-    if isinstance(tree, list):
-        for branch in tree:
-            yield from sought(branch)
-    if not isinstance(tree, dict) or tree.get("type") == "OPERATOR_NOT":
+    if tree.get("type") == "OPERATOR_NOT":
         return
     is_pattern = tree.get("function_name") in ("~~", "~~*")
     sides = arguments(tree) if is_pattern else []
@@ -143,4 +143,5 @@ def sought(tree: object) -> Iterator[tuple[str, str, bool]]:
     for side in sides[1:]:
         if (text := literal(side, "STRING")) is not None:
             yield sides[0].get("column_names", [""])[-1].lower(), text, is_pattern
-    yield from sought(list(tree.values()))
+    for node in outermost([*tree.values()]):
+        yield from sought(node)

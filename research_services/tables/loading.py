@@ -45,6 +45,7 @@ from research_services.tables.process import DATABASE_SETTINGS, MAX_MEMORY_MB
 from research_services.tables.staging import sheets_of
 
 SAMPLE_ROWS = 20_000
+_SAMPLED = f"USING SAMPLE reservoir({SAMPLE_ROWS} ROWS) REPEATABLE (1)"
 INDEXED_ROWS = 40  # of a long table, to show what it is like
 LOADING_MEMORY = f"{MAX_MEMORY_MB * 3 // 8}MiB"  # what does not fit goes to disk
 _BLOCK = 128  # rows
@@ -146,7 +147,7 @@ def _gaps(
 
 def _with_extremes(database: Database, columns: Sequence[Column]) -> list[tuple[str, ...]]:
     """A sample of the rows, and two more that hold each typed column's least and greatest."""
-    queries = [f"SELECT COLUMNS('^c') FROM body {_sample()}"]
+    queries = [f"SELECT COLUMNS('^c') FROM body {_SAMPLED}"]
     for end in ("arg_min", "arg_max"):
         cells = (
             f"any_value(c{at})" if column.type == "text" else f"{end}(c{at}, v{at})"
@@ -156,14 +157,10 @@ def _with_extremes(database: Database, columns: Sequence[Column]) -> list[tuple[
     return [row for query in queries for row in database.execute(query).fetchall()]
 
 
-def _sample() -> str:
-    return f"USING SAMPLE reservoir({SAMPLE_ROWS} ROWS) REPEATABLE (1)"
-
-
 def _columns(database: Database, staged: staging.Staged) -> list[Column]:
     """Free text has as many shapes as cells, so a sample tells which columns are worth a count."""
     headers = headers_of(staged.head)
-    database.execute(f"CREATE TEMP TABLE sample AS FROM cells {_sample()}")
+    database.execute(f"CREATE TEMP TABLE sample AS FROM cells {_SAMPLED}")
     shapes = [_shapes(database, "sample", at) for at in range(len(headers))]
     columns = columns_of(headers, shapes, staged.notation)
     [(count,)] = database.execute("SELECT count(*) FROM cells").fetchall()

@@ -2,7 +2,7 @@
 
 import errno
 import os
-from importlib import import_module
+from pkgutil import resolve_name
 from typing import Any
 
 from research_core.errors import ResearchError
@@ -22,9 +22,8 @@ def in_database(name: str, *arguments: object) -> Any:
     """Calls "module.function" of this package. Returns its failure, for the parent to raise."""
     import duckdb
 
-    module, function = name.split(".")
     try:
-        return getattr(import_module(f"{__package__}.{module}"), function)(*arguments)
+        return resolve_name(f"{__package__}.{name}")(*arguments)
     except (MemoryError, duckdb.OutOfMemoryException):
         return MemoryError()
     except (duckdb.IOException, duckdb.SerializationException) as error:

@@ -7,7 +7,14 @@ import duckdb
 from duckdb import DuckDBPyConnection as Database
 
 from research_core.tables.columns import ROW, Column
-from research_core.tables.statement import MAX_ROWS, Node, definitions, quoted_name, sought
+from research_core.tables.statement import (
+    MAX_ROWS,
+    Node,
+    definitions,
+    outermost,
+    quoted_name,
+    sought,
+)
 from research_core.tables.totals import OddRow
 from research_core.tracing.evidence import TableUse
 from research_services.tables.opened import View, parse, written
@@ -64,19 +71,16 @@ def _choices(database: Database, tree: Node, name: str) -> Iterator[str]:
             yield written(database, bare | kept | {"cte_map": {"map": defined}})
 
 
-def _selects(tree: object, defined: list[Node]) -> Iterator[tuple[Node, list[Node]]]:
+def _selects(tree: Node, defined: list[Node]) -> Iterator[tuple[Node, list[Node]]]:
     """A SELECT inside a condition only helps to choose rows."""
-    if isinstance(tree, list):
-        for branch in tree:
-            yield from _selects(branch, defined)
-    elif isinstance(tree, dict):
-        for definition in definitions(tree):
-            yield from _selects(definition["value"], defined)
-            defined = [*defined, definition]
-        if tree.get("type") == "SELECT_NODE":
-            yield tree, defined
-        rest = [v for key, v in tree.items() if key not in ("cte_map", "where_clause", "having")]
-        yield from _selects(rest, defined)
+    for definition in definitions(tree):
+        yield from _selects(definition["value"], defined)
+        defined = [*defined, definition]
+    if tree.get("type") == "SELECT_NODE":
+        yield tree, defined
+    rest = [v for key, v in tree.items() if key not in ("cte_map", "where_clause", "having")]
+    for node in outermost(rest):
+        yield from _selects(node, defined)
 
 
 def _aliases(source: Node, name: str) -> Iterator[str]:
