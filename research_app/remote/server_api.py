@@ -2,13 +2,13 @@
 
 import asyncio
 import re
-import time
 import uuid
 from collections.abc import AsyncGenerator, Awaitable, Callable
 from contextlib import aclosing, suppress
 from typing import Any, TypeVar, cast
 
 import httpx
+import tenacity
 from langgraph_sdk.client import LangGraphClient
 from langgraph_sdk.schema import Run, StreamPart, ThreadState
 
@@ -21,6 +21,7 @@ GRAPH = "phase3"
 ACTIVE = ("pending", "running")
 FROM_THE_START = "-1"
 QUIET_SECONDS = 20  # a stream can miss its run's end, so after this long the run is asked
+_IS_OUTAGE = tenacity.retry_if_exception_type(Outage)
 
 
 class ServerApi:
@@ -121,20 +122,19 @@ class ServerApi:
 
     async def _call(self, request: Callable[[], Awaitable[T]]) -> T:
         # A server that never answered is most likely a wrong address, which waiting cannot mend.
-        deadline = time.monotonic() + (self._patience if self._reached else 1)
-        pause = 0.25
-        while True:
+        stop = tenacity.stop_before_delay(self._patience if self._reached else 1)
+        wait = tenacity.wait_exponential(0.25, max=5)
+
+        @tenacity.retry(retry=_IS_OUTAGE, stop=stop, wait=wait, reraise=True)
+        async def attempt() -> T:
             try:
-                reply = await request()
+                return await request()
             except (httpx.HTTPError, ValueError) as error:
-                fault = self._explained(error)
-                if not isinstance(fault, Outage) or time.monotonic() + pause > deadline:
-                    raise fault from None
-            else:
-                self._reached = True
-                return reply
-            await asyncio.sleep(pause)
-            pause = min(2 * pause, 5)
+                raise self._explained(error) from None
+
+        reply = await attempt()
+        self._reached = True
+        return reply
 
     def _explained(self, error: Exception) -> ServiceError:
         server = f"server at {self.address}"
