@@ -130,10 +130,7 @@ class Evaluation:
         return {
             size: figure.written
             for figure in figures_in("\n".join(self.requests))
-            for size in (
-                float(figure.meanings[0].size),
-                *_as_rates(figure.percent, float(figure.value)),
-            )
+            for size in (float(figure.meanings[0].size), *figure.factors)
         }
 
     def _evaluate(self, values: Mapping[str, Value]) -> Value:
@@ -223,12 +220,6 @@ class Evaluation:
                 other = self._evaluate(nudged(self._values()))
                 return math.isclose(other.number, value.number, abs_tol=1e-12)
         return False
-
-
-def _as_rates(is_percentage: bool, number: float) -> list[float]:
-    """The user's 5% may be written 0.05, 1.05 or 0.95."""
-    rates = (number / 100, 1 + number / 100, 1 - number / 100)
-    return [round(rate, 10) for rate in rates] if is_percentage else []
 
 
 def _tidy(text: str) -> str:

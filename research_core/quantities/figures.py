@@ -56,6 +56,12 @@ class Figure:
     def bare(self) -> bool:
         return not (self.scale or self.percent or self.currency)
 
+    @property
+    def factors(self) -> list[float]:
+        """A formula may write 5% as 0.05, 1.05 or 0.95."""
+        rate = self.value / 100
+        return [*map(float, (rate, 1 + rate, 1 - rate))] if self.percent else []
+
 
 _SUPERSCRIPTS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻", "0123456789-")
 

@@ -135,6 +135,7 @@ FOREIGN_UNITS = {
     word: number for units in _BEFORE_A_SCALE for number, word in enumerate(units.split(), 1)
 }
 MONTHS = english.MONTHS.split("|")
+MONTH = "|".join(f"{month[:3]}(?:{month[3:]})?" for month in MONTHS)  # whole, or as "Jan"
 
 # Common words that tell whether "1.234" is a thousand and more, or one and a bit.
 ENGLISH = frozenset(

@@ -6,10 +6,10 @@ from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
 from research_core.quantities.figures import figures_in
-from research_core.quantities.number_words import MONTHS
+from research_core.quantities.number_words import MONTH
 
 _LANGUAGES = ("en", "de", "fr", "es", "pt", "it", "nl", "pl", "ru", "tr", "id", "zh", "ja")
-_NAMES = "|".join(f"{month[:3]}(?:{month[3:]})?" for month in MONTHS) + "|Sept"
+_NAMES = f"{MONTH}|Sept"
 _MONTH = rf"\b(?:{_NAMES}|{_NAMES.upper()})\b\.?"
 _DAY = r"\d\d?(?:st|nd|rd|th|er)?"
 # Only where a date may stand. Whether it is one, and which, is for dateparser to say.

@@ -11,7 +11,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from research_core.quantities.figures import figures_in
-from research_core.quantities.number_words import MONTHS
+from research_core.quantities.number_words import MONTH
 from research_core.quantities.numerals import Notation, read_digits
 from research_core.quantities.scales import SCALES
 
@@ -30,11 +30,10 @@ WIDE_NUMBER = f"[{WIDE_SIGNS}0-9.,%$¥-]+"
 
 _FOOTNOTE = re.compile(r"(?<=[^\s(])(?: ?(?:[*†‡¤§]+|\[\w{1,3}\]|\[\w+ [\w ]+\]|\([a-z]\)))+\Z")
 _UNIT = re.compile(r"(?:[^\W\d_]|[°²³/.]){0,8}")
-_MONTH = "|".join(f"{month[:3]}(?:{month[3:]})?" for month in MONTHS)
 _DATE = re.compile(
     r"(?:(?P<iso>9999(?P<a>[-/.])99?(?P=a)99?)"
     r"|99?(?P<mark>[-/.])99?(?P=mark)(?P<year>9999|99)"
-    rf"|(?P<named>99?\.?[- /](?:{_MONTH})\.?,?[- /](?:9999|99)|(?:{_MONTH})\.? 99?,? 9999))"
+    rf"|(?P<named>99?\.?[- /](?:{MONTH})\.?,?[- /](?:9999|99)|(?:{MONTH})\.? 99?,? 9999))"
     r"(?P<time>(?:T|,? )99?:99(?::99(?:\.9+)?)?(?: ?[AP]M)?(?:Z|[-+]99(?::?99)?)?)?",
     re.IGNORECASE,
 )

@@ -85,10 +85,7 @@ def _no_source(constant: object) -> BadQuery:
 def _numbers_in(text: str) -> Iterator[float]:
     for figure in figures_in(text):
         yield from (float(meaning.size) for meaning in figure.meanings)
-        yield float(figure.value)
-        if figure.percent:
-            rate = figure.meanings[0].size / 100
-            yield from map(float, (rate, 1 + rate, 1 - rate))
+        yield from (float(figure.value), *figure.factors)
 
 
 def _number(node: Node) -> float | None:
@@ -156,7 +153,7 @@ def _check_branches(node: Node) -> None:
     """Constants may be combined into a factor, but not into a value that stands by itself."""
     is_choice = node.get("function_name", "").lower() in ("least", "greatest", "if", "ifnull")
     branches = [node.get("then_expr"), node.get("else_expr"), *node.get("children", [])]
-    for branch in filter(None, [*branches, *(arguments(node) if is_choice else [])]):
+    for branch in outermost([branches, arguments(node) if is_choice else []]):
         numbers = [each for each in _reaching(branch) if _number(each) is not None]
         if len(numbers) > 1 and not _uses_data(branch):
             raise BadQuery(_FIXED)
