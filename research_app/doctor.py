@@ -15,7 +15,7 @@ from typing_extensions import TypedDict
 
 from prompts.ping import PingRequest
 from research_app.langsmith.client import advice, connection
-from research_core.errors import ResearchError, ServiceError, WrongCall
+from research_core.errors import ResearchError, ServiceError, WrongCall, flag_of
 from research_core.limits import Allowance
 from research_core.settings import QUOTES, Settings, layered
 from research_core.text.plain import plain_text
@@ -203,7 +203,7 @@ def _settings(environment: Environment, flags: Mapping[str, Any]) -> Iterator[Va
 
     for name, value in flags.items():
         if value != []:
-            yield Variable(name=f"--{name.replace('_', '-')}", value=shown(value), origin="flag")
+            yield Variable(name=flag_of(name), value=shown(value), origin="flag")
     for name in environment.names():
         if name.startswith(_SERVICES) and (value := environment.get(name)):
             value = "(set)" if _SECRET.search(name) else shown(_URL_SECRETS.sub("", value))

@@ -18,6 +18,7 @@ from pydantic import BaseModel, ValidationError
 from nodes.state import Search
 from nodes.turn import Turn, new_turn
 from research_app.driver import AWAITS_SOURCES, Driver, config_of
+from research_app.first_question import names_sources
 from research_app.protocols import Choices
 from research_app.threads import Thread
 from research_app.threads.document_view import document_markdown
@@ -78,7 +79,7 @@ async def import_thread(driver: Driver, path: Path, name: str | None, sources: C
     exported_name, saved = _read(path)
     thread = driver.thread(name or exported_name)
     settings = layered(_travelling(saved.settings), sources)
-    if saved.searched_files and not (settings.get("docs") or settings.get("search")):
+    if saved.searched_files and not names_sources(settings):
         settings[AWAITS_SOURCES] = True
     state = dict(saved) | {"messages": _messages(saved), "settings": settings}
     del state["searched_files"]

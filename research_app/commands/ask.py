@@ -23,10 +23,7 @@ _EDITS = {
     "--thread", metavar="ID", help="Continue this thread. A new one needs --docs or --search."
 )
 @options.research
-@options.server
-@options.out
-@options.as_json
-@options.recording
+@options.session
 def ask(question: tuple[str, ...], thread: str | None, **flags: Any) -> int:
     """Research a question. With no question, in a terminal, hold a conversation."""
     from research_app.first_question import refuse_strays
@@ -45,10 +42,7 @@ def ask(question: tuple[str, ...], thread: str | None, **flags: Any) -> int:
 @click.option("--feedback", metavar="TEXT", help="Correct that plan, or answer its question.")
 @options.models
 @options.limits
-@options.server
-@options.out
-@options.as_json
-@options.recording
+@options.session
 def resume(thread: str, approve: bool, feedback: str | None, **flags: Any) -> int:
     """Go on with a thread after a crash, a limit, an outage or a review."""
     if approve and feedback is not None:
@@ -64,8 +58,7 @@ def _edit_command(name: str, arguments: str, explanation: str) -> click.Command:
     @options.as_json
     def edit(thread: str, words: tuple[str, ...], server: str | None, as_json: bool) -> int:
         session = Session(thread, server=server, as_json=as_json)
-        if not session.environment.get("RESEARCH_SERVER"):
-            session.thread.summary()  # refuses a thread that does not exist
+        session.require_thread()
         return session.ask(f"/{name} {' '.join(words)}")
 
     return edit

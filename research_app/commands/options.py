@@ -139,3 +139,4 @@ recording = _together(
     click.option("--record", metavar="FILE", help="Save the model's replies to this file."),
     click.option("--replay", metavar="FILE", help="Play saved replies instead of a model."),
 )
+session = _together(server, out, as_json, recording)

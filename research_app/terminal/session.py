@@ -59,9 +59,13 @@ class Session:
         )
 
     def resume(self, reply: str | None) -> int:
-        if not self.environment.get("RESEARCH_SERVER"):
-            self.thread.summary()  # refuses a missing thread, before the graph engine is imported
+        self.require_thread()
         return self._drive(lambda driver: driver.resume(self.thread.name, self.choices, reply))
+
+    def require_thread(self) -> None:
+        """Refuses a missing one before the graph engine is imported. A server checks its own."""
+        if not self.environment.get("RESEARCH_SERVER"):
+            self.thread.summary()
 
     def command(self, verb: str) -> str:
         """How to come back to this thread from the shell."""

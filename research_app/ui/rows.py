@@ -67,6 +67,5 @@ def _cell(row: FieldRow, field: str, gone: set[str]) -> tuple[str, str]:
     """Its text, and the findings behind it."""
     if not (cell := row.get(field)) or gone.intersection(cell["findings"]):
         return "…", ""
-    return plain_text(cell["text"]) or cell.get("gap", "").replace("_", " "), ",".join(
-        cell["findings"]
-    )
+    text = plain_text(cell["text"]) or cell.get("gap", "").replace("_", " ")
+    return text, ",".join(cell["findings"])

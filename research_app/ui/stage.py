@@ -32,9 +32,7 @@ class Stage:
         self._choices = choices
         self._demos: dict[str, Show] = {}
         self._threads: dict[str, Show] = {}
-        self._saved: dict[
-            str, ThreadInfo | None
-        ] = {}  # each thread's, when its show was up to date
+        self._saved: dict[str, ThreadInfo | None] = {}  # as when its show was up to date
         self._runs: dict[Show, asyncio.Task[None]] = {}
         self._loading = asyncio.Lock()
 

@@ -10,7 +10,7 @@ Extent = tuple[int, int]
 
 _SHORTEST_PIECE = 4  # letters and digits
 _ENOUGH = 0.7  # of a quote, when it is found in pieces
-_OPENING, _CLOSING = '$€£("“', '.%)"”'
+_OPENING, _CLOSING = tuple('$€£("“'), tuple('.%)"”')
 
 
 class Highlight(NamedTuple):
@@ -47,10 +47,8 @@ class Searched:
 
     def _span(self, first: int, stop: int) -> Extent:
         start, end = self._offsets[first], self._offsets[stop - 1] + 1
-        opens, closes = self._text[start - 1 : start], self._text[end : end + 1]
-        return start - (opens != "" and opens in _OPENING), end + (
-            closes != "" and closes in _CLOSING
-        )
+        opens = self._text.endswith(_OPENING, 0, start)
+        return start - opens, end + self._text.startswith(_CLOSING, end)
 
     def _stands_alone(self, start: int, end: int) -> bool:
         return not squashed(self._text[start - 1 : start] + self._text[end : end + 1])

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from research_core.errors import WrongCall
+from research_services.atomic import real_path
 from research_services.readers.formats import SUFFIXES
 from research_services.readers.parsed import printable
 from research_services.tables.store import RECORD_SUFFIXES
@@ -48,7 +49,7 @@ def file_version(path: str | Path) -> str:
 
 def resolve(given: str) -> Path:
     """The real place of a path that the user named."""
-    path = Path(os.path.realpath(os.path.expanduser(given)))  # noqa: PTH111 (Path's can raise)
+    path = real_path(given)
     if not given.strip() or not file_version(path):
         raise WrongCall(f"There is no file or folder at {given!r}; check the path after --docs.")
     if not path.is_dir() and any(
