@@ -19,7 +19,7 @@ from research_core.errors import ResearchError
 from research_core.pages import Citation, Line
 from research_core.pages.page import PageOffer
 from research_core.pages.tables import is_row, write_row
-from research_core.tables import filing
+from research_core.tables import record
 from research_core.tables.binding import bind, table_of
 from research_core.tables.describe import described_alone
 from research_core.tables.names import Offered
@@ -80,7 +80,7 @@ async def run_query(run: Run, pad: ScratchPad) -> Update:
         return run.step(f"Could not query for {asked}.", halted(str(error)))
     pad = pad | {"queries": pad["queries"] | {asked: work}}
     if not (query := work["query"]):
-        return run.step(f"The query for {asked} failed. {filing.in_public(work)}", **kept(pad))
+        return run.step(f"The query for {asked} failed. {record.in_public(work)}", **kept(pad))
     pad["table"] = [query["columns"], *query["rows"][:ROWS_ON_THE_PAD]]
     counted = sum(use["counted"] for use in query["tables"])
     return run.step(f"{asked} = {answer_of(query)}. Rows counted: {counted:,}.", **kept(pad))
@@ -96,14 +96,14 @@ def conclude_queries(run: Run, pad: ScratchPad) -> Update:
     edits, notes = Edits(run.document), Turn(news=dict(run.turn["news"]))
     for asked, work in pad["queries"].items():
         is_unfinished = work["repairs"] if work["faults"] else not work["query"]
-        if is_unfinished or filing.file_query(edits, asked, work) or not work["statement"]:
+        if is_unfinished or record.file_query(edits, asked, work) or not work["statement"]:
             continue
         if open_by_id(run.document)[asked].get("by_user"):
             reason = " ".join(["The query cannot be run.", *work["faults"]])
             notes |= halted(reason, "wrong_call")
             edits = Edits(run.document)
         else:
-            notes["news"][asked] = f"{asked}: its query failed. {filing.in_public(work)}"
+            notes["news"][asked] = f"{asked}: its query failed. {record.in_public(work)}"
     findings = sum(operation["op"] == "add_finding" for operation in edits.operations)
     line = f"Concluded the queries. Findings to file: {findings}."
     return run.step(line, notes, **run.queue(edits) | {"workings": None, "scratch_pad": None})
@@ -113,7 +113,7 @@ async def tables_behind(
     run: Run, question: Question, tables: Tables | None = None
 ) -> list[Offered]:
     """The tables of which a look-up could read only some rows."""
-    rows = [f for fs in filing.rows_read_in_part(run.document, question).values() for f in fs]
+    rows = [f for fs in record.rows_read_in_part(run.document, question).values() for f in fs]
     if not rows:
         return []
     addresses = dict.fromkeys(row["source"]["address"] for row in rows if row["source"])
@@ -194,17 +194,17 @@ async def _answered(run: Run, work: QueryWork, by_user: bool) -> QueryWork:
     query = outcome["query"]
     read = [use["name"] for use in query["tables"]]
     sources = [_source(tables, name, offered[name]) for name in read if name in offered]
-    if reason := filing.rejection(document, "" if by_user else bound.statement, sources):
+    if reason := record.rejection(document, "" if by_user else bound.statement, sources):
         raise BadQuery(reason)
     faults, limitations = outcome["doubts"], list(work["limitations"])
     if outcome["guesses_order"] and not by_user:
-        limitations.append(filing.ORDER_ASSUMED)
+        limitations.append(record.ORDER_ASSUMED)
     files = (await (await run.sources()).catalogue()).files
     paths = {source["path"] for source in sources}
     if outcome["meets_empty_cells"] and any(f.problem for f in files if f.path in paths):
         limitations.append(CELLS_UNREAD)
     if faults and not work["repairs"] and not by_user:
-        limitations.append(filing.FOUND_NOTHING)
+        limitations.append(record.FOUND_NOTHING)
     return work | {"query": query, "sources": sources, "faults": faults, "limitations": limitations}
 
 

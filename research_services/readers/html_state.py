@@ -3,7 +3,7 @@
 from selectolax.lexbor import LexborHTMLParser
 from selectolax.lexbor import LexborNode as Node
 
-from research_services.readers.numbering import Counter, Level
+from research_services.readers.numbering import Level, ListCount
 from research_services.readers.stylesheets import StyleSheets
 
 _STRUCK = "s, strike, del, [style*=line-through i], .line-through"
@@ -28,7 +28,7 @@ def write_out_state(page: LexborHTMLParser) -> None:
 def list_marks(items: Node) -> dict[int, str]:
     """The number of each item of an ordered list, by the item's `mem_id`."""
     level = Level(items.attributes.get("type") or "1", "%1.", _number(items, "start") or 1)
-    counter = Counter()
+    counter = ListCount()
     return {
         item.mem_id: counter.next({0: level}, 0, _number(item, "value"))
         for item in items.iter()

@@ -18,7 +18,7 @@ class Level(NamedTuple):
 BULLET = Level("1", "-")
 
 
-class Counter:
+class ListCount:
     """One list's count at each depth, from 0."""
 
     def __init__(self) -> None:

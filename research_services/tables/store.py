@@ -93,7 +93,7 @@ class TableStore:
         searches = [(self._file(key), sought) for key, sought in words]
         try:
             with self._reading([file for file, _ in searches]):
-                rows: list[Table] = _capped(job, FIND_SECONDS, "finding.best_rows", searches)
+                rows: list[Table] = _capped(job, FIND_SECONDS, "row_search.best_rows", searches)
         except (TimeoutError, MemoryError):
             raise ResearchError("The tables are too large to search; ask with a SELECT.") from None
         return rows

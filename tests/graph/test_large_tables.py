@@ -10,8 +10,8 @@ from openpyxl.styles import Font
 from research_core.pages import Table
 from research_core.text.terms import sought_words
 from research_services.readers import formats, parsed
-from research_services.tables.finding import best_rows
 from research_services.tables.loading import load_file, load_tables
+from research_services.tables.row_search import best_rows
 from research_services.viewer import Highlight
 from research_services.viewer.section import excerpt_of_large
 from tests.lab import plan, reading

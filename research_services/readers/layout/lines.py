@@ -53,7 +53,7 @@ class Span:
         return Span(self.text + between + other.text, left, right, bottom, top, bold)
 
 
-class Line:
+class PrintedLine:
     """The words on one baseline."""
 
     def __init__(self, words: Sequence[Span]) -> None:
@@ -70,21 +70,21 @@ class Line:
     def width(self) -> float:
         return self.right - self.left
 
-    def overlaps(self, other: "Line") -> bool:
+    def overlaps(self, other: "PrintedLine") -> bool:
         return self.left < other.right and other.left < self.right
 
-    def is_under(self, above: "Line", gap: float) -> bool:
+    def is_under(self, above: "PrintedLine", gap: float) -> bool:
         return 0 < above.bottom - self.bottom < (1 + gap) * max(self.height, above.height)
 
 
-def lines_of(words: Iterable[Span]) -> list[Line]:
+def lines_of(words: Iterable[Span]) -> list[PrintedLine]:
     groups: list[list[Span]] = []
     for word in _with_note_marks(list(words)):
         if groups and any(map(word.is_level_with, groups[-1][-2:])):
             groups[-1].append(word)
         else:
             groups.append([word])
-    return list(map(Line, groups))
+    return list(map(PrintedLine, groups))
 
 
 def _with_note_marks(words: list[Span]) -> list[Span]:

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from itertools import pairwise
 
-from research_services.readers.layout.lines import Line, Span
+from research_services.readers.layout.lines import PrintedLine, Span
 
 _FEWEST_LINES = 3  # of a column of prose
 _FEWEST_WORDS = 4  # in each of them
@@ -11,20 +11,22 @@ _WIDEST_GAP = 1.6  # between them, in heights of the type
 _MOST_LINES = 1500  # a page with more is a map or a drawing, and has no order to find
 
 
-def in_reading_order(lines: list[Line]) -> list[Line]:
+def in_reading_order(lines: list[PrintedLine]) -> list[PrintedLine]:
     if len(lines) > _MOST_LINES:
         return lines
     return _unzipped(_with_late_titles(_with_late_columns(lines)))
 
 
-def _runs(lines: list[Line], follows: Callable[[Line, Line], bool]) -> list[list[Line]]:
+def _runs(
+    lines: list[PrintedLine], follows: Callable[[PrintedLine, PrintedLine], bool]
+) -> list[list[PrintedLine]]:
     starts = [at for at, pair in enumerate(pairwise(lines), 1) if not follows(*pair)]
     return [lines[start:stop] for start, stop in pairwise([0, *starts, len(lines)]) if lines]
 
 
-def _with_late_columns(lines: list[Line]) -> list[Line]:
+def _with_late_columns(lines: list[PrintedLine]) -> list[PrintedLine]:
     """Some programs draw all the labels of a table, and then its figures a column at a time."""
-    kept: list[Line] = []
+    kept: list[PrintedLine] = []
     for run in _runs(lines, lambda above, line: line.top <= above.top):
         amounts = sum(all(cell.is_amount for cell in line.cells) for line in run)
         is_column = amounts >= max(2, len(run) / 2)
@@ -32,17 +34,17 @@ def _with_late_columns(lines: list[Line]) -> list[Line]:
             near, earlier = line.height / 3, kept if is_column else []
             level = [i for i, old in enumerate(earlier) if abs(old.top - line.top) < near]
             if level:
-                kept[level[-1]] = Line([*kept[level[-1]].words, *line.words])
+                kept[level[-1]] = PrintedLine([*kept[level[-1]].words, *line.words])
             else:
                 kept.append(line)
     return kept
 
 
-def _with_late_titles(lines: list[Line]) -> list[Line]:
+def _with_late_titles(lines: list[PrintedLine]) -> list[PrintedLine]:
     """What was drawn after the text that it stands over goes ahead of that text."""
     foot = min((line.top for line in lines), default=0)
-    kept: list[Line] = []
-    footer: list[Line] = []
+    kept: list[PrintedLine] = []
+    footer: list[PrintedLine] = []
     for run in _runs(lines, _is_next):
         if len(run) < _FEWEST_LINES and run[-1].bottom < foot:
             footer += run
@@ -56,11 +58,11 @@ def _with_late_titles(lines: list[Line]) -> list[Line]:
     return kept + footer
 
 
-def _is_next(above: Line, line: Line) -> bool:
+def _is_next(above: PrintedLine, line: PrintedLine) -> bool:
     return line.is_under(above, _WIDEST_GAP)
 
 
-def _unzipped(lines: list[Line]) -> list[Line]:
+def _unzipped(lines: list[PrintedLine]) -> list[PrintedLine]:
     """Columns of prose that were drawn a line at a time, across the page, are put in turn."""
     kept, start = [], 0
     while start < len(lines):
@@ -68,12 +70,12 @@ def _unzipped(lines: list[Line]) -> list[Line]:
         for column in range(len(gutters) + 1):
             for line in run:
                 words = [w for w in line.words if sum(w.left > x for x in gutters) == column]
-                kept += [line] if not gutters else [Line(words)] if words else []
+                kept += [line] if not gutters else [PrintedLine(words)] if words else []
         start += len(run)
     return kept
 
 
-def _columns_from(lines: list[Line], start: int) -> tuple[list[Line], list[float]]:
+def _columns_from(lines: list[PrintedLine], start: int) -> tuple[list[PrintedLine], list[float]]:
     """The lines that share the gutters of this one, if they are prose; or else just this one."""
     first = lines[start]
     if len(first.cells) < 2 or not any(map(_is_wordy, first.cells)):

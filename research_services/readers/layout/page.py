@@ -9,7 +9,7 @@ from research_core.pages import Content, Section
 from research_core.pages.prose import GOES_ON, LIST_ITEM
 from research_core.text.sentences import sentences
 from research_services.readers.layout.grid import PrintedTable, grid_of
-from research_services.readers.layout.lines import Line, Span, lines_of
+from research_services.readers.layout.lines import PrintedLine, Span, lines_of
 from research_services.readers.layout.order import in_reading_order
 from research_services.readers.layout.prose import prose_of
 from research_services.readers.layout.rows import PrintedRow, rows_of, runs_of
@@ -56,7 +56,7 @@ class PrintedPage:
     def section(self, before: PrintedTable | None) -> tuple[Section, PrintedTable | None]:
         """`before` is the table that the page before ends with. Also returns this page's."""
         content: list[Content] = []
-        prose: list[Line] = []
+        prose: list[PrintedLine] = []
         last: PrintedTable | None = None
         for run in self._runs:
             grid = before.continued(run) if before and run is self._carried else None

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from research_core.pages import Heading
 from research_core.pages.headers import UNIT_NOTE
 from research_services.readers.layout.hyphens import AT_LINE_END, mended
-from research_services.readers.layout.lines import LIST_MARK, Line
+from research_services.readers.layout.lines import LIST_MARK, PrintedLine
 
 _PARAGRAPH_GAP = 1.0  # in heights of the line's type
 _LONGEST_HEADING = 120  # characters
@@ -16,7 +16,7 @@ _SPACE_IN_CJK = re.compile(r"(?<=[\u3001-\u9fff，]) (?=[\u3001-\u9fff])")
 _UNFINISHED = re.compile(r"(?:,|\b(?:a|an|and|at|by|for|from|in|is|of|on|or|the|to|was))$")
 
 
-def prose_of(lines: list[Line], usual_height: float) -> Iterator[Heading | str]:
+def prose_of(lines: list[PrintedLine], usual_height: float) -> Iterator[Heading | str]:
     for paragraph in _paragraphs(lines):
         texts = (
             line.text + (" " if line.text[-1] != "-" or line.text[-2:] == " -" else "")
@@ -38,8 +38,8 @@ def _could_head(text: str) -> bool:
     return bool(has_word) and len(text) <= _LONGEST_HEADING and not (is_sentence or is_note)
 
 
-def _paragraphs(lines: list[Line]) -> list[list[Line]]:
-    paragraphs: list[list[Line]] = []
+def _paragraphs(lines: list[PrintedLine]) -> list[list[PrintedLine]]:
+    paragraphs: list[list[PrintedLine]] = []
     for at, line in enumerate(lines):
         full_width = max(near.width for near in lines[max(at - 3, 0) : at + 2])
         if at and _continues(lines[at - 1], line, full_width):
@@ -49,7 +49,7 @@ def _paragraphs(lines: list[Line]) -> list[list[Line]]:
     return paragraphs
 
 
-def _continues(above: Line, line: Line, full_width: float) -> bool:
+def _continues(above: PrintedLine, line: PrintedLine, full_width: float) -> bool:
     """Whether a line only begins because the one above it ran out of room."""
     is_unfinished = not above.text.endswith(_SENTENCE_END)
     first = line.text.split()[0]
@@ -75,5 +75,5 @@ def _continues(above: Line, line: Line, full_width: float) -> bool:
     )
 
 
-def _is_spaced(line: Line) -> bool:
+def _is_spaced(line: PrintedLine) -> bool:
     return len(line.cells) - bool(LIST_MARK.fullmatch(line.cells[0].text)) > 1

@@ -5,7 +5,7 @@ from functools import partial
 from itertools import groupby, pairwise, takewhile
 
 from research_core.pages.headers import UNIT_NOTE, YEAR, has_figures
-from research_services.readers.layout.lines import LIST_MARK, Line
+from research_services.readers.layout.lines import LIST_MARK, PrintedLine
 
 # Distances are in heights of the line's type.
 _TALLEST_CELL = 12
@@ -20,7 +20,7 @@ _MOST_LINES_BETWEEN_ROWS = 6  # subheadings, and labels that wrap
 class PrintedRow:
     """One line, or several where cells that stand side by side were drawn one after another."""
 
-    def __init__(self, lines: list[Line]) -> None:
+    def __init__(self, lines: list[PrintedLine]) -> None:
         self.lines = lines
         self.cells = list(lines[0].cells)
         for cell in (cell for line in lines[1:] for cell in line.cells):
@@ -47,7 +47,7 @@ class PrintedRow:
         return _MOST_OVERLAP < self.gap_to(above) < gap
 
 
-def rows_of(lines: list[Line]) -> list[PrintedRow]:
+def rows_of(lines: list[PrintedLine]) -> list[PrintedRow]:
     rows: list[PrintedRow] = []
     for line in lines:
         beside = list(takewhile(partial(_reaches, line), reversed(rows)))
@@ -58,11 +58,11 @@ def rows_of(lines: list[Line]) -> list[PrintedRow]:
     return rows
 
 
-def _reaches(line: Line, row: PrintedRow) -> bool:
+def _reaches(line: PrintedLine, row: PrintedRow) -> bool:
     return row.bottom < line.top - 0.45 * line.height
 
 
-def _stands_beside(line: Line, rows: list[PrintedRow]) -> bool:
+def _stands_beside(line: PrintedLine, rows: list[PrintedRow]) -> bool:
     """`rows` go upward from the latest."""
     if line.top - rows[0].bottom > _TALLEST_CELL * line.height:
         return False

@@ -4,7 +4,7 @@ from collections import defaultdict
 from html import escape
 from xml.etree.ElementTree import Element, tostring
 
-from research_services.readers.numbering import BULLET, Counter, Level
+from research_services.readers.numbering import BULLET, Level, ListCount
 from research_services.readers.office.flow import Flow, parsed_flow
 from research_services.readers.office.package import DEEPEST_STYLE, NOTHING, Package, child, number
 from research_services.readers.parsed import ParsedFile
@@ -42,7 +42,7 @@ class Converter(Flow):
         self._lists = {s.get("name"): _levels(s) for part in parts for s in part.iter("list-style")}
         self._outline = _levels(child(parts[0], ".//outline-style"))
         self._boxes = {box.get("id"): box for part in parts for box in part.iter("checkbox")}
-        self._counters: dict[str | None, Counter] = defaultdict(Counter)  # None counts headings
+        self._counters: dict[str | None, ListCount] = defaultdict(ListCount)  # None counts headings
         self._mark: str | None = None  # for the next paragraph
         self._open_lists: list[str] = []
 
@@ -114,7 +114,7 @@ class Converter(Flow):
         name = element.get("style-name") or "".join(self._open_lists[-1:])
         goes_on = element.get("continue-numbering") == "true" or element.get("continue-list")
         if not (depth or goes_on):
-            self._counters[name] = Counter()
+            self._counters[name] = ListCount()
         self._open_lists.append(name)
         items = []
         for item in element:

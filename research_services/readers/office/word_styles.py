@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from xml.etree.ElementTree import Element
 
-from research_services.readers.numbering import BULLET, Counter, Level
+from research_services.readers.numbering import BULLET, Level, ListCount
 from research_services.readers.office.package import DEEPEST_STYLE, NOTHING, child, number
 
 _NUMERALS = {"lowerLetter": "a", "upperLetter": "A", "lowerRoman": "i", "upperRoman": "I"}
@@ -20,7 +20,7 @@ class Styles:
         self._styles = {style.get("styleId"): style for style in styles.findall("style")}
         self._lists = {each.get("numId"): each for each in numbering.findall("num")}
         self._kinds = {each.get("abstractNumId"): each for each in numbering.findall("abstractNum")}
-        self._counters: dict[Element, Counter] = defaultdict(Counter)
+        self._counters: dict[Element, ListCount] = defaultdict(ListCount)
         self._started: set[tuple[Element, int]] = set()
 
     def is_live(self, run: Element, paragraph: Element) -> bool:

@@ -11,7 +11,7 @@ from research_services.protocols import Source
 from research_services.sources.web.caller import Recent
 from research_services.sources.web.download import Downloader
 from research_services.sources.web.filters import Chooser, WebFilter
-from research_services.sources.web.reading import PageReader
+from research_services.sources.web.reader import PageReader
 from research_services.sources.web.wikipedia import Wikipedia
 
 KEPT_SECONDS = 300

@@ -19,7 +19,7 @@ from research_services.sources.web.caller import Recent, take_turn
 from research_services.sources.web.endpoint import Endpoint
 from research_services.sources.web.filters import WebFilter
 from research_services.sources.web.network import USER_AGENT
-from research_services.sources.web.reading import PageReader, one_page
+from research_services.sources.web.reader import PageReader, one_page
 from research_services.sources.web.words import shortened, telling_words
 
 T = TypeVar("T")
