@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import regex  # type: ignore[import-untyped]
 
-from research_core.text.english import BASE_FORMS, STOP_WORDS
+from research_core.text.english import BASE_FORMS, QUESTION_WORDS, STOP_WORDS
 from research_core.text.languages import ENGLISH, stem, stop_words
 
 # Marks that writers often leave out: Latin, Greek and Cyrillic accents, Hebrew and Arabic vowels,
@@ -121,12 +121,8 @@ def sought_words(text: str, language: str) -> list[Sought]:
     for word in dict.fromkeys(words(text)):
         if (term := "".join(terms(word, language)) or word) in telling:
             start = term.removesuffix("i")  # "citi" stands for "city" too
-            is_spaced = not _UNSPACED_RUN.match(word)
-            found.append(
-                Sought(
-                    word, start if len(start) > 2 and word.startswith(start) else word, is_spaced
-                )
-            )
+            start = start if len(start) > 2 and word.startswith(start) else word
+            found.append(Sought(word, start, is_spaced=not _UNSPACED_RUN.match(word)))
     return found
 
 
@@ -154,7 +150,7 @@ def names(text: str, language: str = ENGLISH) -> set[str]:
 
 def is_english(question: str) -> bool:
     """Whether it opens as only an English question does."""
-    return "".join(words(question)[:1]) in ("who", "what", "when", "where", "which", "why", "how")
+    return "".join(words(question)[:1]) in QUESTION_WORDS
 
 
 def is_foreign(text: str, query: str) -> bool:
