@@ -3,16 +3,12 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
-from typing import TYPE_CHECKING, TypeGuard
+from typing import TypeGuard
 
 from research_core.pages.headers import UNIT_NOTE, has_figures
 from research_core.pages.prose import lines_of
 from research_core.pages.tables import Table, write_row
 from research_core.quantities.scales import stated_powers
-
-if TYPE_CHECKING:
-    from pydantic import TypeAdapter
 
 LONGEST_LABEL = 200  # characters of a title, a heading or a caption
 _ALL_TABLES = re.compile(r"\btabular\b|\bin (?:all|the) tables\b", re.IGNORECASE)
@@ -56,21 +52,6 @@ class Section:
     @property
     def tables(self) -> list[Table]:
         return [item for item in self.content if isinstance(item, Table)]
-
-
-@cache
-def _json() -> "TypeAdapter[list[Section]]":
-    from pydantic import TypeAdapter  # a process that only reads files starts faster without it
-
-    return TypeAdapter(list[Section])
-
-
-def to_json(sections: Iterable[Section]) -> str:
-    return _json().dump_json(list(sections), exclude_defaults=True).decode()
-
-
-def from_json(text: str | bytes) -> list[Section]:
-    return _json().validate_json(text)
 
 
 def text_of(item: Content) -> str:

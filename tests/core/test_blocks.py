@@ -3,8 +3,8 @@ import pytest
 from research_core.pages import Heading, Page, Section, Table
 from research_core.pages.blocks import blocks
 from research_core.pages.markup import parse
-from research_core.pages.sections import from_json, to_json
 from research_core.pages.tables import placed_cells, read_row, write_row
+from research_services.sources.files.prepared import SECTION
 
 
 def split_table(rows):
@@ -154,7 +154,7 @@ def test_sections_are_the_same_after_json():
     table = Table.of([["Item", "2024"], ["Debt", "7"]], numbers=[4, 5])
     section = Section.of([Heading(1, "Debt"), "Sums are in millions.", table], "page 2", ["Debt"])
     assert section.tables[0].scale == "million"
-    assert from_json(to_json([section])) == [section]
+    assert SECTION.validate_json(SECTION.dump_json(section, exclude_defaults=True)) == section
     (*_, block) = blocks([Page.of([section], address="a", title="")])
     assert (block.locator, block.line(0)["row"]) == ("page 2", 5)
 

@@ -12,10 +12,9 @@ from pydantic import TypeAdapter
 from research_core.catalogue import FileEntry
 from research_core.named_files import path_words
 from research_core.pages import Section
-from research_core.pages.sections import from_json
 from research_core.text.terms import terms
 from research_services.sources.files.cache import code_version
-from research_services.sources.files.prepared import Prepared
+from research_services.sources.files.prepared import SECTION, Prepared
 from research_services.sources.files.walk import File
 
 # A part's id is its file's id times this, plus its number.
@@ -144,7 +143,7 @@ class Index:
         for number in numbers:
             id_ = file * PARTS_A_FILE + number
             for (text,) in self._db.execute("SELECT section FROM parts WHERE id = ?", (id_,)):
-                yield number, from_json(text)[0]
+                yield number, SECTION.validate_json(text)
 
 
 def _ids(file: int) -> tuple[int, int]:

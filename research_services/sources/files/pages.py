@@ -13,11 +13,10 @@ from research_services.readers.parsed import ParsedFile, Unreadable
 from research_services.readers.workers import Job
 from research_services.sources.files.cache import Cache
 from research_services.sources.files.index import Stored
-from research_services.sources.files.prepared import tokens_in
+from research_services.sources.files.prepared import SECTION, tokens_in
 from research_services.sources.files.walk import file_version
 
 _PAGES_AT_ONCE = 100  # well within a worker's time limit
-_SECTION = TypeAdapter(Section)
 _PARSED = TypeAdapter(ParsedFile)
 
 Chosen = tuple[Stored, int, Section]  # a file, and a section of it with its number
@@ -60,13 +59,13 @@ def whole(file: Stored, cache: Cache, job: Job) -> ParsedFile:
 
 def _laid_out(file: Stored, rough: Iterable[Section], cache: Cache, job: Job) -> dict[str, Section]:
     """By locator. A page that cannot be laid out is still read, as it was skimmed."""
-    known = {each.locator: cache.get(file.key, each.locator, _SECTION) for each in rough}
+    known = {each.locator: cache.get(file.key, each.locator, SECTION) for each in rough}
     missing = sorted(int(locator.split()[-1]) for locator in known if not known[locator])
     with suppress(Unreadable):
         for start in range(0, len(missing), _PAGES_AT_ONCE):
             numbers = missing[start : start + _PAGES_AT_ONCE]
             for section in job.run(formats.lay_out, _contents(file), file.entry.path, numbers):
-                cache.put(file.key, section.locator, _SECTION, section)
+                cache.put(file.key, section.locator, SECTION, section)
                 known[section.locator] = section
     return {locator: section for locator, section in known.items() if section}
 

@@ -4,9 +4,10 @@ from collections import Counter
 from dataclasses import dataclass
 from pathlib import PurePath
 
+from pydantic import TypeAdapter
+
 from research_core.catalogue import FileEntry, TableEntry
 from research_core.pages import Section
-from research_core.pages.sections import to_json
 from research_core.tables.describe import described
 from research_core.text.languages import language_of
 from research_core.text.terms import terms_by_line
@@ -19,6 +20,7 @@ from research_services.sources.files.parts import split
 WHOLE_TOKENS = 3_000  # a section of this size is never cut
 OPENING_WORDS = 16
 BYTES_A_TOKEN = 4
+SECTION = TypeAdapter(Section)
 
 
 @dataclass(frozen=True)
@@ -90,7 +92,7 @@ def _running_heads(pages: list[str]) -> set[str]:
 
 def _part(section: Section, text: str, language: str, heads: set[str]) -> Indexed:
     return Indexed(
-        section=to_json([section]),
+        section=SECTION.dump_json(section, exclude_defaults=True).decode(),
         locator=section.locator,
         headings=section.headings,
         opening=_opening(" ".join(line for line in text[:600].splitlines() if line not in heads)),
