@@ -106,7 +106,8 @@ def divide(left: Value, right: Value) -> Value:
 
 
 def _hundreds(value: Value) -> int:
-    return _AS_HUNDREDS.get(value.number, 0) if value.constant else value.hundreds
+    """A constant may be a factor of 100, or hold one, as 100 / 3 does."""
+    return value.hundreds or (_AS_HUNDREDS.get(abs(value.number), 0) if value.constant else 0)
 
 
 def _product(left: Value, right: Value) -> Value:
