@@ -23,13 +23,14 @@ lookups: one for each page or table needed. ask names its subject in full. how: 
 sections) or read (all of a file, or its part, as "pages 3-5" or "section 6.2"). where: handles of \
 files, or listed sources; empty for all. words: up to four phrases as the source would print \
 them, in its language; they may use {Q1}.
-calculations: only these may derive, convert or round a figure. ask names the result. formula: \
-+ - * / ** abs() over figures, each named with its look-up, as {Q1: sales 2024}/{Q1: staff 2024} \
-(abs() for a cost, or the gap between two things; code applies scales and rounding), or null to \
-decide later. If a verdict rests on a measure with two usual definitions, calculate both."""
+calculations: only these may derive, convert or round a figure. ask names the result, briefly. \
+formula: + - * / ** abs() over figures, each named with its look-up, as \
+{Q1: sales 2024}/{Q1: staff 2024} (abs() for a cost, or the gap between two things; code applies \
+scales and rounding), or null to decide later. {Q2}>{Q3} gives a yes or no, shown with all \
+results. If a verdict rests on a measure with two usual definitions, calculate both."""
 
 REPLY_RULE = """\
-reply: the ids whose answers are the whole reply; empty if a writer must judge or explain."""
+reply: the ids whose answers are the whole reply; empty if a writer must weigh or explain."""
 
 EACH = """\
 how each reads all of the files in where cheaply: use it for any list, count, timeline, summary, \

@@ -14,7 +14,7 @@ from research_core.text.ranking import relevance
 
 SQL_RULES = f"""\
 Figures and dates are parsed already; x{TEXT} is column x as written, and {ROW} is a row's \
-place. Select just what is asked, ties too, under telling aliases. \
+place. Select just what is asked, ties too, under telling aliases. Today is current_date. \
 To judge, let CASE give a word; a typed figure cannot be the result."""
 PLANNING_RULES = f"""\
 These need no lookup: a calculation's formula may be one DuckDB SELECT over them, which may \

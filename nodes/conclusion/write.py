@@ -64,7 +64,8 @@ def write_by_code(run: Run, asked: list[str]) -> Written:
         }
         findings = [finding for finding in findings if finding["id"] in evidence | set(needed)]
     findings = [f for f in findings if not ("query" in f and is_table(f["query"]))]
-    findings.sort(key=lambda f: not (f["kind"] == "calculated" and f["id"] in needed))
+    # The result comes first, then those that lead to it, then the quotes in their order.
+    findings.sort(key=lambda f: (f["id"] not in needed) if f["kind"] == "calculated" else 2)
     claims = []
     for at, finding in enumerate(findings):
         if at < MOST_CLAIMS_BY_CODE or finding["id"] in needed:

@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+from tests.folders import folder
 from tests.graph.test_analysis import analysis, result, tag
 from tests.lab import calculation, lookup, page, plan, reading
 
@@ -253,3 +254,28 @@ def test_a_weighted_mean_of_percentages_is_a_percentage_already(lab):
     mean = calculation("Mean rate, in percent", "({Q1}*{Q3}+{Q2}*{Q4})/({Q1}+{Q2})")
     lab.says("Plan", plan(*lab.pages, mean, reply="Q5"))
     assert lab.ask("What is the mean rate?").result["short_answer"] == "17.5%"
+
+
+@pytest.mark.parametrize(("sign", "verdict"), [(">", "yes"), ("<", "no")])
+def test_a_comparison_of_two_results_gives_the_verdict_with_no_writer(lab, sign, verdict):
+    cells = {"profit 2024": "5,349", "sales 2024": "32,765"}
+    cells |= {"profit 2023": "4,858", "sales 2023": "31,657"}
+
+    def figure(call):
+        cell = cells[re.search(r"Question Q\d+: (\w+ \d+)", call.prompt)[1]]
+        return reading(call, f"${cell} million", quoting=[cell])
+
+    lab.says("Reading", figure)
+    margins = [
+        calculation(f"Margin in {year}", f"{{Q1: profit {year}}}/{{Q1: sales {year}}}*100")
+        for year in (2024, 2023)
+    ]
+    compared = calculation("Did the margin move that way?", f"{{Q2}}{sign}{{Q3}}")
+    lab.says("Plan", plan("Accounts?", *margins, compared, reply="Q4"))
+    answered = lab.ask("Did the margin move that way in 2024?", docs=folder(a=ACCOUNTS)).result
+    assert (answered["status"], answered["short_answer"]) == ("answered", verdict)
+    assert not {"Analysis", "Draft"} & set(lab.schemas)
+    assert [claim["text"] for claim in answered["claims"][1:3]] == [
+        "Margin in 2024: 16.33%.",
+        "Margin in 2023: 15.35%.",
+    ]
