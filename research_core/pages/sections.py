@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 from typing import TypeGuard
 
 from research_core.pages.headers import UNIT_NOTE, has_figures
@@ -42,7 +43,8 @@ class Section:
         cls, content: Iterable[Content], locator: str = "", headings: Iterable[str] = ()
     ) -> "Section":
         """Gives each table the caption and the scale that the text around it states."""
-        (section,) = with_scales([cls(tuple(_captioned(content)), locator, tuple(headings))])
+        apart = (c.unstacked() if isinstance(c, Table) else [c] for c in content)
+        (section,) = with_scales([cls(tuple(_captioned(chain(*apart))), locator, tuple(headings))])
         return section
 
     @property

@@ -111,6 +111,19 @@ class Table:
     def part(self, start: int, stop: int | None = None) -> "Table":
         return replace(self, rows=self.rows[start:stop], numbers=self.numbers[start:stop])
 
+    def unstacked(self) -> Iterator["Table"]:
+        """A row that puts the header's years over other columns heads a table of its own."""
+        years = _years_by_column(self.header)
+        if len(years) > 1 and len(self.rows) <= _LONGEST_STATEMENT:
+            for at, (row, below) in enumerate(pairwise(self.rows)):
+                own = _years_by_column([row])
+                is_header = own.keys() == years.keys() and not has_figures(row)
+                if at and is_header and own != years and has_figures(below[1:]):
+                    yield self.part(0, at)
+                    yield from replace(self.part(at + 1), header=(row,), caption="").unstacked()
+                    return
+        yield self
+
     def by_year(self) -> Iterator["Table"]:
         """A table that starts again for another year is two tables, each under its own year."""
         header, start = self.header, 0
@@ -152,6 +165,12 @@ def _cells_at(columns: Sequence[int], row: Sequence[str]) -> Cells:
     if len(columns) == len(row) == columns[-1] + 1:  # as nearly every row of a long table is
         return tuple(row)
     return tuple(row[i] if i < len(row) else "" for i in columns)
+
+
+def _years_by_column(rows: Sequence[Cells]) -> dict[str, int]:
+    """Where each year first stands, right of the labels."""
+    cells = [(at, cell) for row in rows for at, cell in enumerate(row) if at]
+    return {year: at for at, cell in reversed(cells) for year in YEAR.findall(cell)}
 
 
 def _measure(heading: str) -> frozenset[str]:

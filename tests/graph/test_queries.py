@@ -294,3 +294,29 @@ def test_a_sum_over_formulas_with_no_saved_value_is_partial(lab):
     book.save("book.xlsx")
     assert lab.ask("SELECT sum(cost) FROM book", docs=["book.xlsx"]).result["status"] == "partial"
     assert lab.ask("SELECT count(*) FROM book", docs=["book.xlsx"]).result["status"] == "answered"
+
+
+STACKED = """\
+Currency,Weight,FY 2019,FY 2018
+USD,53.6,70.07,64.49
+{row}
+Growth,11.4,6.7,
+"""
+
+
+def test_a_table_stacked_under_another_is_queried_under_its_own_years(lab):
+    Path("data/rates.csv").write_text(STACKED.format(row="Revenue,FY 2019,FY 2018,"))
+    Path("data/sales.csv").unlink()
+    asked = "SELECT fy_2019 FROM rates_{}"
+    answers = [lab.ask(asked.format(n), **DOCS).result["short_answer"] for n in (1, 2)]
+    assert answers == ["70.07", "11.4"]
+
+
+def test_a_row_of_other_years_is_data(lab):
+    Path("data/rates.csv").write_text(STACKED.format(row="Review,,2021,2020"))
+    assert lab.ask("SELECT count(*) FROM rates", **DOCS).result["short_answer"] == "3"
+
+
+def test_a_statement_may_ask_for_today(lab):
+    later = "SELECT count(*) FROM sales WHERE year < year(current_date)"
+    assert lab.ask(later, **DOCS).result["short_answer"] == "4"
