@@ -102,7 +102,8 @@ class Run(BaseRun[State, Update]):
     def queue(self, edits: Edits) -> Update:
         """The update that hands edits to the memory agent, ahead of any that are waiting."""
         queue = [*edits.operations, *self.state["memory_queue"]]
-        return {"memory_queue": queue, "turn": Turn(dropped=edits.refused)}
+        said = [claim for claim in edits.refused if claim["text"]]  # the rest were code's own edits
+        return {"memory_queue": queue, "turn": Turn(dropped=said)}
 
     def step(
         self,

@@ -17,14 +17,14 @@ async def calculator_reasoner(run: Run) -> Update:
     if sheet["failure"]:
         return run.step("The problem cannot be worked out.", worksheet=sheet)
     line = f"Steps to go: {len(_waiting(sheet))} of {len(sheet['steps'])}."
-    return run.step(line, "news" if run.has_new_problem else "routine", worksheet=sheet)
+    return run.step(line, kind="news" if run.has_new_problem else "routine", worksheet=sheet)
 
 
 @graph_node
 async def calculator_executor(run: Run) -> Update:
     waiting = _waiting(run.state["worksheet"])
     route: Route = waiting[0]["operation"] if waiting else "answer"
-    return run.step(f"Next: {route}.", "routine", route=route)
+    return run.step(f"Next: {route}.", kind="routine", route=route)
 
 
 def calculator_router(state: CalculatorState) -> Route:
@@ -37,7 +37,10 @@ def _waiting(sheet: Worksheet) -> list[Instruction]:
 
 
 async def _new_worksheet(run: Run) -> Worksheet:
-    """The model proposes and code decides: a reply with objections goes back once."""
+    """The model proposes and code decides: a reply with objections goes back once.
+
+    All that follows the call is the ways in which it can fail; skip them on a first read.
+    """
     sheet = Worksheet(message_id=run.message_id, steps=[], results=[], unit="", failure=None)
     try:
         request = await run.request()

@@ -46,7 +46,7 @@ class Run(BaseRun[CalculatorState, Update]):
         problem = await self.context.services.request("phase1", typed)
         return CalculateRequest.of(problem or "", [] if self.context.services.notice else texts)
 
-    def step(self, line: str, kind: StepKind = "news", **update: Unpack[Update]) -> Update:
+    def step(self, line: str, *, kind: StepKind = "news", **update: Unpack[Update]) -> Update:
         """A node's update, with its line for the log."""
         spent = self.model.allowance.spent if "model" in vars(self) else usage()
         return update | {"step": self._logged(line, spent, kind, {})}
