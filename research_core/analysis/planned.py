@@ -32,6 +32,7 @@ from research_core.tracing.evidence import DataPoint
 _OPENING = re.compile(r"\A(?:what (?:is|was|are|were)|calculate|compute) (?:the )?", re.IGNORECASE)
 # new / old - 1, with or without a root, and (new - old) / old
 _RELATIVE_CHANGE = re.compile(r".*/.*-1\)*|\(\w+-(\w+)\)/(?:\1|abs\(\1\))")
+_DIFFERENCE = re.compile(r"\w+-\w+|abs\(\w+-\w+\)")
 
 
 def as_planned(pad: ScratchPad, document: Document) -> ScratchPad | None:
@@ -58,12 +59,14 @@ def _result(
 ) -> Formula:
     """Adds to `points` a label for each figure that no table header names."""
     cells: list[DataPoint] = []
+    units = []
 
     def tag(placeholder: re.Match[str]) -> str:
         mention, point = _figure_for(placeholder["id"].upper(), document, mentions)
         is_absolute = placeholder.string[: placeholder.start()].rstrip().endswith("abs(")
         if mention.figure and mention.figure.value < 0 and not is_absolute:
             raise Refused("The plan could not know that a cost would be written as negative.")
+        units.append(point["unit"])
         if mention.column and point["unit"] != "%":
             cells.append(point)
         name = _as_label(questions_by_id(document)[placeholder["id"].upper()]).partition(" (")[0]
@@ -84,6 +87,9 @@ def _result(
         or re.search(r"\b100\b", formula)
         or _RELATIVE_CHANGE.fullmatch(formula.replace(" ", ""))
     )
+    unit = "%" if says_percent and is_ratio(formula) else ""
+    if units == ["%", "%"] and _DIFFERENCE.fullmatch(formula.replace(" ", "")):
+        unit = "percentage points"
     return Formula(
         id=result_id,
         question=question["id"],
@@ -91,7 +97,7 @@ def _result(
         series="",
         period="",
         formula=formula,
-        unit="%" if says_percent and is_ratio(formula) else "",
+        unit=unit,
     )
 
 

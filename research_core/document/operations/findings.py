@@ -7,12 +7,15 @@ from research_core.document.queries import (
     evidence_by_question,
     findings_by_id,
     grounds,
+    quoted_roots,
     rejected_quotes,
     weakest_confidence,
 )
 from research_core.document.records import AddEvidence, AddFinding, Document, Finding, Withdraw
 from research_core.document.reopening import without_lost_evidence
 from research_core.document.rules import Kind, Reasons, statement_faults, uncitable, unknown
+from research_core.document.wording import in_context
+from research_core.quantities.periods import years_in
 from research_core.tracing import untraced
 
 
@@ -39,7 +42,10 @@ class AddFindingKind(Kind[AddFinding]):
         if "query" in finding:  # code has worded it, and its constants were checked before it ran
             return
         if finding["kind"] != "merged":
-            yield from untraced(finding["content"], [finding], document["requests"][-1:])
+            # A result is named after the years of its figures, which only their quotes may hold.
+            roots = quoted_roots(document, finding["inputs"])
+            years = [str(year) for root in roots for year in years_in(in_context(root))]
+            yield from untraced(finding["content"], [finding], [*document["requests"][-1:], *years])
             return
         if len(set(finding["inputs"])) < 2:
             yield "Merging takes two findings or more."
