@@ -72,6 +72,7 @@ Example: {"found":[2],"answer":["1889"],"gathered":false,"gap":null}"""
     for_report: bool = False
     disputed: Sequence[str] = ()  # earlier findings that disagree
     lines_rejected: bool = False
+    is_the_reply: bool = False  # so nothing is planned that could calculate from it
     others: Sequence[Question] = ()  # open questions that the same lines might answer
     is_window: bool = False  # of a text whose other windows are read apart
     saw_all: bool = False
@@ -130,6 +131,8 @@ Example: {"found":[2],"answer":["1889"],"gathered":false,"gap":null}"""
             rows.append(
                 "The user rejected an earlier quote, which is left out; if that is the gap, say so."
             )
+        if self.is_the_reply:
+            rows.append("If the value has to be worked out from the lines, say miss, and why.")
         if self.disputed:
             rows += [
                 "Sources disagreed; give no gap only if these lines settle it:",

@@ -139,5 +139,6 @@ def _request(run: Run, search: Search, searches: list[Search]) -> ReadRequest:
             f["status"] == "withdrawn" and asked in f["related_questions"]
             for f in findings.values()
         ),
+        is_the_reply=asked in run.turn["reply"],
         others=figures or others[:MOST_OTHERS],
     )

@@ -6,7 +6,7 @@ import pytest
 
 from tests.folders import folder
 from tests.graph.test_analysis import analysis, result, tag
-from tests.lab import calculation, lookup, page, plan, reading
+from tests.lab import asked, calculation, lookup, page, plan, reading, replan
 
 ACCOUNTS = """Accounts, in millions of dollars
 
@@ -249,15 +249,14 @@ def test_a_percentage_is_never_applied_as_a_whole_number(lab, formula, stands, s
 
 
 def test_a_weighted_mean_of_percentages_is_a_percentage_already(lab):
-    for asked, figure in {"A?": "$100", "B?": "$300", "C?": "10%", "D?": "20%"}.items():
-        lab.knows(asked, f"Figure {asked[0]} was {figure}.", figure)
+    for question, figure in {"A?": "$100", "B?": "$300", "C?": "10%", "D?": "20%"}.items():
+        lab.knows(question, f"Figure {asked[0]} was {figure}.", figure)
     mean = calculation("Mean rate, in percent", "({Q1}*{Q3}+{Q2}*{Q4})/({Q1}+{Q2})")
     lab.says("Plan", plan(*lab.pages, mean, reply="Q5"))
     assert lab.ask("What is the mean rate?").result["short_answer"] == "17.5%"
 
 
-@pytest.mark.parametrize(("sign", "verdict"), [(">", "yes"), ("<", "no")])
-def test_a_comparison_of_two_results_gives_the_verdict_with_no_writer(lab, sign, verdict):
+def from_two_margins(lab, name, formula):
     cells = {"profit 2024": "5,349", "sales 2024": "32,765"}
     cells |= {"profit 2023": "4,858", "sales 2023": "31,657"}
 
@@ -270,12 +269,37 @@ def test_a_comparison_of_two_results_gives_the_verdict_with_no_writer(lab, sign,
         calculation(f"Margin in {year}", f"{{Q1: profit {year}}}/{{Q1: sales {year}}}*100")
         for year in (2024, 2023)
     ]
-    compared = calculation("Did the margin move that way?", f"{{Q2}}{sign}{{Q3}}")
-    lab.says("Plan", plan("Accounts?", *margins, compared, reply="Q4"))
-    answered = lab.ask("Did the margin move that way in 2024?", docs=folder(a=ACCOUNTS)).result
-    assert (answered["status"], answered["short_answer"]) == ("answered", verdict)
-    assert not {"Analysis", "Draft"} & set(lab.schemas)
-    assert [claim["text"] for claim in answered["claims"][1:3]] == [
+    lab.says("Plan", plan("Accounts?", *margins, calculation(name, formula), reply="Q4"))
+    answered = lab.ask("How did the margin move?", docs=folder(a=ACCOUNTS)).result
+    assert answered["status"] == "answered" and not {"Analysis", "Draft"} & set(lab.schemas)
+    return [claim["text"] for claim in answered["claims"]]
+
+
+@pytest.mark.parametrize(("sign", "verdict"), [(">", "yes"), ("<", "no")])
+def test_a_comparison_of_two_results_gives_the_verdict_with_no_writer(lab, sign, verdict):
+    claims = from_two_margins(lab, "As asked", f"{{Q2}}{sign}{{Q3}}")
+    assert claims[:3] == [
+        f"As asked: {verdict}.",
         "Margin in 2024: 16.33%.",
         "Margin in 2023: 15.35%.",
     ]
+
+
+def test_a_change_between_two_results_is_in_points_and_keeps_its_years(lab):
+    claims = from_two_margins(lab, "Change, FY2023 to FY2024", "{Q2}-{Q3}")
+    assert claims[0] == "Change, FY2023 to FY2024: 0.98 percentage points."
+
+
+def test_a_total_that_is_printed_only_in_parts_is_planned_again_as_a_sum(lab):
+    def read_parts(call):
+        if asked(call) == "Total stock?":
+            assert "has to be worked out" in call.prompt
+            return reading(call, quoting=["Parts", "Goods"], verdict="miss", why="Only its parts.")
+        return reading(call, "$12" if asked(call).startswith("parts") else "$30")
+
+    lab.says("Reading", read_parts)
+    lab.says("Plan", plan("Total stock?", reply="Q1"))
+    total = calculation("Stock", "{Q2: parts}+{Q2: goods}")
+    lab.says("Replan", replan("Stock by kind?", total, first=2, reply="Q3", drop=["Q1"]))
+    answered = lab.ask("Total stock?", docs=folder(a="Parts were $12. Goods were $30.")).result
+    assert (answered["status"], answered["short_answer"]) == ("answered", "$42")
