@@ -250,7 +250,7 @@ def test_a_percentage_is_never_applied_as_a_whole_number(lab, formula, stands, s
 
 def test_a_weighted_mean_of_percentages_is_a_percentage_already(lab):
     for question, figure in {"A?": "$100", "B?": "$300", "C?": "10%", "D?": "20%"}.items():
-        lab.knows(question, f"Figure {asked[0]} was {figure}.", figure)
+        lab.knows(question, f"Figure {question[0]} was {figure}.", figure)
     mean = calculation("Mean rate, in percent", "({Q1}*{Q3}+{Q2}*{Q4})/({Q1}+{Q2})")
     lab.says("Plan", plan(*lab.pages, mean, reply="Q5"))
     assert lab.ask("What is the mean rate?").result["short_answer"] == "17.5%"
