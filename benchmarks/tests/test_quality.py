@@ -85,6 +85,15 @@ def test_repairs_are_counted_and_the_reader_is_priced_as_the_cheap_model(lab, me
     assert report["dollars"] == pytest.approx(strong * 0.003 + (calls - strong) * 0.00015)
 
 
+@pytest.mark.parametrize(("flags", "reads"), [((), 2), (("--remember",), 1)])
+def test_questions_share_the_library_only_if_asked(lab, measure, flags, reads):
+    lab.says("Plan", plan(QUESTIONS[0]["question"], reply="Q1"))
+    lab.says("Reading", lambda call: reading(call, "1931"))
+    twice = [QUESTIONS[0], QUESTIONS[0] | {"id": "again"}]
+    report = measure("--set", "own", "--concurrency", "1", *flags, questions=twice, corpus=CORPUS)
+    assert report["exact"]["percent"] == 100 and len(lab.prompts("Reading")) == reads
+
+
 def test_the_agent_uses_its_tools_and_only_the_judge_sees_gold(lab, measure, tmp_path):
     one_file(tmp_path, "tolls.csv", "bridge,toll\nVell,3\nOrr,4\n")
     question = {"id": "t", "question": "Total?", "answers": ["sum = 7"], "kind": "analysis"}
