@@ -140,9 +140,9 @@ def _section_blocks(page: Page, section: Section) -> list[Block]:
 
 
 def _with_table(block: Block, table: Table, above: str) -> Block:
-    header = [next(_pieces(write_row(row))) for row in table.header]
+    header = [next(_pieces(write_row(row))) for row in table.header_with_percents()]
     caption = "" if above == block.heading else above
-    lead = dict.fromkeys(filter(None, [*_pieces(table.unit_note), table.percent_note, caption]))
+    lead = dict.fromkeys(filter(None, [*_pieces(table.unit_note), caption]))
     block.kind, block.header = "table", "\n".join([*lead, *header])
     rows = list(zip(table.rows, table.numbers or count(1), strict=False))
     if _may_be_a_form(table):

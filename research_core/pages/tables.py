@@ -92,16 +92,24 @@ class Table:
         above = self.header[-1] if self.header else ("",)
         return "" if any(above[1:]) or stated_scale(above[0]) else above[0]
 
-    @property
-    def percent_note(self) -> str:
+    def header_with_percents(self) -> tuple[Cells, ...]:
         """Accounts print % on the first row alone, which a quote of another row would lose."""
-        for at, column in enumerate(zip(*self.rows[:_LONGEST_STATEMENT], strict=False)):
-            cells = [cell for cell in column if has_figures([cell])]
-            if len(cells) > 1 and "%" in cells[0] and "%" not in cells[1] + "".join(self.over(at)):
-                decimals = {m and len(m[1] or "") for m in map(_SHARE.fullmatch, cells)}
-                if len(decimals) == 1 and None not in decimals:
-                    return "The first row is in %."
-        return ""
+        columns = list(zip(*self.rows[:_LONGEST_STATEMENT], strict=False))
+        marks = [
+            " (%)" * (_are_shares(cells) and "%" not in "".join(self.over(at)))
+            for at, cells in enumerate(columns[1:], 1)
+        ]
+        if not any(marks):
+            return self.header
+        header = list(self.header or [("",) * len(columns)])
+        at = max((at for at, row in enumerate(header) if is_wide(row)), default=0)
+        # No cell stays empty, or the mark on its left would reach over it.
+        row, name = [header[at][0]], "value"
+        for cell, mark in zip(header[at][1:], marks, strict=False):
+            name = cell or name
+            row.append(name + mark)
+        header[at] = tuple(row)
+        return tuple(header)
 
     def over(self, column: int) -> list[str]:
         """The header cells above a column, with those that reach over from the left."""
@@ -176,6 +184,14 @@ def _years_by_column(rows: Sequence[Cells]) -> dict[str, int]:
 def _measure(heading: str) -> frozenset[str]:
     """A column's name without its date and its notes."""
     return frozenset(re.findall(r"[^\W\d]+", _BRACKETED.sub("", heading))).difference(MONTHS)
+
+
+def _are_shares(column: Cells) -> bool:
+    cells = [cell for cell in column if has_figures([cell])]
+    if len(cells) < 2 or "%" not in cells[0] or "%" in cells[1]:
+        return False
+    decimals = {share and len(share[1] or "") for share in map(_SHARE.fullmatch, cells)}
+    return len(decimals) == 1 and None not in decimals
 
 
 def is_wide(row: Cells) -> bool:

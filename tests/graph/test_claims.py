@@ -232,3 +232,23 @@ def test_a_calculation_takes_two_spellings_of_one_measure_only(lab, first, secon
     lab.says("Analysis", {"points": [], "results": [], "missing": []})
     lab.says("Draft", lambda call: draft(call, "", "partial"))
     assert lab.ask("What follows for Tarn and Ely?").result["short_answer"] == answer
+
+
+@pytest.mark.parametrize(
+    ("claim", "passes"),
+    [
+        ("Fees rose 12%.", True),
+        ("Fees were $560 million.", True),
+        ("Fees were 560%.", False),
+        ("Fees were 480% in 2023.", False),
+    ],
+)
+def test_a_percent_sign_on_the_first_row_speaks_for_its_column_alone(lab, claim, passes):
+    table = [
+        "| (in millions) | 2025 | 2024 | Change | 2023 |",
+        "|---|---|---|---|---|",
+        "| Sales | $1,250 | $1,000 | 25% | $900 |",
+        "| Fees | 560 | 500 | 12 | 480 |",
+    ]
+    result = written_as(lab, "\n".join(table), claim)
+    assert (claim in [each["text"] for each in result["claims"]]) == passes
