@@ -8,7 +8,7 @@ import sys
 import threading
 from collections.abc import Callable, Sequence
 from contextlib import closing, suppress
-from typing import Any, TypeVar
+from typing import Any, ClassVar, TypeVar
 
 from research_services.readers import watchdog
 from research_services.readers.formats import TOO_COMPLEX
@@ -68,10 +68,12 @@ class Worker:
 class Pool:
     """Reader processes, one for each core at most. Each starts when a file first needs it."""
 
+    # Shared by all pools, or a long-lived program would keep a process for each folder it has seen.
+    _idle: ClassVar[list[Worker]] = []
+    _lock = threading.Lock()
+
     def __init__(self) -> None:
         self.room = threading.Semaphore(CORES)
-        self._idle: list[Worker] = []
-        self._lock = threading.Lock()
 
     async def do(self, work: Callable[["Job"], T]) -> T:
         """In a thread. Cancelling a task does not stop its thread, so this stops the job."""
@@ -87,7 +89,7 @@ class Pool:
 
     def give_back(self, worker: Worker) -> None:
         with self._lock:
-            if worker.stopped:
+            if worker.stopped or len(self._idle) >= CORES:
                 worker.close()
             else:
                 self._idle.append(worker)

@@ -227,6 +227,15 @@ def test_a_killed_update_is_carried_on_and_runs_share_a_home(reads):
     assert [run.communicate()[0] for run in runs] == [f"{files.RESULTS}\n"] * 2
 
 
+async def test_many_folders_share_one_reader_process(monkeypatch):
+    started, start = [], workers.Worker.__init__
+    monkeypatch.setattr(workers.Worker, "__init__", lambda self: started.append(start(self)))
+    for folder in "abcd":
+        write({"note.pdf": pdf(drawn(f"An otter in {folder}."))}, folder)
+        assert await source(folder).search("otter")
+    assert len(started) <= 1
+
+
 async def test_cancelling_a_search_stops_its_indexing(monkeypatch):
     write({"a.txt": "Otter.", "b.txt": "Otters."})
     started, cancelled, readers, skim = threading.Event(), threading.Event(), [], formats.skim
