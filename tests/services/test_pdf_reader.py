@@ -319,6 +319,19 @@ def test_names_of_narrow_columns_that_run_together_are_parted():
     assert table_on(placed(*header, *cells)).header == (("Port", "Dues 2024", "Dues 2023"),)
 
 
+def test_names_that_are_drawn_last_under_a_group_stay_in_a_tall_header():
+    tall = [(190, 732, "Stock"), (330, 724, "Total"), (330, 712, "paid"), (330, 700, "capital")]
+    tall += [(400, 712, "All"), (400, 700, "funds")]
+    late = [(160, 712, "Shares"), (160, 700, "held"), (230, 700, "Amount")]
+    cells = [
+        (x, 686 - 14 * at, cell)
+        for at, port in enumerate(("Harlow", "Brenn", "Orrin"))
+        for x, cell in zip((50, 160, 235, 333, 400), (port, *["1,200"] * 4), strict=True)
+    ]
+    (header,) = table_on(placed(*tall, *late, *cells)).header
+    assert header[1:] == ("Stock Shares held", "Stock Amount", "Total paid capital", "All funds")
+
+
 def test_a_note_on_all_tables_scales_later_tables_of_money_that_state_none():
     def table(corner, sign):
         rows = [("Dredging", f"{sign}411", f"{sign}247"), ("Pilots", "35", "29")]

@@ -112,7 +112,9 @@ def _continues(run: list[PrintedRow], lines_between: int, figures_follow: bool) 
     edge = max(row.cells[1].middle, above.cells[1].middle)
     start = min(row.cells[0].right, above.cells[0].right)
     return all(
-        line.left > start or (line.right < edge and (row.has_figures or _wraps(above, line)))
+        line.left > start
+        or line.gap_to(above) < _MOST_OVERLAP  # beside a tall header's cells
+        or (line.right < edge and (row.has_figures or _wraps(above, line)))
         for line in between
     )
 
