@@ -5,11 +5,12 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import permutations
 
 from research_core.analysis.formulas import evaluate, names_in, nudged
 from research_core.analysis.pad import Formula
 from research_core.analysis.points import LONGEST_LABEL
-from research_core.analysis.values import Refused, Value, span_fault, value_of
+from research_core.analysis.values import FAR_SMALLER, Refused, Value, span_fault, value_of
 from research_core.document.records import Finding
 from research_core.document.wording import is_ratio
 from research_core.quantities.figures import figures_in
@@ -89,7 +90,8 @@ class Evaluation:
         value = self._evaluate(self._values())
         yield from value.faults
         yield from self._unit_faults(value, calculation)
-        yield from self._scale_faults(is_percent(calculation["unit"]))
+        if is_percent(calculation["unit"]):
+            yield from self._share_faults()
         if stated_scale(self._asking) and RESCALING.search(self.asked["formula"]):
             yield "Code converts scales: leave that factor out."
         yield from self._period_faults(value, calculation)
@@ -184,21 +186,17 @@ class Evaluation:
             if abs(size - abs(float(calculation["value"]))) > max(last_digit, size / 100):
                 yield "Its unit changes how its value reads."
 
-    def _scale_faults(self, is_share: bool) -> Iterator[str]:
-        """As when one table says "in millions" and another, of like figures, says nothing."""
+    def _share_faults(self) -> Iterator[str]:
+        """A part and its whole have one scale, though the source of only one may state it."""
         sizes = [(p, abs(p["value"])) for p in self.points if not isinstance(p["value"], str)]
-        if not (is_share or re.search(r"[-+]|(?:growth|cagr|sum|mean)\(", self.asked["formula"])):
-            return
-        for scaled, size in ((p, size) for p, size in sizes if p["scale"]):
-            for bare, other in ((p, other) for p, other in sizes if other and not p["scale"]):
-                same_thing = (bare["label"], bare["unit"]) == (scaled["label"], scaled["unit"])
-                of_money = is_share and is_currency(scaled["unit"]) and bare["unit"] in ("", "%")
-                alike = (same_thing and bare["label"]) or (of_money and len(sizes) == 2)
-                if alike and size * SCALES[scaled["scale"]] > 300 * other:
-                    yield (
-                        f"It mixes scales: {scaled['name']} is in {scaled['scale']}s, "
-                        f"and the source of {bare['name']} states no scale."
-                    )
+        for (scaled, size), (bare, other) in permutations(sizes) if len(sizes) == 2 else ():
+            of_money = is_currency(scaled["unit"]) and bare["unit"] in ("", "%")
+            is_tiny = 0 < FAR_SMALLER * other < size * SCALES[scaled["scale"]]
+            if of_money and is_tiny and scaled["scale"] and not bare["scale"]:
+                yield (
+                    f"It mixes scales: {scaled['name']} is in {scaled['scale']}s, "
+                    f"and the source of {bare['name']} states no scale."
+                )
 
     def _period_faults(self, value: Value, calculation: Calculation) -> Iterator[str]:
         if not value.span:

@@ -11,6 +11,7 @@ from research_core.quantities.units import agree, is_currency, is_percent
 from research_core.tracing.evidence import DataPoint
 
 LARGEST = 1e30
+FAR_SMALLER = 300  # times: a figure that has probably lost its scale
 _MAY_BE_ADDED = (0, 1, 32, 100, 273.15)  # to a rate, a percentage or a temperature
 _AS_HUNDREDS = {100: 1, 0.01: -1}
 
@@ -67,6 +68,10 @@ def alike(number: float, *operands: Value) -> Value:
     """The outcome of adding or comparing, which needs one unit and makes sense of any scales."""
     units = list(dict.fromkeys(operand.unit for operand in operands if operand.unit))
     fault = ""
+    if scale := next((a.scale for a in operands for b in operands if _lacks_scale_of(a, b)), ""):
+        fault = (
+            f"It mixes scales: one figure is in {scale}s, and the source of another states none."
+        )
     if other := next((b for a in units for b in units if not agree(a, b)), ""):
         fault = f"It mixes units: {units[0]} and {other}."
     if any(o.constant == "model" and abs(o.number) not in _MAY_BE_ADDED for o in operands):
@@ -83,6 +88,15 @@ def alike(number: float, *operands: Value) -> Value:
         hundreds=max((operand.hundreds for operand in operands), key=abs),
         span=next((operand.span for operand in operands if operand.span), None),
     )
+
+
+def _lacks_scale_of(scaled: Value, bare: Value) -> bool:
+    """As when one table says "in millions" and another, of like figures, says nothing."""
+    size, other = abs(scaled.number), abs(bare.number)
+    if not scaled.scale or bare.scale or bare.constant or not 0 < FAR_SMALLER * other < size:
+        return False
+    is_same_thing = bare.label and bare.label == scaled.label
+    return bool(is_same_thing or other < 10 * size / SCALES[scaled.scale])
 
 
 def add(left: Value, right: Value) -> Value:

@@ -186,6 +186,8 @@ def test_currencies_and_unstated_scales_do_not_mix():
     assert "mixes scales" in refusal(analysed(tables, "growth(x1, x3)"))
     tables = researched("| | 2020 | 2019 |\n| Wear | 90 | 80 |", SALES)
     assert "mixes scales" in refusal(analysed(tables, "x1 / x3 * 100", unit="%"))
+    assert "mixes scales" in refusal(analysed(tables, "x4 / mean(x1, x3)"))
+    assert answer(analysed(researched("It cost $2 million.", "Fees were $150."), "x1 + x2"))
 
 
 @pytest.mark.parametrize(
