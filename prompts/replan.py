@@ -7,6 +7,8 @@ from prompts.plan import QUESTION_RULES, REPLY_RULE, Lookup, PlanningRequest, Su
 from prompts.request import QuestionId, Reply
 from prompts.write import DRAFT_RULES, Draft
 
+WEB_RULE = "A search service gets only ask, not words: for other pages, put new terms in ask."
+
 
 class Replan(Reply):
     lookups: list[Lookup]
@@ -34,10 +36,13 @@ conclusion: null, unless you conclude. Then:
     sections: Sequence[str] = ()
 
     def body(self) -> str:
-        if not self.sections:
-            return super().body()
-        headings = " ".join(f"[{heading}]" for heading in self.sections)
-        return (
-            f"{super().body()}\nThis is a report, written later: leave conclusion null. "
-            f"End each new question with its section: {headings}"
-        )
+        rows = [super().body()]
+        if self.places.services:
+            rows.append(WEB_RULE)
+        if self.sections:
+            headings = " ".join(f"[{heading}]" for heading in self.sections)
+            rows.append(
+                "This is a report, written later: leave conclusion null. "
+                f"End each new question with its section: {headings}"
+            )
+        return "\n".join(rows)

@@ -7,6 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from research_core.document.places import Places
 from research_core.errors import WrongCall
 from research_core.pages import Page
 from research_core.settings import Settings
@@ -41,6 +42,9 @@ class SampleSources(Sources):
             )
             for name, document in documents.items()
         ]
+
+    async def places(self) -> Places:
+        return Places(services={SAMPLES: "the demo's pages"})
 
     async def search(self, query: str, aim: Aim | None = None) -> Served:  # type: ignore[override]
         scores = relevance(query, [f"{page.title}\n{page.text}" for page in self._pages])

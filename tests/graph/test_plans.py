@@ -5,7 +5,9 @@ import threading
 import pytest
 
 from prompts.plan import Plan
+from prompts.replan import WEB_RULE
 from research_services.models.replies import parse_reply
+from tests.folders import folder
 from tests.lab import asked, draft, page, plan, reading, replan
 
 
@@ -133,6 +135,14 @@ def test_a_plan_about_something_else_is_sent_back(lab):
     lab.says("Plan", plan("How tall is Big Ben?"), plan("When did Vell Bridge open?", reply="Q1"))
     assert lab.ask("When did Vell Bridge open?").result["short_answer"] == "1931"
     assert lab.search.queries == ["When did Vell Bridge open?"]
+
+
+@pytest.mark.parametrize("on_the_web", [True, False])
+def test_after_a_miss_the_planner_hears_what_a_search_service_gets(lab, on_the_web):
+    lab.says("Plan", plan("Who painted it?", look_again=True))
+    lab.says("Replan", replan())
+    lab.ask("Who painted it?", **({} if on_the_web else {"docs": folder(a="A red bridge.")}))
+    assert (WEB_RULE in lab.prompts("Replan")[0]) == on_the_web
 
 
 def test_a_plan_can_ask_for_another_look(lab):
