@@ -15,8 +15,8 @@ from research_core.analysis.inputs import inputs_for
 from research_core.analysis.pad import new_pad
 from research_core.analysis.record import file_results
 from research_core.analysis.steps import finish, with_proposal
+from research_core.document.contents import empty_document
 from research_core.document.edits import Edits
-from research_core.document.queries import empty_document
 from research_core.quantities.figures import figures_in
 
 NUMBER = re.compile(r"(?P<constant>(?<=[/*]) ?(?:[2-5]|100)(?![\d.])|(?<=[-+]) ?1(?= ?\)))|[\d.]+")

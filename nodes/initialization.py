@@ -10,8 +10,8 @@ from langgraph.types import Overwrite
 from nodes.run import Run, graph_node
 from nodes.state import Update
 from nodes.turn import Turn, halted, new_turn
+from research_core.document.contents import active_findings, open_by_id, quoted_roots
 from research_core.document.fold import fold
-from research_core.document.queries import active_findings, open_by_id, quoted_roots
 from research_core.document.questions import checked_question
 from research_core.document.records import BeginTurn, Document, Finding, Operation, Withdraw
 from research_core.document.user_edits import RESUME, is_command, steer

@@ -7,9 +7,9 @@ from nodes.run import Run, graph_node
 from nodes.state import State, Update
 from nodes.turn import failed
 from prompts.reflect import Review, ReviewRequest
+from research_core.document.contents import active_findings, questions_by_id, twin_of
 from research_core.document.edits import Edits
 from research_core.document.plan import Proposal, file_plan
-from research_core.document.queries import active_findings, questions_by_id, twin_of
 from research_core.document.records import QuestionKind
 
 

@@ -15,9 +15,9 @@ from nodes.runtime.context import Context
 from nodes.runtime.model_calls import Asker
 from nodes.state import State, Update
 from nodes.turn import Turn, new_turn, update_turn
+from research_core.document.contents import empty_document
 from research_core.document.edits import Edits
 from research_core.document.fold import fold
-from research_core.document.queries import empty_document
 from research_core.document.records import Operation
 from research_core.errors import StopReason
 from research_core.limits import WRITERS_SHARE, Allowance, Limits, usage

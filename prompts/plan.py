@@ -10,9 +10,9 @@ from prompts.request import QuestionId, R, Reply, Request
 from prompts.tables import planning_view
 from prompts.views import clip, conversation_view, document_view
 from research_core.catalogue import Catalogue, TableEntry
+from research_core.document.contents import next_question_id
 from research_core.document.library_entries import Entry
 from research_core.document.places import FILES, Places
-from research_core.document.queries import next_question_id
 from research_core.document.records import Document, How
 from research_core.limits import estimate_tokens
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import groupby, pairwise, takewhile
 from operator import eq
 
-from research_core.document.queries import (
+from research_core.document.contents import (
     CONFIDENCE_RANK,
     active_findings,
     asked_this_turn,

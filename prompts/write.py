@@ -6,7 +6,7 @@ from typing import Literal
 
 from prompts.request import FindingId, R, Reply, Request
 from prompts.views import Weighted, clip, finding_rows, fitting, question_rows, shown
-from research_core.document.queries import complete_ids
+from research_core.document.contents import complete_ids
 from research_core.document.records import Document, Finding, Question
 from research_core.limits import estimate_tokens
 from research_core.tables.statement import is_select

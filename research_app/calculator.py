@@ -14,7 +14,7 @@ from research_app.langsmith.runs import Tracing
 from research_app.results import without_answer
 from research_core.calculator.exact import written
 from research_core.document.conclusion import Result
-from research_core.document.queries import empty_document
+from research_core.document.contents import empty_document
 from research_core.limits import add_usage, usage
 from research_services.factory import Services
 

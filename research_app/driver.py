@@ -30,7 +30,7 @@ from research_app.threads.history import checkpoint_of
 from research_app.threads.sqlite import checkpointer, copy_checkpoints, library_store, savepoint
 from research_app.threads.thread import Thread, ThreadInfo, Unfinished, all_threads
 from research_core.document.conclusion import Result
-from research_core.document.queries import empty_document
+from research_core.document.contents import empty_document
 from research_core.document.questions import checked_question
 from research_core.document.user_edits import RESUME, is_command
 from research_core.errors import ResearchError, WrongCall

@@ -6,7 +6,7 @@ from typing import Any
 from research_core.answer.exports import result_tables
 from research_core.answer.layout import lay_out
 from research_core.document.conclusion import PlanReview, Result, Status
-from research_core.document.queries import empty_document
+from research_core.document.contents import empty_document
 from research_core.document.records import Document
 from research_core.limits import Usage, add_usage, usage
 

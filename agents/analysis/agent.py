@@ -14,7 +14,7 @@ from research_core.analysis.pad import CONCLUDE, Formulas, PadStep, ScratchPad, 
 from research_core.analysis.planned import as_planned
 from research_core.analysis.record import objections
 from research_core.analysis.steps import finish, possible_steps, with_proposal
-from research_core.document.queries import open_by_id
+from research_core.document.contents import open_by_id
 
 
 @graph_node

@@ -6,7 +6,7 @@ from nodes.state import Update
 from nodes.turn import failed
 from prompts.tables import Attempt, QueryRequest
 from research_core.analysis.pad import QueryWork, ScratchPad
-from research_core.document.queries import open_by_id
+from research_core.document.contents import open_by_id
 from research_core.tables.binding import with_placeholders
 from research_core.tables.record import FIRST_ROWS
 from research_core.tables.statement import TOO_MANY_ROWS, names_in, tidied

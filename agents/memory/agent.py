@@ -12,10 +12,10 @@ from nodes.run import Run, graph_node
 from nodes.state import Search, State, Update
 from nodes.turn import Turn, failed, faulted, halted
 from research_core.document.agenda import blocked, bookkeeping, misses, ready_searches
+from research_core.document.contents import active_findings, findings_about, now, open_by_id
 from research_core.document.edits import Edits
 from research_core.document.library_entries import Entry
 from research_core.document.operations import describe, refusal, route_of
-from research_core.document.queries import active_findings, findings_about, now, open_by_id
 from research_core.document.records import (
     Conflict,
     Document,

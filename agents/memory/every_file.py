@@ -20,8 +20,8 @@ from nodes.runtime.model_calls import Failure
 from nodes.state import Search, Update
 from nodes.turn import Turn, failed, faulted, halted, update_turn
 from research_core.document.conclusion import DroppedClaim
+from research_core.document.contents import open_by_id, rejected_quotes
 from research_core.document.edits import Edits
-from research_core.document.queries import open_by_id, rejected_quotes
 from research_core.document.questions import goes_through_files
 from research_core.document.records import Document, SetTable
 from research_core.document.tables import FieldTable, FileRows

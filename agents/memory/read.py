@@ -10,8 +10,8 @@ from nodes.run import Run
 from nodes.state import Search
 from prompts.read import Reading, ReadRequest
 from research_core.document.agenda import pending, share_a_search, was_searched
+from research_core.document.contents import conflict_on, findings_by_id, open_by_id, rejected_quotes
 from research_core.document.edits import Edits
-from research_core.document.queries import conflict_on, findings_by_id, open_by_id, rejected_quotes
 from research_core.document.questions import method_of, query_of, repeats
 from research_core.errors import ResearchError
 from research_core.limits import read_tokens

@@ -4,9 +4,7 @@ from agents.memory.completeness import shortfalls
 from agents.memory.look import Look
 from nodes.memory.closures import close_as_said
 from prompts.read import Gap, Reading, ReadRequest, WiderReading
-from research_core.document.edits import UNSETTLED, Edits
-from research_core.document.privacy import quotes_private_text
-from research_core.document.queries import (
+from research_core.document.contents import (
     answers,
     conflict_on,
     findings_by_id,
@@ -14,6 +12,8 @@ from research_core.document.queries import (
     open_by_id,
     twin_of,
 )
+from research_core.document.edits import UNSETTLED, Edits
+from research_core.document.privacy import quotes_private_text
 from research_core.document.records import Confidence, Method
 from research_core.each.pointing import lines_with
 from research_core.quantities.figures import figures_in

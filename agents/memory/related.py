@@ -1,8 +1,8 @@
 """Lines that other questions have found, shown again to a reader whose subject they share."""
 
 from research_core.catalogue import Catalogue
+from research_core.document.contents import findings_about, questions_by_id, with_ancestors
 from research_core.document.places import FILES, looks_in_files
-from research_core.document.queries import findings_about, questions_by_id, with_ancestors
 from research_core.document.records import Document, Finding, Question
 from research_core.pages import Line, Passage
 from research_core.pages.tables import is_row

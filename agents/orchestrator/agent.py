@@ -16,9 +16,9 @@ from research_core.document.agenda import (
     ready_calculations,
     ready_searches,
 )
+from research_core.document.contents import answers, open_by_id
 from research_core.document.places import services_of
 from research_core.document.privacy import for_the_web
-from research_core.document.queries import answers, open_by_id
 from research_core.document.questions import method_of, phrases_of, query_of
 from research_core.document.records import Question
 from research_core.errors import Limit, ResearchError, StopReason

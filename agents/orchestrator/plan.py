@@ -18,9 +18,9 @@ from prompts.plan import Plan, PlanningRequest, PlanRequest
 from research_core.catalogue import Catalogue
 from research_core.document.agenda import pending
 from research_core.document.conclusion import PlanReview
+from research_core.document.contents import id_number, questions_by_id
 from research_core.document.edits import Edits
 from research_core.document.plan import Proposal, file_plan, ids_of
-from research_core.document.queries import id_number, questions_by_id
 from research_core.document.questions import goes_through_files, unbraced, with_scope
 from research_core.document.records import Document, Question
 from research_core.document.user_edits import is_command, steer

@@ -10,10 +10,10 @@ from typing import Any
 from nodes.analysis.queries import open_pages_with_tables
 from nodes.run import Run
 from prompts.plan import Lookup, Sum
+from research_core.document.contents import id_number
 from research_core.document.edits import Edits
 from research_core.document.places import Places
 from research_core.document.plan import Proposal
-from research_core.document.queries import id_number
 from research_core.document.records import Method, QuestionKind
 from research_core.tables.binding import with_placeholders
 from research_core.tables.statement import is_select, tidied

@@ -6,10 +6,10 @@ from nodes.state import Update
 from nodes.turn import Turn, failed, halted
 from prompts.replan import Replan, ReplanRequest
 from research_core.document.agenda import pending, ready_calculations, ready_searches
+from research_core.document.contents import open_by_id
 from research_core.document.edits import Edits
 from research_core.document.places import Places
 from research_core.document.plan import file_plan, ids_of, in_its_section
-from research_core.document.queries import open_by_id
 from research_core.errors import ResearchError
 
 MOST_NEWS = 20

@@ -5,8 +5,8 @@ import re
 from nodes.run import Run
 from nodes.state import Update
 from nodes.turn import Turn, halted
+from research_core.document.contents import twin_of
 from research_core.document.edits import Edits
-from research_core.document.queries import twin_of
 from research_core.document.records import Method
 from research_core.tables.binding import with_placeholders
 from research_core.tables.statement import is_select, tidied

@@ -4,10 +4,10 @@ from datetime import date
 
 from agents.orchestrator.proposals import proposals_in
 from prompts.plan import PlanRequest
+from research_core.document.contents import empty_document, with_ancestors
 from research_core.document.edits import Edits
 from research_core.document.places import Places
 from research_core.document.plan import file_plan
-from research_core.document.queries import empty_document, with_ancestors
 from research_core.document.questions import repeats
 from research_core.limits import Allowance
 from research_core.settings import parse_settings

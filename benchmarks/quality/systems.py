@@ -15,7 +15,7 @@ from langgraph.errors import GraphRecursionError
 
 from benchmarks.quality.file_tools import FileTools
 from research_app.threads import new_thread_name
-from research_core.document.queries import quoted_roots
+from research_core.document.contents import quoted_roots
 from research_core.settings import parse_settings
 from research_services.models.providers import OPENAI
 

@@ -9,9 +9,9 @@ from nodes.state import Update
 from nodes.turn import Turn, halted
 from research_core.analysis.pad import PadStep, QueryWork, ScratchPad, TableSource
 from research_core.catalogue import TableEntry
+from research_core.document.contents import active_findings, open_by_id
 from research_core.document.edits import Edits
 from research_core.document.places import FILES
-from research_core.document.queries import active_findings, open_by_id
 from research_core.document.query_results import answer_of
 from research_core.document.questions import references
 from research_core.document.records import Question

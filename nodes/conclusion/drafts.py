@@ -14,15 +14,15 @@ from research_core.document.conclusion import (
     labelled,
     objections_to,
 )
-from research_core.document.coverage import UNREAD
-from research_core.document.edits import Edits
-from research_core.document.queries import (
+from research_core.document.contents import (
     active_ids,
     complete_ids,
     conflict_on,
     findings_about,
     grounds,
 )
+from research_core.document.coverage import UNREAD
+from research_core.document.edits import Edits
 from research_core.document.records import Document
 from research_core.document.tables import CitedTable, TableCell
 from research_core.tracing.copying import copied

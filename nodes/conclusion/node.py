@@ -17,8 +17,7 @@ from research_core.answer.tables import tables_for
 from research_core.catalogue import Catalogue
 from research_core.document.agenda import BARREN_ROUNDS, pending
 from research_core.document.conclusion import Conclusion, Coverage, Status
-from research_core.document.coverage import coverage_of, joined
-from research_core.document.queries import (
+from research_core.document.contents import (
     asked_this_turn,
     complete_ids,
     current_turn,
@@ -26,6 +25,7 @@ from research_core.document.queries import (
     questions_by_id,
     with_ancestors,
 )
+from research_core.document.coverage import coverage_of, joined
 from research_core.document.records import Document
 from research_core.document.tables import CitedTable, FieldTable
 from research_core.each.tables import table_coverage

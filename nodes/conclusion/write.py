@@ -17,7 +17,7 @@ from prompts.write import (
 )
 from research_core.answer.wording import wording
 from research_core.document.conclusion import Claim, PartAnswer
-from research_core.document.queries import (
+from research_core.document.contents import (
     active_findings,
     answer_texts,
     complete_ids,

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from prompts.reflect import Closure
+from research_core.document.contents import grounds, questions_by_id
 from research_core.document.edits import Edits, plain_items
-from research_core.document.queries import grounds, questions_by_id
 from research_core.document.records import Covered
 from research_core.tracing.copying import copied, in_brackets
 

@@ -6,9 +6,9 @@ from nodes.state import Update
 from nodes.turn import Turn, failed
 from prompts.reflect import Rethink, RethinkRequest
 from research_core.document.agenda import misses, pending, was_searched
+from research_core.document.contents import conflict_on, findings_about, open_by_id
 from research_core.document.edits import UNSETTLED, Edits
 from research_core.document.operations import apply, describe, refusal
-from research_core.document.queries import conflict_on, findings_about, open_by_id
 from research_core.document.questions import references
 from research_core.document.records import Document, Operation, Reflect
 

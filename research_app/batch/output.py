@@ -11,7 +11,7 @@ from research_app.batch.rows import InputRow
 from research_app.destination import Destination
 from research_app.reports.sheets import BYTE_ORDER_MARK, csv_cell
 from research_core.document.conclusion import Result
-from research_core.document.queries import quoted_roots
+from research_core.document.contents import quoted_roots
 from research_core.errors import WrongCall
 from research_core.limits import Usage
 

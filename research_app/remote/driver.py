@@ -16,7 +16,7 @@ from research_app.protocols import Choices, refuse_stray_reply
 from research_app.remote.server_api import ACTIVE, ServerApi
 from research_app.results import is_finished, result_of
 from research_core.document.conclusion import Result
-from research_core.document.queries import empty_document
+from research_core.document.contents import empty_document
 from research_core.document.questions import checked_question
 from research_core.errors import ResearchError, WrongCall
 from research_core.settings import ONE_TURN_ONLY, checked_choices

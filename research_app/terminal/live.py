@@ -11,8 +11,8 @@ from rich.text import Text
 
 from research_app.events import Event, Noticed
 from research_app.terminal.answer import spend_line
+from research_core.document.contents import answer_texts, asked_this_turn, empty_document, id_number
 from research_core.document.fold import reduce_document
-from research_core.document.queries import answer_texts, asked_this_turn, empty_document, id_number
 from research_core.document.records import Question
 from research_core.limits import add_usage, usage
 from research_core.text.plain import plain_text

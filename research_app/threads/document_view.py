@@ -1,7 +1,7 @@
 """The research document as Markdown, with the ids that the steering commands take."""
 
 from research_core.answer.markdown_text import escape, escape_start
-from research_core.document.queries import (
+from research_core.document.contents import (
     answer_texts,
     evidence_by_question,
     id_number,

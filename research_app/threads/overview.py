@@ -5,7 +5,7 @@ from pathlib import Path
 from typing_extensions import TypedDict
 
 from research_app.threads.thread import Thread, all_threads, first_question
-from research_core.document.queries import questions_by_id
+from research_core.document.contents import questions_by_id
 from research_core.errors import ResearchError
 
 

@@ -10,7 +10,7 @@ from research_app.ui.rows import progress
 from research_core.answer.caveats import is_only_nearest
 from research_core.answer.questions import Questions
 from research_core.document.conclusion import Result
-from research_core.document.queries import questions_by_id
+from research_core.document.contents import questions_by_id
 from research_core.document.questions import query_of
 from research_core.document.records import (
     ClosePartial,

@@ -19,8 +19,8 @@ from research_app.ui.scratch_pad import pad_caption, pad_cards
 from research_app.ui.sources import coverage_line
 from research_core.calculator.expression import SYMBOLS
 from research_core.document.conclusion import PlanReview, Result
+from research_core.document.contents import empty_document
 from research_core.document.fold import fold
-from research_core.document.queries import empty_document
 from research_core.document.records import Document
 from research_core.errors import ResearchError, WrongCall
 from research_core.limits import Usage, add_usage, usage

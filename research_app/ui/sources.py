@@ -6,8 +6,8 @@ from typing import Any
 from research_app.ui.cards import cites_a_file, readable_quote, source_name
 from research_core.catalogue import Catalogue, FileEntry
 from research_core.document.conclusion import Result
+from research_core.document.contents import findings_by_id, lineage
 from research_core.document.coverage import coverage_of
-from research_core.document.queries import findings_by_id, lineage
 from research_core.document.records import Document, Finding
 from research_core.pages import Citation
 from research_core.settings import Settings

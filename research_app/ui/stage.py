@@ -13,8 +13,8 @@ from research_app.threads import Thread, history
 from research_app.threads.thread import ThreadInfo
 from research_app.ui.captions import ELSEWHERE, Caption
 from research_app.ui.show import Show
+from research_core.document.contents import empty_document
 from research_core.document.fold import reduce_document
-from research_core.document.queries import empty_document
 from research_core.document.user_edits import checked_command, is_command, steer
 from research_core.errors import ResearchError, WrongCall
 from research_core.limits import add_usage, usage

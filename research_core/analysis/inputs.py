@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from research_core.document.queries import (
+from research_core.document.contents import (
     active_findings,
     answers,
     evidence_for,

@@ -12,7 +12,7 @@ from research_core.analysis.record import objections
 from research_core.analysis.results import RESCALING
 from research_core.analysis.steps import finish, with_proposal
 from research_core.analysis.values import Refused
-from research_core.document.queries import (
+from research_core.document.contents import (
     answers,
     evidence_for,
     grounds,

@@ -7,8 +7,8 @@ from research_core.analysis.inputs import REQUEST, request_finding
 from research_core.analysis.pad import ScratchPad, faults_of, formulas_of
 from research_core.analysis.steps import results_under
 from research_core.document.agenda import CALCULATION_ATTEMPTS
+from research_core.document.contents import evidence_for, open_by_id, twin_of, with_ancestors
 from research_core.document.edits import Edits, plain_items
-from research_core.document.queries import evidence_for, open_by_id, twin_of, with_ancestors
 from research_core.document.records import Document, Item, Question
 from research_core.document.wording import name_of
 from research_core.tracing.evidence import Calculation

@@ -17,7 +17,7 @@ from research_core.analysis.pad import (
 from research_core.analysis.points import data_point, result_as_point
 from research_core.analysis.results import Evaluation
 from research_core.analysis.values import Refused
-from research_core.document.queries import grounds, questions_by_id
+from research_core.document.contents import grounds, questions_by_id
 from research_core.document.records import Document, Finding
 from research_core.tracing import untraced
 

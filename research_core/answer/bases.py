@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from pathlib import PurePath
 from typing import NamedTuple
 
-from research_core.document.queries import lineage
+from research_core.document.contents import lineage
 from research_core.document.records import Finding
 from research_core.document.wording import is_ratio
 from research_core.pages import Table

@@ -9,9 +9,9 @@ from research_core.answer.parts import Bullets, Element, Heading, Paragraph, Sta
 from research_core.answer.questions import Questions, a_few
 from research_core.catalogue import skipped_lines
 from research_core.document.conclusion import Conclusion
+from research_core.document.contents import lineage, missed_this_turn
 from research_core.document.coverage import UNREAD, UNREASONED, coverage_of, joined
 from research_core.document.edits import RESTS_ON_PARTIAL
-from research_core.document.queries import lineage, missed_this_turn
 from research_core.document.records import Covered, Document, Finding
 from research_core.document.wording import name_of
 from research_core.each.tables import table_coverage

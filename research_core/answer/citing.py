@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from research_core.answer.parts import MOST_MARKS, Mark, Quote, Reference, Statement, Working
-from research_core.document.queries import findings_by_id, lineage
+from research_core.document.contents import findings_by_id, lineage
 from research_core.document.query_results import answer_of
 from research_core.document.records import Document, Finding
 from research_core.document.wording import name_of, value_of, working_of

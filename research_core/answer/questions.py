@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from research_core.document.conclusion import Conclusion
-from research_core.document.queries import (
+from research_core.document.contents import (
     answers,
     evidence_for,
     findings_by_id,

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 
 from research_core.answer.wording import wording
-from research_core.document.queries import evidence_for, findings_by_id, questions_by_id
+from research_core.document.contents import evidence_for, findings_by_id, questions_by_id
 from research_core.document.query_results import cited_table, is_table
 from research_core.document.records import Document, Finding, Question
 from research_core.document.tables import CitedTable, FieldTable

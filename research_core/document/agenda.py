@@ -3,8 +3,7 @@
 from collections import Counter
 from itertools import islice
 
-from research_core.document.edits import RESTS_ON_PARTIAL, Edits
-from research_core.document.queries import (
+from research_core.document.contents import (
     active_findings,
     answers,
     asked_this_turn,
@@ -15,6 +14,7 @@ from research_core.document.queries import (
     questions_by_id,
     twin_of,
 )
+from research_core.document.edits import RESTS_ON_PARTIAL, Edits
 from research_core.document.questions import (
     Answers,
     expand,

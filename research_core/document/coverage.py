@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from research_core.document.queries import closed_questions, missed_this_turn
+from research_core.document.contents import closed_questions, missed_this_turn
 from research_core.document.records import Covered, Document
 
 PART_OF_SCOPE = "Not everything was read, so a list, count or ranking may be incomplete."

@@ -4,8 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from research_core.document.conclusion import DroppedClaim, objections_to
-from research_core.document.operations import apply, refusal
-from research_core.document.queries import (
+from research_core.document.contents import (
     active_findings,
     answers,
     complete_ids,
@@ -22,6 +21,7 @@ from research_core.document.queries import (
     quoted_finding,
     weakest_confidence,
 )
+from research_core.document.operations import apply, refusal
 from research_core.document.questions import (
     fill,
     listed,

@@ -6,8 +6,8 @@ from typing import Annotated, Any
 
 from pydantic import Field, TypeAdapter
 
+from research_core.document.contents import empty_document
 from research_core.document.operations import apply
-from research_core.document.queries import empty_document
 from research_core.document.records import Document, Operation
 from research_core.document.reopening import without_lost_evidence
 

@@ -5,7 +5,7 @@ from typing import Literal, NotRequired
 
 from typing_extensions import TypedDict
 
-from research_core.document.queries import findings_by_id, lineage
+from research_core.document.contents import findings_by_id, lineage
 from research_core.document.questions import goes_through_files, with_scope
 from research_core.document.records import Confidence, Document, Finding, Item
 

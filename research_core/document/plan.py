@@ -5,8 +5,7 @@ from dataclasses import dataclass, field, replace
 from graphlib import CycleError, TopologicalSorter
 
 from research_core.document.agenda import misses, pending, was_searched
-from research_core.document.edits import Edits
-from research_core.document.queries import (
+from research_core.document.contents import (
     answers,
     asked_this_turn,
     complete_ids,
@@ -17,6 +16,7 @@ from research_core.document.queries import (
     twin_of,
     with_ancestors,
 )
+from research_core.document.edits import Edits
 from research_core.document.questions import (
     fill,
     goes_through_files,

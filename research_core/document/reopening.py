@@ -1,6 +1,6 @@
 """What follows for other questions when one gains or loses its answer."""
 
-from research_core.document.queries import (
+from research_core.document.contents import (
     active_ids,
     answers,
     current_turn,

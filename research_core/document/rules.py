@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import ClassVar, Generic, Literal, TypeVar, get_args
 
-from research_core.document.queries import (
+from research_core.document.contents import (
     findings_by_id,
     grounds,
     open_by_id,

@@ -5,8 +5,8 @@ from datetime import date
 from difflib import get_close_matches
 
 from research_core.document.agenda import pending
+from research_core.document.contents import open_by_id, the_user
 from research_core.document.edits import Edits
-from research_core.document.queries import open_by_id, the_user
 from research_core.document.records import Document
 from research_core.errors import WrongCall
 from research_core.pages import Line

@@ -6,15 +6,15 @@ from typing import NotRequired
 
 from typing_extensions import TypedDict
 
-from research_core.document.coverage import PART_OF_SCOPE
-from research_core.document.edits import Edits, plain_items
-from research_core.document.queries import (
+from research_core.document.contents import (
     id_number,
     new_finding,
     next_finding_id,
     now,
     quoted_finding,
 )
+from research_core.document.coverage import PART_OF_SCOPE
+from research_core.document.edits import Edits, plain_items
 from research_core.document.records import AddRows, Document, Finding
 from research_core.document.tables import FieldRow, FieldTable, FileRows, Gap, TableCell
 from research_core.each.tables import cells_of, column_of, evidence_of, table_coverage

@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
+from research_core.document.contents import findings_by_id, questions_by_id
 from research_core.document.library_entries import Cell, Entry, bare_entry, day_found, quotes_under
-from research_core.document.queries import findings_by_id, questions_by_id
 from research_core.document.questions import same_wording_key
 from research_core.document.records import Document, Finding
 from research_core.document.tables import FieldTable

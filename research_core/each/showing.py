@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 
-from research_core.document.queries import active_ids
+from research_core.document.contents import active_ids
 from research_core.document.query_results import is_table
 from research_core.document.records import Document
 from research_core.document.tables import CitedTable, FieldRow, FieldTable, TableCell

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 
-from research_core.document.queries import active_ids, current_turn
+from research_core.document.contents import active_ids, current_turn
 from research_core.document.questions import same_wording_key
 from research_core.document.records import Covered, Document, Question
 from research_core.document.tables import FieldRow, FieldTable, FileRows, TableCell

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from research_core.document.queries import answers, evidence_for, findings_by_id
+from research_core.document.contents import answers, evidence_for, findings_by_id
 from research_core.document.questions import PLACEHOLDER
 from research_core.document.records import Document
 from research_core.each.showing import queried

@@ -5,14 +5,14 @@ from collections.abc import Iterable
 
 from research_core.analysis.pad import QueryWork, TableSource
 from research_core.document.agenda import CALCULATION_ATTEMPTS
-from research_core.document.edits import Edits
-from research_core.document.queries import (
+from research_core.document.contents import (
     active_ids,
     evidence_for,
     findings_by_id,
     open_by_id,
     rejected_quotes,
 )
+from research_core.document.edits import Edits
 from research_core.document.query_results import answer_of, content_of, items_of
 from research_core.document.questions import references
 from research_core.document.records import Covered, Document, Finding, Question

@@ -18,8 +18,8 @@ from prompts.request import R, Reply, Request
 from prompts.summarise import Summary, SummaryRequest
 from prompts.write import Draft, DraftClaim, SectionDraft, SectionRequest, WriteRequest
 from research_core.calculator.expression import parse
+from research_core.document.contents import id_number, next_question_id
 from research_core.document.coverage import UNREASONED
-from research_core.document.queries import id_number, next_question_id
 from research_core.document.questions import unbraced
 from research_core.document.records import Finding
 from research_core.document.wording import own_words

@@ -9,7 +9,7 @@ import phase3_agent
 from research_app.ui.cards import changed_cards
 from research_app.ui.lanes import lanes_of
 from research_app.ui.show import Show
-from research_core.document.queries import empty_document
+from research_core.document.contents import empty_document
 from research_core.limits import usage
 from tests.graph.test_analysis import difference, knows_two_towns
 from tests.graph.test_memory import LONG, sources_disagree

@@ -6,8 +6,8 @@ from research_core.analysis.inputs import inputs_for
 from research_core.analysis.pad import new_pad, upgraded
 from research_core.analysis.record import file_results
 from research_core.analysis.steps import finish, with_proposal
+from research_core.document.contents import empty_document, quoted_roots
 from research_core.document.edits import Edits, plain_items
-from research_core.document.queries import empty_document, quoted_roots
 from research_core.pages import Page
 from research_core.pages.blocks import blocks
 

@@ -8,10 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from research_core.document.edits import Edits, plain_items
-from research_core.document.fold import fold, reduce_document
-from research_core.document.operations import table
-from research_core.document.queries import (
+from research_core.document.contents import (
     CONFIDENCE_RANK,
     empty_document,
     evidence_by_question,
@@ -20,6 +17,9 @@ from research_core.document.queries import (
     questions_by_id,
     with_ancestors,
 )
+from research_core.document.edits import Edits, plain_items
+from research_core.document.fold import fold, reduce_document
+from research_core.document.operations import table
 from research_core.pages import Page
 
 SOURCE = Page(address="https://pages.example/a", title="A page", text="").citation()

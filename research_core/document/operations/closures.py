@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from research_core.document.queries import evidence_for, open_by_id, with_ancestors
+from research_core.document.contents import evidence_for, open_by_id, with_ancestors
 from research_core.document.records import (
     CloseComplete,
     ClosePartial,

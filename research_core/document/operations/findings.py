@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Literal
 
-from research_core.document.queries import (
+from research_core.document.contents import (
     evidence_by_question,
     findings_by_id,
     grounds,

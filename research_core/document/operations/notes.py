@@ -1,6 +1,6 @@
 """Noting a request, a search that did not help, and a reflection."""
 
-from research_core.document.queries import current_turn
+from research_core.document.contents import current_turn
 from research_core.document.records import (
     BeginTurn,
     Document,

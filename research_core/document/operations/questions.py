@@ -1,6 +1,6 @@
 """Opening a question, rewording it, and reopening it."""
 
-from research_core.document.queries import (
+from research_core.document.contents import (
     answers,
     open_by_id,
     questions_by_id,

@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from research_core.document.queries import active_findings, findings_by_id, rejected_quotes
+from research_core.document.contents import active_findings, findings_by_id, rejected_quotes
 from research_core.document.records import AddRows, Document, SetTable
 from research_core.document.rules import Kind, Reasons, not_open
 from research_core.document.tables import FieldTable

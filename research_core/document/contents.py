@@ -1,4 +1,4 @@
-"""Looking things up in the research document."""
+"""What the research document holds: its findings and questions, and how they relate."""
 
 from collections.abc import Iterable, Mapping
 from datetime import UTC, datetime
