@@ -13,6 +13,8 @@ import sys
 from datetime import datetime
 from pathlib import Path
 
+from openai import APIError
+
 from benchmarks.quality import sets
 from benchmarks.quality.running import answer_all, score_all
 from benchmarks.quality.systems import SYSTEMS
@@ -115,6 +117,8 @@ def main(arguments=None):
         reports = asyncio.run(run(options))
     except (ResearchError, OSError) as error:
         parser.exit(1, f"{error}\n")
+    except APIError as error:  # a system's own failures are scored, so this is the judge's
+        parser.exit(1, f"The judge failed: {error} Score again with --rescore {options.out}\n")
     if options.json:
         print(json.dumps(reports, indent=1))
         return

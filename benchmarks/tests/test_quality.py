@@ -9,7 +9,7 @@ from benchmarks.quality.__main__ import main
 from benchmarks.quality.file_tools import FileTools
 from benchmarks.quality.scoring import f1, same_number, scored
 from benchmarks.quality.systems import read_reply
-from tests.fakes.chat import completion
+from tests.fakes.chat import bad_key, completion
 from tests.fakes.langsmith import FakeLangSmith
 from tests.lab import plan, reading
 
@@ -128,6 +128,18 @@ def test_a_summary_scores_its_share_of_the_reference(lab, measure, tmp_path):
     questions = [{"id": "m", "question": "Sum it up."} | gold]
     report = measure("--set", "own", "--system", "whole-text", questions=questions)
     assert report["points"]["percent"] == 50 and "Bob: In May." in lab.chat.calls[0].system
+
+
+def test_answers_outlast_a_judge_that_fails(lab, measure, tmp_path, capsys):
+    one_file(tmp_path, "talk.txt", "Ann: We paint it red.")
+    gold = {"answers": ["They chose red."], "kind": "whole", "file": "talk.txt"}
+    lab.chat.reply = lambda call: bad_key() if call.schema else "Red."
+    run = ("--set", "own", "--system", "whole-text", "--out", "saved.jsonl")
+    with pytest.raises(SystemExit):
+        measure(*run, questions=[{"id": "m", "question": "Sum it up."} | gold])
+    assert "--rescore saved.jsonl" in capsys.readouterr().err
+    lab.chat.reply = lambda call: {"reason": "", "points": [1], "right": True}
+    assert measure("--rescore", "saved.jsonl")["points"]["percent"] == 100
 
 
 def test_the_agents_tools_give_pages_and_read_nothing_else(tmp_path):
