@@ -17,6 +17,7 @@ from research_core.quantities.scales import SCALES, covers, stated_scale
 from research_core.quantities.units import (
     SAYS_PERCENT,
     agree,
+    as_measure,
     currencies_in,
     is_percent,
     physical_unit,
@@ -153,8 +154,10 @@ def _measure(mention: Mention, headings: _Headings, said: str) -> tuple[str, str
         return "%", ""
     elif is_percent(unit):
         raise Refused("It is not a percentage in its source.")
-    own = [figure.currency] if figure and figure.currency else currencies_in(near)
-    stated = own or currencies_in(source)
+    measured = as_measure(headings.row, finding["context"])
+    named = currencies_in(near.replace(headings.row, measured, 1))
+    own = [figure.currency] if figure and figure.currency else named
+    stated = own or currencies_in(source.replace(headings.row, measured))
     for currency in currencies_in(unit)[:1]:
         if stated and not any(agree(currency, other) for other in stated):
             raise Refused(f"Its source gives it in {stated[0]}, not in {currency}.")

@@ -50,6 +50,7 @@ _RATE = "|".join(
     for span, adverbs in RATES.items()
 )
 _RATE_AFTER = re.compile(rf"(?: [^\W\d]+)?? ?(?:{_RATE})", re.IGNORECASE)
+_NAMES_ITS_UNIT = re.compile(r"(?:[(,]|\bin ).*")
 _LONGEST_UNIT = 40
 # pint reads "in", "at" and "as" as units, and "degrees" as an angle.
 _NO_UNITS = STOP_WORDS - {"t"} | {"unit", "units", "point", "points", "degree", "degrees"}
@@ -61,6 +62,20 @@ _WHOLE = re.compile(r"nearest (?:whole|integer)|no decimal", re.IGNORECASE)
 def currencies_in(text: str) -> list[str]:
     signs = (CURRENCIES.get(word.lower(), "") for word in _CURRENCY.findall(text))
     return list(dict.fromkeys(filter(None, signs)))
+
+
+def as_measure(row: str, headings: str) -> str:
+    """What a row's label says of its cells' currency.
+
+    Under "In millions", "Sales (EUR)" are in euros, and "Euro notes" need not be.
+    """
+    if stated_scale(row) or not (stated_scale(headings) or currencies_in(headings)):
+        return row
+    measure = "".join(_NAMES_ITS_UNIT.findall(row))
+    for amount in figures_in(row):
+        if amount.currency and word_after(row, amount) != "per":
+            measure = measure.replace(amount.written, "")  # "€750 million" names a bond
+    return measure
 
 
 def word_after(text: str, figure: Figure) -> str:

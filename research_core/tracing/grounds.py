@@ -18,6 +18,7 @@ from research_core.quantities.periods import dates_in
 from research_core.quantities.scales import SCALES, Cover, covers, stated_powers
 from research_core.quantities.units import (
     SAYS_PERCENT,
+    as_measure,
     currencies_in,
     is_percent,
     phrase_after,
@@ -115,7 +116,9 @@ def _source_labels(finding: Evidence) -> list[str]:
 def _in_quote(quote: str, context: str) -> frozenset[Ground]:
     quote, context = (as_seen(_FOOTNOTE.sub(" ", text)) for text in (quote, context))
     whole = f"{context}\n{quote}"
-    notation, currencies = notation_of(whole), tuple(currencies_in(whole))
+    row = table.rows[0][0] if (table := Table.quoted(quote, context)) else ""
+    measured = whole.replace(row, as_measure(row, context))
+    notation, currencies = notation_of(whole), tuple(currencies_in(measured))
     return frozenset(
         ground._replace(currencies=currencies)
         for text, headers in [(context, _Headers()), *_under_headers(quote, context)]

@@ -178,6 +178,19 @@ def test_a_footnotes_mark_in_a_header_is_no_unit():
     assert untraced("$9 million", row)
 
 
+@pytest.mark.parametrize(
+    ("caption", "label", "passing"),
+    [
+        ("In millions of dollars", "Euro notes", "$"),
+        ("In millions", "Euro notes", "$€"),
+        ("In millions", "Notes (EUR)", "€"),
+    ],
+)
+def test_a_rows_subject_is_not_its_currency(caption, label, passing):
+    row = [quoted(f"| {label} | 75 |", f"{caption}\n| | 2019 |")]
+    assert "".join(sign for sign in "$€" if not untraced(f"{sign}75 million", row)) == passing
+
+
 def test_each_column_keeps_its_own_scale():
     row = [quoted("| Peru | 34 | 268 |", "| Country | People (millions) | GDP ($bn) |")]
     assert not untraced("34 million people and $268 billion", row)

@@ -303,3 +303,27 @@ def test_a_total_that_is_printed_only_in_parts_is_planned_again_as_a_sum(lab):
     lab.says("Replan", replan("Stock by kind?", total, first=2, reply="Q3", drop=["Q1"]))
     answered = lab.ask("Total stock?", docs=folder(a="Parts were $12. Goods were $30.")).result
     assert (answered["status"], answered["short_answer"]) == ("answered", "$42")
+
+
+@pytest.mark.parametrize(
+    ("caption", "rows", "shown"),
+    [
+        ("In millions of dollars", ("Euro", "Japanese yen"), ["$1,120 million"]),
+        ("In millions of dollars", ("EUR", "Bank loans"), ["$1,120 million"]),
+        (
+            "In millions of dollars",
+            ("Notes due in May (€750 million)", "Loans"),
+            ["$1,120 million"],
+        ),
+        ("In millions", ("Euro notes", "Bank loans"), ["1,120 million"]),
+        ("In millions", ("Notes (EUR)", "Loans, in euros"), ["€1,120 million"]),
+        ("In millions", ("Notes (EUR)", "Loans (GBP)"), []),
+        ("Balances", ("EUR", "GBP"), []),
+    ],
+)
+def test_a_row_that_is_about_a_currency_need_not_be_in_it(lab, tmp_path, caption, rows, shown):
+    text = f"{caption}\n\n| | 2024 |\n|---|---|\n| {rows[0]} | 812 |\n| {rows[1]} | 308 |\n"
+    lab.says("Analysis", analysis(missing=["Q4"]))
+    cells = {"First": "812", "Second": "308"}
+    answered = named_figures(lab, tmp_path, text, "{Q1: First} + {Q1: Second}", cells)
+    assert re.findall(r"^\[C1\] Ratio: (.*?) =", answered["answer"], re.MULTILINE) == shown
