@@ -9,6 +9,8 @@ from dataclasses import dataclass
 from hashlib import sha256
 from pathlib import Path
 
+from filelock import FileLock
+
 from benchmarks.quality import agreements
 from benchmarks.retrieval import load
 from research_core.errors import ResearchError
@@ -102,11 +104,13 @@ def _articles(documents):
 def _folder_of(contents, scratch):
     """Named after what it holds, so its index serves every later run."""
     folder = scratch / sha256(repr(sorted(contents.items())).encode()).hexdigest()[:12]
-    if not folder.exists():
-        draft = folder.with_suffix(".draft")
-        shutil.rmtree(draft, ignore_errors=True)
-        draft.mkdir(parents=True)
-        for name, content in contents.items():
-            (draft / name).write_bytes(content)
-        draft.rename(folder)
+    scratch.mkdir(parents=True, exist_ok=True)
+    with FileLock(folder.with_suffix(".lock")):  # two systems are often started side by side
+        if not folder.exists():
+            draft = folder.with_suffix(".draft")
+            shutil.rmtree(draft, ignore_errors=True)
+            draft.mkdir()
+            for name, content in contents.items():
+                (draft / name).write_bytes(content)
+            draft.rename(folder)
     return folder
