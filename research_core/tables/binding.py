@@ -1,6 +1,7 @@
 """Puts earlier answers into a statement: {Q1} as a value or a list, and FROM {Q1} as a table."""
 
 import re
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from research_core.document.contents import answers, evidence_for, findings_by_id
@@ -11,6 +12,7 @@ from research_core.pages import Table
 from research_core.quantities.figures import figures_in
 from research_core.quantities.periods import dates_in
 from research_core.quantities.scales import SCALES
+from research_core.tables.columns import sql_name
 from research_core.tables.statement import QUOTED, BadQuery, quoted_text
 from research_core.tracing.evidence import Query
 
@@ -54,7 +56,19 @@ def bind(statement: str, document: Document) -> Bound:
             return f"{match['from'] or ''}{match['id'].upper()}"
         return ", ".join(map(_literal, values(match)))
 
-    return bound._replace(statement=_PIECE.sub(piece, statement))
+    statement = _PIECE.sub(piece, statement)
+    return bound._replace(statement=_with_column_names(statement, bound.tables.values()))
+
+
+def _with_column_names(statement: str, tables: Iterable[Table]) -> str:
+    """A plan names its fields in words, and may query them so: "End date" is end_date."""
+    columns = {sql_name(name) for table in tables for name in table.header[0]}
+
+    def named(quoted: re.Match[str]) -> str:
+        name = sql_name(quoted[0])
+        return f'"{name}"' if quoted[0][0] == '"' and name in columns else quoted[0]
+
+    return re.sub(QUOTED, named, statement)
 
 
 def table_of(document: Document, asked: str) -> Table:

@@ -28,6 +28,13 @@ def test_a_list_or_count_shows_the_value_for_which_each_file_was_taken(lab, chos
     assert len(every["rows"]) == 3
 
 
+def test_a_query_may_call_a_field_as_its_plan_did(lab):
+    docs = folder(a="The wall colour is red.", b="The wall colour is Wall colour.")
+    statement = """SELECT file FROM Q1 WHERE "Wall colour" = 'Wall colour'"""
+    assert queried(lab, "wall colour", statement, docs)["short_answer"] == "b.md"
+    assert set(lab.schemas) == {"Plan", "Rows"}
+
+
 def test_a_list_keeps_the_order_of_its_query(lab):
     result = queried(lab, "rent", "SELECT file FROM Q1 ORDER BY rent DESC LIMIT 2", units(3))
     assert result["tables"][0]["rows"] == [["u0003.md", "$703"], ["u0002.md", "$702"]]
