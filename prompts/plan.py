@@ -75,10 +75,22 @@ class Plan(Reply):
     unclear: Unclear | None
 
 
+def _one_lookup(request: str) -> Plan:
+    return Plan(
+        lookups=[Lookup(id="Q1", ask=request, how="find", where=[], part=None, words=[])],
+        calculations=[],
+        reply=["Q1"],
+        look_again=False,
+        about_now=False,
+        language="en",
+        unclear=None,
+    )
+
+
 class PlanningRequest(Request[R]):
     """What any planner is shown. The user's request is the document's last."""
 
-    example: ClassVar[str] = ""  # it only works on a weak model right beside the request
+    examples: ClassVar[str] = ""  # they only work on a weak model right before the request
 
     document: Document
     today: date
@@ -93,9 +105,9 @@ class PlanningRequest(Request[R]):
 
     def body(self) -> str:
         first = next_question_id(self.document)
-        asked = [self.example] if self.for_weak_model else []
-        asked += [f"Today: {self.today}." + (f" New questions start at {first}." * (first != "Q1"))]
+        asked = [f"Today: {self.today}." + (f" New questions start at {first}." * (first != "Q1"))]
         asked += [f"The user always wants: {clip(note, 100)}" for note in self.notes]
+        asked += [self.examples] if self.for_weak_model else []
         asked += [f"Request: {self.document['requests'][-1]}", *self.feedback]
         room = self.room - estimate_tokens("\n".join(asked))
         places = self._places(min(room // 2, MOST_CATALOGUE_TOKENS))
@@ -134,11 +146,15 @@ Plan the fewest questions that answer the request.
 look_again: whether later questions can only be written after these are answered.
 about_now: whether it asks how things stand now. language: its ISO code.
 unclear: null, unless readings differ widely: then what to ask the user, and what you assume."""
-    example = """\
-If one look-up can answer, copy the request and calculate nothing. For "How tall is Big Ben?": \
-{"lookups":[{"id":"Q1","ask":"How tall is Big Ben?","how":"find","where":[],"part":null,\
-"words":[]}],"calculations":[],"reply":["Q1"],"look_again":false,"about_now":false,\
-"language":"en","unclear":null}"""
+    # After just one, a small model still makes up a calculation for most requests.
+    examples = "If one look-up can answer, copy the request and calculate nothing." + "".join(
+        f"\nRequest: {request}\n{_one_lookup(request).model_dump_json()}"
+        for request in (
+            "How tall is Big Ben?",
+            "What is the effect of frost on concrete?",
+            "Who built the Eiffel Tower?",
+        )
+    )
 
 
 def _rules_for(catalogue: Catalogue) -> Iterator[str]:

@@ -130,6 +130,16 @@ def test_a_cycle_and_an_unknown_label_are_sent_back_once(lab):
     assert "There is no question Q9" in lab.prompts("Plan")[1]
 
 
+@pytest.mark.parametrize(("model", "requests"), [("tiny-local", 4), ("gpt-6.2-sol", 1)])
+def test_only_a_model_of_no_known_family_pays_for_example_plans(lab, model, requests):
+    lab.knows("When did Vell Bridge open?", "Vell Bridge opened in 1931.", "1931")
+    lab.says("Plan", plan("When did Vell Bridge open?", reply="Q1"))
+    lab.ask("When did Vell Bridge open?", model=model)
+    (prompt,) = lab.prompts("Plan")
+    assert prompt.count("Request: ") == requests
+    assert prompt.endswith("Request: When did Vell Bridge open?")
+
+
 def test_a_plan_about_something_else_is_sent_back(lab):
     lab.knows("When did Vell Bridge open?", "Vell Bridge opened in 1931.", "1931")
     lab.says("Plan", plan("How tall is Big Ben?"), plan("When did Vell Bridge open?", reply="Q1"))
