@@ -118,7 +118,8 @@ async def _write(run: Run, asked: list[str], tables: list[CitedTable]) -> Writte
     if not has_evidence or not model_is_usable or _needs_no_writer(run, asked):
         return write_by_code(run, asked)
     written = await (write_report if run.is_report else write_brief)(run, asked, tables)
-    if not written.is_missing and (written.cited() or not written.dropped):
+    declines = written.verdict in ("unanswered", "false_premise") and not written.dropped
+    if not written.is_missing and (written.cited() or declines):
         return written
     return replace(write_by_code(run, asked), dropped=written.dropped, failures=written.failures)
 

@@ -91,6 +91,18 @@ def test_each_part_of_a_question_gets_its_label_and_a_lost_one_makes_it_partial(
     assert (result["status"], result["short_answer"]) == ("partial", "Vell: 412 metres")
 
 
+@pytest.mark.parametrize(
+    ("verdict", "status"),
+    [("answered", "partial"), ("partial", "partial"), ("unanswered", "unanswered")],
+)
+def test_an_empty_draft_gives_way_to_the_quotes_unless_it_declines(lab, verdict, status):
+    lab.says("Draft", lambda call: draft(call, "", verdict, claims=[]))
+    result = lab.ask("Which bridge is longer?").result
+    assert result["status"] == status
+    assert ("No evidence was found" in result["answer"]) == (status == "unanswered")
+    assert len(result["claims"]) == (2 if status == "partial" else 0)
+
+
 def test_a_reports_table_stands_in_its_section(lab):
     lab.says("Outline", outline(Lengths=ASKED))
     lab.says("SectionDraft", prose([said("Vell is the longer.", "F1", "F2")], table=BOTH))
