@@ -38,7 +38,7 @@ class Weighted:
 
 def clip(text: str, tokens: int, *, whole_lines: bool = False) -> str:
     size = estimate_tokens(text)
-    if size <= tokens:
+    if size <= max(0, tokens):
         return text
     kept = text[: max(0, len(text) * tokens // size - 1)]
     return kept.rpartition("\n")[0] if whole_lines else kept + "…"

@@ -206,6 +206,7 @@ class _Call(Generic[R]):
         price = self.model.tariff.dearest(prompt_tokens)
         cap = self.allowance.output_cap(prompt_tokens, wanted, price)
         if cap == wanted:
-            return cap, overflow if wanted < longest else None
+            # A reply that outgrows its prompt is rambling: a shorter prompt would not save it.
+            return cap, overflow if wanted < min(longest, prompt_tokens) else None
         out_of_tokens = prompt_tokens + cap + 1 > self.allowance.tokens
         return cap, LimitReached("max_tokens" if out_of_tokens else "max_cost")

@@ -140,6 +140,13 @@ def test_only_a_model_of_no_known_family_pays_for_example_plans(lab, model, requ
     assert prompt.endswith("Request: When did Vell Bridge open?")
 
 
+def test_a_request_that_takes_all_of_the_plans_room_is_still_planned(lab):
+    lab.knows("When did Vell Bridge open?", "Vell Bridge opened in 1931.", "1931")
+    lab.says("Plan", plan("When did Vell Bridge open?", reply="Q1"))
+    ran = lab.ask("When did Vell Bridge open?" + " Do say." * 250, context_tokens=2_000)
+    assert ran.result["short_answer"] == "1931"
+
+
 def test_a_plan_about_something_else_is_sent_back(lab):
     lab.knows("When did Vell Bridge open?", "Vell Bridge opened in 1931.", "1931")
     lab.says("Plan", plan("How tall is Big Ben?"), plan("When did Vell Bridge open?", reply="Q1"))

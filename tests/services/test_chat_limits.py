@@ -124,6 +124,12 @@ async def test_prompt_and_reply_fit_a_window_that_the_user_set():
     assert len(server.calls) == 2
 
 
+async def test_a_reply_that_fills_a_roomy_window_is_told_to_be_briefer():
+    async with serving(in_turn(ENDLESS, GOOD), {"context_tokens": 2_000}) as (model, server):
+        await model.reply(Ask(), Allowance())
+    assert "be briefer" in server.calls[1].prompt
+
+
 @pytest.mark.parametrize("waiting_for", ["a reply", "a retry"])
 async def test_the_deadline_ends_any_wait(waiting_for):
     def slow(call):
