@@ -42,6 +42,12 @@ if not stated)."""
 EACH_OF_DATA = "how each, with no words, reads all of the text for a summary or themes."
 COMPARE = "how compare: what changed from where[0] to where[1]."
 
+# After just one, a small model still makes up a calculation for most requests.
+EXAMPLE_REQUESTS = (
+    "How tall is Big Ben?",
+    "What is the effect of frost on concrete?",
+    "Who built the Eiffel Tower?",
+)
 MOST_CATALOGUE_TOKENS = 1_500
 
 
@@ -146,14 +152,9 @@ Plan the fewest questions that answer the request.
 look_again: whether later questions can only be written after these are answered.
 about_now: whether it asks how things stand now. language: its ISO code.
 unclear: null, unless readings differ widely: then what to ask the user, and what you assume."""
-    # After just one, a small model still makes up a calculation for most requests.
     examples = "If one look-up can answer, copy the request and calculate nothing." + "".join(
         f"\nRequest: {request}\n{_one_lookup(request).model_dump_json()}"
-        for request in (
-            "How tall is Big Ben?",
-            "What is the effect of frost on concrete?",
-            "Who built the Eiffel Tower?",
-        )
+        for request in EXAMPLE_REQUESTS
     )
 
 

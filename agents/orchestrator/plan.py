@@ -14,7 +14,7 @@ from nodes.run import Run
 from nodes.state import Update
 from nodes.turn import Turn, failed, halted
 from prompts.outline import Outline, OutlineRequest
-from prompts.plan import Plan, PlanningRequest, PlanRequest
+from prompts.plan import EXAMPLE_REQUESTS, Lookup, Plan, PlanningRequest, PlanRequest
 from research_core.catalogue import Catalogue
 from research_core.document.agenda import pending
 from research_core.document.conclusion import PlanReview
@@ -182,7 +182,8 @@ def _draft(request: PlanningRequest[Any], reply: Plan | Outline) -> Drafted:
     edits, sections, proposals = Edits(document), [], []
     proposed = partial(proposals_in, edits, request.places, about_now=reply.about_now)
     if isinstance(reply, Plan):
-        proposals = proposed(reply.lookups, reply.calculations, reply=reply.reply)
+        lookups = [_as_meant(document, lookup) for lookup in reply.lookups]
+        proposals = proposed(lookups, reply.calculations, reply=reply.reply)
     for part in reply.sections if isinstance(reply, Outline) else []:
         heading = edits.remark(part.heading)
         if heading and heading not in sections:
@@ -201,6 +202,14 @@ def _draft(request: PlanningRequest[Any], reply: Plan | Outline) -> Drafted:
     if not edits.remark(reply.unclear.assume, given=[*planned, *paths]):
         return drafted
     return replace(drafted, assumption=reply.unclear.assume, question_for_user=reply.unclear.ask)
+
+
+def _as_meant(document: Document, lookup: Lookup) -> Lookup:
+    """A weak model may copy an example in place of the request, even when told not to."""
+    requests = document["requests"]
+    if lookup.ask not in EXAMPLE_REQUESTS or len({*terms(lookup.ask)} & {*terms(requests[-1])}) > 1:
+        return lookup
+    return lookup.model_copy(update={"ask": unbraced(requests[-1])})
 
 
 def _intent(run: Run, reply: Plan | Outline, drafted: Drafted) -> Turn:

@@ -154,6 +154,16 @@ def test_a_plan_about_something_else_is_sent_back(lab):
     assert lab.search.queries == ["When did Vell Bridge open?"]
 
 
+@pytest.mark.parametrize(
+    ("asked", "answer"), [("How tall is Vell Tower?", "41 m"), ("Is Big Ben tall?", "96 m")]
+)
+def test_an_example_that_is_copied_twice_does_not_answer_for_the_request(lab, asked, answer):
+    lab.knows("How tall is Big Ben?", "Big Ben is 96 m tall.", "96 m")
+    lab.knows("How tall is Vell Tower?", "Vell Tower is 41 m tall.", "41 m")
+    lab.says("Plan", plan("How tall is Big Ben?", reply="Q1"))
+    assert lab.ask(asked).result["short_answer"] == answer
+
+
 @pytest.mark.parametrize("on_the_web", [True, False])
 def test_after_a_miss_the_planner_hears_what_a_search_service_gets(lab, on_the_web):
     lab.says("Plan", plan("Who painted it?", look_again=True))
