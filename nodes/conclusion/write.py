@@ -92,7 +92,8 @@ def _answer_by_code(run: Run, written: Written) -> None:
     findings = findings_by_id(document)
     for asked in reply:
         for query in filter(None, (findings[f].get("query") for f in cited[asked])):
-            texts[asked] = files_named(query, words) or texts[asked]
+            if (named := files_named(query, words)) is not None:
+                texts[asked] = named
     parts = [
         PartAnswer(label=questions[q]["question"], answer=texts[q], findings=cited[q])
         for q in reply

@@ -67,14 +67,16 @@ def short_answer_of(table: FieldTable, words: Mapping[str, str]) -> str:
     return values if is_list and len(values) <= LONGEST_SHORT_ANSWER else ""
 
 
-def files_named(query: Query, words: Mapping[str, str]) -> str:
-    """The short answer of a result whose rows are files: all of them, or else how many."""
+def files_named(query: Query, words: Mapping[str, str]) -> str | None:
+    """The short answer of a result whose rows are files: the chosen ones, or else how many."""
     is_of_files = "file" in query["columns"] and all("finding" not in u for u in query["tables"])
     if not is_of_files or len(query["rows"]) < 2:
-        return ""
+        return None
     at = query["columns"].index("file")
     if len(paths := {row[at] for row in query["rows"]}) < len(query["rows"]):  # its rows are items
-        return ""
+        return None
+    if len(query["columns"]) > 1 and all(use["rows"] == len(paths) for use in query["tables"]):
+        return ""  # it chooses none, so its values are the answer, and the table has them
     named = "; ".join(row[0] or row[at] for row in query["rows"])
     return named if len(named) <= LONGEST_SHORT_ANSWER else f"{words['files']}: {len(paths)}"
 

@@ -50,9 +50,21 @@ def test_a_date_that_is_only_a_year_falls_in_that_year(lab, condition):
 
 @pytest.mark.parametrize(("count", "ending"), [(12, "u0011.md; u0012.md"), (50, "Files: 50")])
 def test_a_short_answer_names_all_of_the_files_or_counts_them(lab, count, ending):
-    result = queried(lab, "rent", "SELECT file, rent FROM Q1 ORDER BY file", units(count))
+    statement = f"SELECT file, rent FROM Q1 WHERE rent <= {700 + count} ORDER BY file"
+    result = queried(lab, "rent", statement, units(count + 1))
     assert result["short_answer"].endswith(ending)
     assert result["tables"][0]["columns"] == ["File", "Rent"]
+
+
+def test_a_value_for_every_file_is_answered_by_its_table_and_not_by_their_names(lab):
+    result = queried(lab, "rent", "SELECT file, rent * 12 AS yearly FROM Q1", units(2))
+    assert (result["status"], result["short_answer"]) == ("answered", "")
+    assert result["tables"][0]["rows"] == [["u0001.md", 8412], ["u0002.md", 8424]]
+
+
+def test_a_list_that_every_file_belongs_to_still_names_them(lab):
+    result = queried(lab, "rent", "SELECT file FROM Q1 WHERE rent > 1 ORDER BY file", units(2))
+    assert result["short_answer"] == "u0001.md; u0002.md"
 
 
 def test_a_table_is_left_out_beside_the_same_with_more_columns(lab):
