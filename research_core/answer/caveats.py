@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from itertools import chain
+from math import isclose
 
 from research_core.answer.bases import mixed_bases
 from research_core.answer.citing import Citer
@@ -16,7 +17,9 @@ from research_core.document.records import Covered, Document, Finding
 from research_core.document.wording import name_of
 from research_core.each.tables import table_coverage
 from research_core.errors import LIMITS, flag_of
+from research_core.quantities.figures import figures_in
 from research_core.text.plain import plain_text
+from research_core.tracing.evidence import DataPoint
 
 _STOPS_WITHOUT_A_FLAG = ("no_progress", "max_steps", "fault", "edited")
 _ENDED_BY_ITSELF = ("finished", "no_progress")
@@ -158,13 +161,24 @@ def _gaps(questions: Questions, words: Mapping[str, str]) -> Iterator[str]:
 
 
 def _on_calculations(questions: Questions, words: Mapping[str, str]) -> Iterator[str]:
-    """What a query left out, and where a ratio may not compare like with like."""
+    """What a query left out, and where a formula's figures leave room for doubt."""
     shown = chain(questions.conclusion["claims"], questions.conclusion.get("cited_tables", []))
     cited = [finding for each in shown for finding in each["findings"]]
     for finding in lineage(questions.findings, cited):
         yield from finding["query"]["notes"] if "query" in finding else ()
         if mixed := a_few(mixed_bases(questions.findings, finding), "; "):
             yield words["mixed_bases"].format(name=name_of(finding["calculation"]), places=mixed)
+        points = finding["calculation"]["points"] if "calculation" in finding else []
+        for point in filter(_could_be_thousands, points):
+            yield words["decimal_comma"].format(figure=point["written"])
+
+
+def _could_be_thousands(point: DataPoint) -> bool:
+    """A "1,859" that was taken for a decimal."""
+    value, figures = point["value"], figures_in(point["written"], "point")
+    return not isinstance(value, str) and any(
+        figure.value and isclose(figure.value, value * 1000) for figure in figures
+    )
 
 
 def _notes(conclusion: Conclusion, words: Mapping[str, str]) -> Iterator[str]:

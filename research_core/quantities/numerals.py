@@ -15,7 +15,10 @@ _GROUPED = {
     )
     for mark in ".,"
 }
-_SHOWS_POINT = re.compile(r"\d,\d{3}[,.]\d|(?<![\d.,])\d{1,3}\.\d\d?(?![.,]?\d)")
+_SHOWS_POINT = re.compile(
+    r"\d,\d{3}[,.]\d|(?<![\d.,])\d{1,3}\.\d\d?(?![.,]?\d)"
+    r"|(?<!\w)[$£][1-9]\d{0,2},\d{3}(?!\d)"  # thousands in any language, as in Mexico's Spanish
+)
 _SHOWS_COMMA = re.compile(r"\d\.\d{3}(?:\.\d{3}|,\d)|(?<![\d.,])\d{1,3},\d\d?(?![.,]?\d)")
 
 _UNIT, _TEN, _ORDINAL = map(words.any_of, (words.UNITS, words.TENS, words.ORDINALS))

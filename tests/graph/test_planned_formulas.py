@@ -327,3 +327,21 @@ def test_a_row_that_is_about_a_currency_need_not_be_in_it(lab, tmp_path, caption
     cells = {"First": "812", "Second": "308"}
     answered = named_figures(lab, tmp_path, text, "{Q1: First} + {Q1: Second}", cells)
     assert re.findall(r"^\[C1\] Ratio: (.*?) =", answered["answer"], re.MULTILINE) == shown
+
+
+@pytest.mark.parametrize(
+    ("written", "twice", "is_noted"),
+    [
+        ("$3,350", "$6,700", False),
+        ("$3.350", "$6,700", False),
+        ("3,35 €", "€6.7", False),
+        ("3,350 €", "€6.7", True),
+        ("R$3,350", "6.7", True),
+    ],
+)
+def test_the_language_alone_makes_no_silent_decimal_comma(lab, written, twice, is_noted):
+    lab.knows("Renta?", f"La renta mensual del local es de {written} por el contrato.", written)
+    lab.says("Plan", plan("Renta?", calculation("Twice that", "{Q1}*2"), reply="Q2"))
+    result = lab.ask("Twice that?").result
+    assert twice in result["short_answer"]
+    assert ("could mean thousands" in result["answer"]) == is_noted
