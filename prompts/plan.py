@@ -36,9 +36,9 @@ EACH = """\
 how each reads all of the files in where cheaply: use it for any list, count, timeline, summary, \
 themes, or what was said on a subject and why. Its words are a table's fields, each one fact as \
 the files state it (a formula converts it), written "name: what to take", or none for prose. Its \
-part is null for one row a file, or what a row is ("event"). To count, filter or rank, a formula \
-can SELECT FROM Q1: its columns are file and each name (a DATE, a number, or text for ILIKE; NULL \
-if not stated)."""
+part is null for one row a file, or what a row is ("event"). The table is shown whole, so it can \
+be the reply. To count, filter or rank, a formula can SELECT FROM Q1: its columns are file and \
+each name (a DATE, a number, or text for ILIKE; NULL if not stated)."""
 EACH_OF_DATA = "how each, with no words, reads all of the text for a summary or themes."
 COMPARE = "how compare: what changed from where[0] to where[1]."
 
