@@ -9,7 +9,7 @@ from nodes.state import Update
 from nodes.turn import Turn, halted
 from research_core.analysis.pad import PadStep, QueryWork, ScratchPad, TableSource
 from research_core.catalogue import TableEntry
-from research_core.document.contents import active_findings, open_by_id
+from research_core.document.contents import active_findings, asked_this_turn, open_by_id
 from research_core.document.edits import Edits
 from research_core.document.places import FILES
 from research_core.document.query_results import answer_of
@@ -35,12 +35,14 @@ MOST_SECONDS = 60
 
 
 async def queries_among(run: Run, ready: Sequence[Question]) -> dict[str, QueryWork]:
-    """Those that the plan wrote a SELECT for, and those whose table was too long to read."""
+    """Those that the plan wrote a SELECT for, and those that were left open over a table."""
     queries = {}
     for question in ready:
         statement = question.get("formula", "")
         is_fresh = not statement and not question.get("attempts")
-        if is_select(statement) or (is_fresh and await tables_behind(run, question)):
+        if is_select(statement) or (
+            is_fresh and (_filled_for(run, question) or await tables_behind(run, question))
+        ):
             repairs = 1 if statement else 2
             queries[question["id"]] = new_work(statement, 0 if question.get("by_user") else repairs)
     return queries
@@ -121,13 +123,20 @@ async def tables_behind(
     return [t for t in offered if any(write_row(t.entry.top_row) in f["context"] for f in rows)]
 
 
+def _filled_for(run: Run, question: Question) -> list[str]:
+    """The look-ups under it that filled a table of fields. A formula would see only some cells."""
+    filled = run.document.get("field_tables", {})
+    under = question["depends_on"] or [each["id"] for each in asked_this_turn(run.document)]
+    return [q for q in under if q in filled and filled[q]["kind"] == "fields"]
+
+
 async def tables_for(run: Run, question: Question, statement: str) -> list[TableEntry]:
     """What a model needs to see to write this question's statement."""
     tables, pages = await _tables(run)
     offered = [*(await tables.called(names_in(statement), _cited(run))).values()]
     offered += await tables_behind(run, question, tables)
     entries = [table.entry for table in offered]
-    for asked in references(statement):
+    for asked in [*references(statement), *_filled_for(run, question)]:
         try:
             entries.append(described_alone(table_of(run.document, asked))._replace(name=asked))
         except BadQuery:

@@ -89,6 +89,15 @@ def test_a_workbook_can_sum_a_column_of_amounts(lab):
     ]
 
 
+def test_a_calculation_left_open_over_a_filled_table_is_a_query_over_all_of_it(lab):
+    select = {"question": "Q2", "select": "SELECT sum(rent) AS total FROM Q1"}
+    lab.says("Statements", {"statements": [select]})
+    result = queried(lab, "rent", None, units(60))
+    assert (result["status"], result["short_answer"]) == ("answered", "$43,830")
+    assert set(lab.schemas) == {"Plan", "Rows", "Statements"}
+    assert "Q1 (60 rows)" in lab.prompts("Statements")[0].replace('"', "")
+
+
 def test_a_query_that_fails_does_not_blame_the_table(lab):
     lab.says("Statements", {"statements": []})
     answer = queried(lab, "tenant", "SELECT sum(tenant) FROM Q1", units(2))["answer"]
