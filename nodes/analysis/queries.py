@@ -136,7 +136,7 @@ async def tables_for(run: Run, question: Question, statement: str) -> list[Table
     offered = [*(await tables.called(names_in(statement), _cited(run))).values()]
     offered += await tables_behind(run, question, tables)
     entries = [table.entry for table in offered]
-    for asked in [*references(statement), *_filled_for(run, question)]:
+    for asked in dict.fromkeys([*references(statement), *_filled_for(run, question)]):
         try:
             entries.append(described_alone(table_of(run.document, asked))._replace(name=asked))
         except BadQuery:
