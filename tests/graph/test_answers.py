@@ -75,7 +75,7 @@ def test_a_plan_cannot_smuggle_a_figure_into_an_assumption(lab):
     unclear = {"ask": "Which?", "assume": "The one that cost $7,654,321."}
     lab.says("Plan", plan(OPENED, unclear=unclear))
     result = lab.ask(OPENED).result
-    assert "654" not in result["answer"] + str(result["research_document"])
+    assert "7,654" not in result["answer"] + str(result["research_document"])
 
 
 def test_a_report_is_outlined_researched_reviewed_and_written_in_parallel(lab):

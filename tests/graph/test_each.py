@@ -327,11 +327,11 @@ def test_an_exported_thread_keeps_its_table(lab):
 
 def test_a_note_with_an_invented_figure_gives_way_to_its_lines(lab):
     lab.says("Plan", plan(each(ask="What was decided?")))
-    lab.says("Notes", {"notes": [{"note": "They sell 777 boats.", "lines": [1]}]})
+    lab.says("Notes", {"notes": [{"note": "They sell 7,777 boats.", "lines": [1]}]})
     result = lab.ask("Sum it up.", docs=folder(a="We sell the boats.")).result
     assert lab.schemas.count("Notes") == 1
     assert "F1 We sell the boats." in lab.prompts("Draft")[0]
-    assert "777" not in str(result)
+    assert "7,777" not in str(result)  # bare digits may turn up in a file's version
 
 
 @pytest.mark.parametrize(("value", "kept"), [("2001-04-18", True), ("2001-04-19", False)])
