@@ -43,10 +43,11 @@ EACH_OF_DATA = "how each, with no words, reads all of the text for a summary or 
 COMPARE = "how compare: what changed from where[0] to where[1]."
 
 # After just one, a small model still makes up a calculation for most requests.
+# Their subjects are made up, so a look-up that is one of them can only be a copy.
 EXAMPLE_REQUESTS = (
-    "How tall is Big Ben?",
-    "What is the effect of frost on concrete?",
-    "Who built the Eiffel Tower?",
+    "How tall is Mount Kelder?",
+    "What is the effect of frost on Brayle clay?",
+    "Who built the Ostrel Tower?",
 )
 MOST_CATALOGUE_TOKENS = 1_500
 

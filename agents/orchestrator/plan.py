@@ -206,10 +206,9 @@ def _draft(request: PlanningRequest[Any], reply: Plan | Outline) -> Drafted:
 
 def _as_meant(document: Document, lookup: Lookup) -> Lookup:
     """A weak model may copy an example in place of the request, even when told not to."""
-    requests = document["requests"]
-    if lookup.ask not in EXAMPLE_REQUESTS or len({*terms(lookup.ask)} & {*terms(requests[-1])}) > 1:
+    if lookup.ask not in EXAMPLE_REQUESTS:
         return lookup
-    return lookup.model_copy(update={"ask": unbraced(requests[-1])})
+    return lookup.model_copy(update={"ask": unbraced(document["requests"][-1])})
 
 
 def _intent(run: Run, reply: Plan | Outline, drafted: Drafted) -> Turn:

@@ -4,7 +4,7 @@ import threading
 
 import pytest
 
-from prompts.plan import Plan
+from prompts.plan import EXAMPLE_REQUESTS, Plan
 from prompts.replan import WEB_RULE
 from research_services.models.replies import parse_reply
 from tests.folders import folder
@@ -154,14 +154,22 @@ def test_a_plan_about_something_else_is_sent_back(lab):
     assert lab.search.queries == ["When did Vell Bridge open?"]
 
 
-@pytest.mark.parametrize(
-    ("asked", "answer"), [("How tall is Vell Tower?", "41 m"), ("Is Big Ben tall?", "96 m")]
-)
-def test_an_example_that_is_copied_twice_does_not_answer_for_the_request(lab, asked, answer):
-    lab.knows("How tall is Big Ben?", "Big Ben is 96 m tall.", "96 m")
+@pytest.mark.parametrize("example", EXAMPLE_REQUESTS)
+def test_an_example_that_is_copied_twice_does_not_answer_for_the_request(lab, example):
     lab.knows("How tall is Vell Tower?", "Vell Tower is 41 m tall.", "41 m")
-    lab.says("Plan", plan("How tall is Big Ben?", reply="Q1"))
-    assert lab.ask(asked).result["short_answer"] == answer
+    lab.says("Plan", plan(example, reply="Q1"))
+    assert lab.ask("How tall is Vell Tower?").result["short_answer"] == "41 m"
+    assert lab.search.queries == ["How tall is Vell Tower?"]
+
+
+def test_a_follow_up_on_a_well_known_subject_is_not_taken_for_a_copied_example(lab):
+    opened, built = "When did the Eiffel Tower open?", "Who built the Eiffel Tower?"
+    lab.knows(opened, "The Eiffel Tower opened in 1889.", "1889")
+    lab.knows(built, "The Eiffel Tower was built by a firm in Levallois.", "a firm in Levallois")
+    lab.says("Plan", plan(opened, reply="Q1"), plan(built, reply="Q2", first=2))
+    lab.ask(opened, "t")
+    assert lab.ask("Who built it?", "t").result["short_answer"] == "a firm in Levallois"
+    assert lab.search.queries == [opened, built]
 
 
 @pytest.mark.parametrize("on_the_web", [True, False])
