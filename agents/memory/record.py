@@ -15,7 +15,7 @@ from research_core.document.contents import (
 from research_core.document.edits import UNSETTLED, Edits
 from research_core.document.privacy import quotes_private_text
 from research_core.document.records import Confidence, Method
-from research_core.each.pointing import lines_with
+from research_core.each.pointing import in_digits, lines_with
 from research_core.quantities.figures import figures_in
 from research_core.text.ranking import relevance
 from research_core.text.terms import terms
@@ -81,7 +81,9 @@ def _pointed_at(request: ReadRequest, reading: Reading) -> list[int]:
     lines = {number: line["text"] for number, (line, _) in enumerate(request.lines(), 1)}
     found = list(reading.found)
     for value in reading.answer if reading.verdict == "complete" else []:
-        holding = lines_with(value, lines)
+        # The sentence before a quote can ground its figure, and must then be seen too.
+        before = {n - 1: in_digits(lines[n - 1]) for n in reading.found if n - 1 in lines}
+        holding = lines_with(value, lines) or lines_with(value, before)
         is_by_chance = len(holding) > 1 and value.isdigit()  # as a count would be
         is_sought = terms(value) and value.lower() not in YES_OR_NO and not is_by_chance
         if holding and is_sought and set(holding).isdisjoint(reading.found):

@@ -87,15 +87,15 @@ def _is_copied(value: str, evidence: Sequence[Evidence]) -> bool:
     if ISO_DATE.fullmatch(value):
         return True
     # Words that are picked from here and there may leave a "not" behind.
-    quoted = _in_digits(" ".join(each["quote"] for each in evidence))
+    quoted = in_digits(" ".join(each["quote"] for each in evidence))
     parts = re.split(r"[,;] | and ", value)
-    starts = [quoted.find(_in_digits(part)) + 1 for part in parts]
+    starts = [quoted.find(in_digits(part)) + 1 for part in parts]
     return value.lower() not in YES_OR_NO and all(
         at and not is_negated(quoted, at) for at in starts
     )
 
 
-def _in_digits(text: str) -> str:
+def in_digits(text: str) -> str:
     """Its words, so that "two years" is "2 years"."""
     for figure in reversed(figures_in(text)):
         if figure.spelled and figure.bare and figure.kind == "quantity":

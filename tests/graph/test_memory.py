@@ -77,6 +77,15 @@ def test_a_miscounted_line_gives_way_to_the_quote_that_holds_the_answer(lab):
     ]
 
 
+def test_a_figure_that_is_spelled_in_the_sentence_before_the_quote_is_quoted_too(lab):
+    question, nine = "How many arches has Vell Bridge?", "Vell Bridge has nine arches."
+    lab.says("Plan", plan(question, reply="Q1"))
+    lab.pages[question] = [page(f"{nine} It is green.")]
+    lab.says("Reading", {"found": [2], "answer": ["9"], "gathered": False, "gap": None})
+    result = lab.ask(question).result
+    assert result["short_answer"] == "9" and f"> {nine}" in result["answer"]
+
+
 def test_of_several_lines_with_the_answer_the_nearest_to_the_question_is_quoted(lab):
     lab.says("Plan", plan("Who built Vell Bridge?", reply="Q1"))
     text = "Orsk Works is old. Orsk Works built Vell Bridge. Orsk Works has closed."
