@@ -4,7 +4,7 @@ from pathlib import Path
 
 from playwright.sync_api import expect
 
-from tests.chromium import ask, asked_before, report_in, say, see_the_end
+from tests.chromium import ask, asked_before, report_in, run_has_ended, say, see_the_end
 from tests.fakes.loopback import Response
 from tests.lab import draft, plan
 from tests.lab import page as web_page
@@ -153,3 +153,26 @@ def test_every_turns_answer_is_kept_and_a_draft_stays_with_its_thread(visit, lab
             page.get_by_role("button", name="Threads").click()
             page.get_by_role("link", name=title).click()
             expect(box).to_have_value(drafted)
+
+
+def test_the_answer_comes_when_the_run_ends_unless_the_user_took_over_playback(visit, lab):
+    released = hold_search(lab)
+    with visit() as page:
+        expect(page.locator("#menu")).to_be_visible()
+        # So slow that play alone would never reach the answer.
+        page.locator("#speed option").first.evaluate("(slowest) => slowest.value = 0.0001")
+        page.locator("#speed").select_option(index=0)
+        ask(page, TARN)
+        expect(page.locator("#count")).to_contain_text("so far")
+        released.set()
+        expect(report_in(page).locator(".lead")).to_contain_text("48,210")
+
+        released.clear()
+        lab.says("Plan", lambda _: released.wait(60) and plan(ELY, reply="Q2", first=2))
+        say(page, ELY)
+        expect(page.locator("#count")).to_contain_text("so far")
+        page.get_by_role("button", name="To the start").click()
+        page.get_by_role("button", name="Play", exact=True).click()
+        released.set()
+        run_has_ended(page)
+        expect(page.locator("#count")).to_contain_text("Step 1 of")

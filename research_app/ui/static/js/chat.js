@@ -62,7 +62,7 @@ async function tell(player, verb, body) {
   if (show !== player.show) return;
   Object.assign(show.state, { running: true, review: null });
   player.toEnd();
-  show.follow(() => (verb === "stop" ? player.toEnd() : player.refresh()));
+  show.follow(() => player.refresh());
 }
 
 /** Another tab or a terminal may have moved the thread on. */

@@ -39,7 +39,9 @@ function open(path, place) {
     if (player.show === show) return player.refresh();
     const { position, playing } = place ?? { position: show.isThread ? Infinity : 0, playing: true };
     player.load(show, position, playing);
-    if (place?.writing) byId("chat-message").focus();
+    if (!place?.asked) return;
+    if (!show.state.running) player.toEnd();
+    byId("chat-message").focus();
   });
 }
 

@@ -14,7 +14,7 @@ export function wireMenu({ demos, sources, quotes, review }, open) {
     const asked = { message: byId("ask-message").value, review: byId("ask-review").checked };
     const { thread } = await post("threads", asked);
     byId("ask-message").value = "";
-    open(`threads/${thread}`, { position: 0, playing: true, writing: true });
+    open(`threads/${thread}`, { position: 0, playing: true, asked: true });
   });
   menu.onclick = (event) => {
     const link = event.target.closest("a");

@@ -12,6 +12,8 @@ export class Player {
   speed = 1;
   /** True once playback has caught up with a node that takes a while. */
   waiting = false;
+  /** Play lags behind a run. Whoever has not paused or gone back wants its answer when it ends. */
+  #awaitsAnswer = false;
   #timer = null;
   #patience = null;
 
@@ -33,26 +35,31 @@ export class Player {
 
   load(show, position, playing) {
     this.show = show;
+    this.#awaitsAnswer = playing && show.isThread && show.state.running;
     this.#go(position, playing);
   }
 
   /** The show has new frames, or its run has ended. */
   refresh() {
-    if (this.#timer || (this.playing && this.atEnd && this.show.state.running)) this.onChange();
+    if (this.#awaitsAnswer && !this.show.state.running) this.toEnd();
+    else if (this.#timer || (this.playing && this.atEnd && this.show.state.running)) this.onChange();
     else this.#go(this.position + (this.playing ? 1 : 0), this.playing);
   }
 
   seek(position) {
+    this.#awaitsAnswer = false;
     this.#go(position, false);
   }
 
   /** In a run that is still going, the end moves, so the player keeps up with it. */
   toEnd() {
-    this.#go(this.last + 1, Boolean(this.show.state.running));
+    this.#awaitsAnswer = Boolean(this.show.state.running);
+    this.#go(this.last + 1, this.#awaitsAnswer);
   }
 
   toggle() {
     const again = this.atEnd && !this.show.state.running;
+    this.#awaitsAnswer = false;
     this.#go(again ? 0 : this.position, !this.playing);
   }
 
