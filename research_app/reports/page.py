@@ -9,6 +9,8 @@ from research_app.reports.templates import TEMPLATES
 from research_core.answer.parts import SIGNATURE, Answer, Cell, Grid, Mark, Statement, bundles
 from research_core.quantities.figures import figures_in
 
+TITLES_NAMED = 8  # in the tooltip of a mark that stands for many
+
 
 class Popovers:
     """Gives each distinct citation one popover, however often it is cited."""
@@ -23,7 +25,8 @@ class Popovers:
 
     def title_of(self, *marks: Mark) -> str:
         cited = (self.workings.get(mark.label) or self.references[mark.label] for mark in marks)
-        return "; ".join(dict.fromkeys(about.title for about in cited))
+        titles = list(dict.fromkeys(about.title for about in cited))
+        return "; ".join(titles[:TITLES_NAMED]) + "; …" * (len(titles) > TITLES_NAMED)
 
     def findings_of(self, *marks: Mark) -> str:
         return ",".join(finding for mark in marks for finding in mark.findings)

@@ -10,9 +10,12 @@ from research_services.notices import Values
 
 def changed_rows(before: Document, after: Document) -> Changes:
     """Only the latest table is shown. Earlier ones are in their answers."""
-    if _latest(before) == _latest(after) and _set_aside(before) == _set_aside(after):
+    was, now = _latest(before), _latest(after)
+    if was is now and before["findings"] is after["findings"]:
         return {}
-    known, cards = _cards(before), _cards(after)
+    was_gone, gone = _set_aside(before), _set_aside(after)
+    same = _unchanged_paths(was, now) if was and now and was_gone == gone else set()
+    known, cards = _cards(was, was_gone, same), _cards(now, gone, same)
     changes: Changes = dict.fromkeys(known.keys() - cards.keys())
     return changes | {key: card for key, card in cards.items() if card != known.get(key)}
 
@@ -44,13 +47,21 @@ def _set_aside(document: Document) -> set[str]:
     return {finding["id"] for finding in findings if finding["status"] != "active"}
 
 
-def _cards(document: Document) -> dict[str, Card]:
-    if not (table := _latest(document)):
+def _unchanged_paths(was: FieldTable, now: FieldTable) -> set[str]:
+    """A round reads a few of the files, and should not cost a card for each of the others."""
+    if (was["question"], was["fields"]) != (now["question"], now["fields"]):
+        return set()
+    known = {file["path"]: file for file in was["files"]}
+    return {file["path"] for file in now["files"] if file == known.get(file["path"])}
+
+
+def _cards(table: FieldTable | None, gone: set[str], left_out: set[str]) -> dict[str, Card]:
+    if not table:
         return {}
-    gone = _set_aside(document)
     columns = [plain_text(name_of(field)).replace("_", " ") for field in table["fields"]]
     heading = Card(shelf="rows", text=progress(table), columns=["file", *columns])
-    files = {_key(table, file): _file(table, file, gone) for file in table["files"]}
+    wanted = (file for file in table["files"] if file["path"] not in left_out)
+    files = {_key(table, file): _file(table, file, gone) for file in wanted}
     return {f"table {table['question']}": heading, **files}
 
 

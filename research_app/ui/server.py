@@ -32,6 +32,7 @@ from research_services.factory import settings_in_effect, uses_quotes
 from research_services.viewer import Viewer
 
 LARGEST_BODY = 64 * 1024
+LARGEST_HEAD = 2 * 1024 * 1024  # a citation's address names its findings, maybe a whole table's
 
 
 @asynccontextmanager
@@ -55,7 +56,15 @@ async def open_server(
         aclosing(Viewer()) as viewer,
     ):
         app = _application({"stage": stage, "setup": setup, "viewer": viewer})
-        yield uvicorn.Server(uvicorn.Config(app, log_level="warning", ws="none", lifespan="on"))
+        config = uvicorn.Config(
+            app,
+            log_level="warning",
+            http="h11",
+            h11_max_incomplete_event_size=LARGEST_HEAD,
+            ws="none",
+            lifespan="on",
+        )
+        yield uvicorn.Server(config)
 
 
 def listen(port: int) -> socket.socket:

@@ -176,3 +176,14 @@ def test_the_answer_comes_when_the_run_ends_unless_the_user_took_over_playback(v
         released.set()
         run_has_ended(page)
         expect(page.locator("#count")).to_contain_text("Step 1 of")
+
+
+def test_the_current_turn_stays_in_sight_when_the_scene_narrows(visit, lab):
+    lab.says("Plan", *(plan(TARN, reply=f"Q{n}", first=n) for n in range(1, 8)))
+    for turn in range(1, 8):
+        asked_before(lab, f"{TARN} Take {turn}.", "long")
+    with visit("#threads/long", viewport={"width": 1920, "height": 720}) as page:
+        current = page.locator("#turns [aria-current]")
+        expect(current).to_be_in_viewport(ratio=0.9)
+        page.set_viewport_size({"width": 950, "height": 720})
+        expect(current).to_be_in_viewport(ratio=0.9)

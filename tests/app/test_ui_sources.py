@@ -10,7 +10,8 @@ from playwright.sync_api import expect
 from tests import every_file
 from tests.chromium import ask, asked_before, report_in
 from tests.every_file import plan_table, stated
-from tests.lab import lookup, plan
+from tests.folders import filler
+from tests.lab import calculation, lookup, plan
 from tests.services.samples import drawn, pdf, xlsx
 
 FACTS = {
@@ -118,3 +119,30 @@ def test_rows_fill_in_and_the_table_sorts_with_a_quote_behind_each_cell(visit, l
         page.keyboard.press("Enter")
         expect(page.locator("#rows tbody tr").last).to_have_text("c.md…$85")
         expect(page.get_by_role("link", name="Excel")).to_be_visible()
+
+
+def test_a_large_table_is_drawn_where_it_is_looked_at_and_its_total_stays_legible(visit, lab):
+    total = calculation("What is the total rent?", "SELECT sum(rent) AS rent FROM Q1")
+    lab.says("Plan", plan(every_file.each("tenant", "rent"), total, reply="Q1 Q2"))
+    lab.says("Rows", stated)
+    asked_before(lab, "Total the rent.", "rents", docs=every_file.units(150, filler("upkeep")))
+    with visit("#threads/rents") as page:
+        rows = page.locator("#rows")
+        expect(rows.locator("tbody th").first).to_have_text("u0001.md")
+        assert rows.locator("tbody tr").count() < 150
+        rows.hover()
+        page.mouse.wheel(0, 10_000)
+        expect(rows.get_by_text("u0150.md")).to_be_in_viewport()
+        expect(page.locator("[data-shelf=findings] .note")).to_contain_text("F8 and 292 more")
+        assert page.locator("#tokens").evaluate("(e) => e.scrollWidth <= e.clientWidth")
+        title = report_in(page).locator(".workings .mark").get_attribute("title")
+        assert title.endswith("u0008.md; …")
+        rows.get_by_role("button", name="Firm 150").click()
+        expect(page.locator("#cited mark")).to_have_text("The tenant is Firm 150.")
+
+        # As one mark for 1,000 files of 20 fields asks for them.
+        cited = ",".join(f"F{n}" for n in range(1, 20_001))
+        mark = report_in(page).locator(".workings .mark")
+        mark.evaluate("(mark, cited) => mark.dataset.findings = cited", cited)
+        mark.click()
+        expect(page.locator("#cited-count")).to_have_text("150 places")

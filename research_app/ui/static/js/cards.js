@@ -2,6 +2,7 @@
 
 import { html, icon } from "./dom.js";
 
+const IDS_NAMED = 8;
 const ANSWER_ICONS = { complete: "check", partial: "half", checked: "check", refused: "cross" };
 const REMARKS = {
   parked: "Set aside",
@@ -34,12 +35,18 @@ export function cardElement(card) {
 }
 
 function note({ id, state, note, link, in_file, refers }) {
-  const words = [REMARKS[state], note, refers && `see ${refers.join(", ")}`].filter(Boolean);
+  const words = [REMARKS[state], note, refers && `see ${firstOf(refers)}`].filter(Boolean);
   if (!words.length) return null;
   const text = words.join(" · ");
   const linked = link && html("a", { href: link, target: "_blank", rel: "noreferrer" }, text);
   const cited = in_file && html("button", { class: "link", "data-findings": id }, text);
   return html("p", { class: "note", dir: "auto" }, linked || cited || text);
+}
+
+/** A total rests on every cell of its table. */
+function firstOf(ids) {
+  const more = ids.length - IDS_NAMED;
+  return ids.slice(0, IDS_NAMED).join(", ") + (more > 0 ? ` and ${more.toLocaleString("en")} more` : "");
 }
 
 function actions({ id, state }) {

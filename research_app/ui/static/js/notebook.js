@@ -17,7 +17,8 @@ export function showNotebook(frames, position, newsAt, arriving = {}) {
       else if (!cards.delete(key)) rows.delete(key);
     }
   }
-  showRows([...rows].map(([key, card]) => arriving[key] ?? card));
+  for (const [key, card] of Object.entries(arriving)) if (rows.has(key)) rows.set(key, card);
+  showRows(rows);
   const changed = [...cards].filter(([key, card]) => shown.get(key)?.card !== card);
   const gone = [...shown.keys()].filter((key) => !cards.has(key));
   for (const key of gone) {

@@ -13,8 +13,13 @@ export function showTurns(player) {
   for (const turn of turns) {
     const arrives = turn === current && !turn.button.ariaCurrent;
     turn.button.ariaCurrent = turn === current ? "true" : null;
-    if (arrives) strip.scrollLeft = turn.button.offsetLeft - strip.offsetLeft;
+    if (arrives) keepInSight();
   }
+}
+
+function keepInSight() {
+  const current = strip.querySelector("[aria-current]");
+  if (current) strip.scrollLeft = current.offsetLeft - strip.offsetLeft;
 }
 
 function list(player, frames) {
@@ -38,3 +43,5 @@ function goToEnd(player, start, next) {
   const answered = player.show.frames.slice(start, next).findLastIndex(({ report }) => report);
   player.seek(answered < 0 ? next - 1 : start + answered);
 }
+
+new ResizeObserver(keepInSight).observe(strip);
