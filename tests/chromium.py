@@ -1,9 +1,24 @@
-"""What a user does in the live view's page."""
+"""Chromium, and what a user does in the live view's page."""
 
 import re
+import shutil
 from concurrent.futures import ThreadPoolExecutor
 
 from playwright.sync_api import expect
+
+QUIET_FLAGS = [
+    "--disable-gpu",
+    "--disable-quic",
+    "--no-first-run",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+]
+
+
+def find_chromium():
+    found = filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"]))
+    return next(found, None)
 
 
 def asked_before(lab, *arguments, **choices):

@@ -1,29 +1,20 @@
 """The live view in real Chromium."""
 
 import os
-import shutil
 from contextlib import contextmanager
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from tests.chromium import QUIET_FLAGS, find_chromium
 from tests.live_view import knows_two_towns, live_view
 
-QUIET_FLAGS = [
-    "--disable-gpu",
-    "--disable-quic",
-    "--no-first-run",
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-sync",
-]
 expect.set_options(timeout=30_000)
 
 
 @pytest.fixture(scope="module")
 def browser():
-    found = filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"]))
-    if not (chromium := next(found, None)):
+    if not (chromium := find_chromium()):
         (pytest.fail if os.environ.get("CI") else pytest.skip)("Chromium is not on PATH.")
     # Playwright's event loop lasts until this module ends, so no test here can start its own.
     with sync_playwright() as playwright:
