@@ -126,6 +126,16 @@ async def test_a_part_of_a_file_is_read(path, part, locators):
     assert [page.locator for page in await source().read(path, part)] == locators
 
 
+async def test_a_bookmarked_section_ends_on_the_page_where_the_next_starts():
+    marks = [
+        "<</First 101 0 R/Last 102 0 R>>",
+        "<</Title(Tolls)/Parent 100 0 R/Dest[3 0 R/Fit]/Next 102 0 R>>",
+        "<</Title(Fines)/Parent 100 0 R/Dest[7 0 R/Fit]>>",
+    ]
+    write({"a.pdf": pdf(*[drawn("Text.")] * 4, more=marks, catalog="/Outlines 100 0 R")})
+    assert [page.number for page in await source().read("a.pdf", "Tolls")] == [1, 2, 3]
+
+
 async def test_sections_are_opened_by_the_outlines_numbers_and_only_in_the_catalogue():
     write({"terms.md": TERMS, "../secret.txt": "Hidden."})
     files = source()

@@ -82,7 +82,8 @@ class _Pages:
     def skimmed(self, number: int) -> Section:
         text, has_answers = self._plain(number)
         if has_answers or len(text) <= _LONGEST_STAMP:
-            return self.laid_out(number)
+            # Only bookmarks, as on the other pages: a named part must not end with its page.
+            return replace(self.laid_out(number), headings=self._headings(number))
         first, _, rest = text.partition("\n")
         text = f"{rest}\n{first}" if self._is_running_head(first, number) else text
         return Section((mended(text),), f"page {number}", self._headings(number), rough=True)

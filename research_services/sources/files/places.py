@@ -1,7 +1,7 @@
 """Which parts of a file "pages 3-5", "section 6.2" or a heading's words stand for."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from research_core.text.terms import words
 from research_services.sources.files.index import PartLabel
@@ -9,6 +9,7 @@ from research_services.sources.files.index import PartLabel
 _PAGES = re.compile(r"(?:pages?|pp?\.?|slides?)? ?([\d, ]|[-–]|to|and)+", re.IGNORECASE)
 _RANGE = re.compile(r"(\d{1,9})(?: ?(?:[-–]|to) ?(\d{1,9}))?")
 _NUMBERED = re.compile(r"(?:\D\S* )?(\d[\w.]*)")  # "6.2", "section 6.2", "item 1a"
+_AROUND_A_NAME = re.compile(r"^(?:the )?(?:(?:section|chapter) )?| (?:section|chapter)$")
 
 
 def numbers_of(part: str, places: Sequence[PartLabel]) -> list[int]:
@@ -18,14 +19,20 @@ def numbers_of(part: str, places: Sequence[PartLabel]) -> list[int]:
         return [place.number for place in places]
     if _PAGES.fullmatch(part) and (paged := _on_pages(part, places)):
         return paged
+    found = best_fitting(part, {place.number: [place.locator, *place.headings] for place in places})
+    # In print, a section ends on the page where the next one starts.
+    following = {place.number for place in places if place.locator.startswith("page ")}
+    return sorted({*found, *following.intersection(number + 1 for number in found)})
+
+
+def best_fitting(part: str, names: Mapping[int, Sequence[str]]) -> list[int]:
+    """The keys of those that are called so, or else have those words, or else that number."""
+    labels = {key: [" ".join(words(name)) for name in own if name] for key, own in names.items()}
     wanted = " ".join(words(part))
-    labels = {
-        place.number: [" ".join(words(text)) for text in (place.locator, *place.headings)]
-        for place in places
-    }
-    for fits in (str.__eq__, _has_words, _has_number):
-        if found := [n for n in labels if any(fits(label, wanted) for label in labels[n] if label)]:
-            return found
+    for wording in (wanted, _AROUND_A_NAME.sub("", wanted)):
+        for fits in (str.__eq__, _has_words, _has_number):
+            if found := [n for n in labels if any(fits(label, wording) for label in labels[n])]:
+                return found
     return []
 
 

@@ -19,6 +19,7 @@ from research_services.sources.files.folder import Folder
 from research_services.sources.files.index import Index, Stored
 from research_services.sources.files.pages import Chosen, pages_of, within
 from research_services.sources.files.places import numbers_of
+from research_services.sources.files.printed_parts import may_be_printed, under_printed_heading
 from research_services.sources.files.ranking import rank
 from research_services.sources.files.tables import entries_of, found_rows, load
 from research_services.sources.files.walk import file_version
@@ -91,6 +92,17 @@ class FileSource:
     async def read(self, path: str, part: str = "") -> list[Page]:
         """All of a file, or its "pages 3-5", "section 6.2", heading or sheet if it has that."""
         return await self._pages(path, lambda index, file: numbers_of(part, index.places(file.id)))
+
+    async def printed_part(self, path: str, part: str) -> list[Page]:
+        """The pages of a PDF under a numbered heading that has no bookmark."""
+
+        def is_there(index: Index, file: Stored) -> bool:
+            skimmed = index.sections(file.id, range(1, file.entry.sections + 1))
+            return may_be_printed(part, (section for _, section in skimmed))
+
+        if not await self._do(lambda job: self._on(path, is_there, job)):
+            return []
+        return under_printed_heading(part, await self.read(path))
 
     async def sections(self, path: str, numbers: Iterable[int]) -> list[Page]:
         """By the numbers that pages and the outline give. Any other is passed over."""

@@ -1,0 +1,80 @@
+"""A part that the user names is read from start to end, in a file or at an address."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+from tests.folders import folder
+from tests.lab import draft, lookup, plan, reading
+from tests.services.samples import pdf, placed
+
+ADDRESS = "https://vell.example/terms.pdf"
+# "#" makes a line bold, and each sentence names its page.
+PAGES = [
+    ["# Item 1. Boats", "Boats are on leaf 1."],
+    ["Masts are on leaf 2.", "# Item 2. Tolls", "Tolls are on leaf 2."],
+    ["# Carts", "Carts are on leaf 3.", "# Item 2.1 Herds", "The rest of leaf 3 is said in"],
+    ["Item 9. Annexes has it, as leaf 4 says."],
+    ["No toll is due on leaf 5.", "Item 2A. Fines They are on leaf 5."],
+    ["# Item 10. Keys", "Keys are on leaf 6."],
+    ["# Article IV Locks", "# 2. Doors", "Doors are on leaf 7."],
+    ["Bolts are on leaf 8."],
+    ["# Article V Gates", "Gates are on leaf 9."],
+]
+
+
+def printed(rows):
+    return placed(
+        *(
+            (50, 750 - 40 * at, row.lstrip("# "), "B 10" if row[0] == "#" else "F 10")
+            for at, row in enumerate(rows)
+        )
+    )
+
+
+@pytest.fixture(params=["file", "address"])
+def summarise(request, lab, web):
+    web.pages[ADDRESS], is_file = pdf(*map(printed, PAGES)), request.param == "file"
+    Path("terms.pdf").write_bytes(web.pages[ADDRESS])
+
+    def run(part):
+        asked = lookup("What does it say of each leaf?", "read", ["D1" if is_file else "U1"], part)
+        lab.says("Plan", plan(asked))
+        lab.says("Reading", lambda call: reading(call, "leaf", gathered=True))
+        lab.says("Draft", lambda call: draft(call, ""))
+        if is_file:
+            return lab.ask("Summarise that part.", docs=["terms.pdf"]).result
+        return lab.ask(f"Summarise that part of {ADDRESS}").result
+
+    return run
+
+
+@pytest.mark.parametrize(
+    ("part", "leaves"),
+    [
+        ("Item 2", "2345"),
+        ("the Tolls section", "2345"),
+        ("item 2a", "5"),
+        ("Item 1", "12"),
+        ("Article IV", "78"),
+    ],
+)
+def test_a_numbered_part_of_a_pdf_runs_to_the_next_number(summarise, part, leaves):
+    result = summarise(part)
+    assert set(re.findall(r"leaf (\d)", result["answer"])) == set(leaves)
+    assert result["status"] == "answered"
+
+
+def test_a_heading_whose_end_is_unknown_is_not_read_as_if_it_had_one_page(lab, summarise):
+    summarise("Carts")
+    assert "No toll is due" in lab.prompts("Reading")[0]
+
+
+def test_a_heading_may_be_called_a_section(lab):
+    text = "# Past\n\n## Rise\n\nIt rose.\n\n## Fall\n\nIt fell.\n\n# Staff\n\nIt has ten."
+    lab.says("Plan", plan(lookup("What did it do?", "read", ["D1"], "section Past")))
+    lab.says("Reading", lambda call: reading(call, "It", gathered=True))
+    lab.says("Draft", lambda call: draft(call, ""))
+    result = lab.ask("Summarise its past.", docs=folder(a=text)).result
+    assert [claim["text"] for claim in result["claims"]] == ["It rose.", "It fell."]
