@@ -12,6 +12,8 @@ from research_core.limits import estimate_tokens
 from research_core.pages import Citation, Line, Passage
 from research_core.pages.page import Offer
 
+COPY_OR_MISS = "If the value has to be worked out from the lines, say miss, and why."
+
 
 class Gap(Reply):
     verdict: Literal["miss", "partial", "conflict"]
@@ -100,13 +102,18 @@ Example: {"found":[2],"answer":["1889"],"gathered":false,"gap":null}"""
 
     def is_clipped(self) -> bool:
         """As when a model's window turns out smaller than the settings say."""
-        return estimate_tokens(numbered(self.passages) + self._asked()) > self.room
+        return estimate_tokens(self._lines() + self._asked()) > self.room
 
     def body(self) -> str:
         asked = self._asked()
-        shown = clip(numbered(self.passages), self.room - estimate_tokens(asked), whole_lines=True)
+        shown = clip(self._lines(), self.room - estimate_tokens(asked), whole_lines=True)
         room = self.room - estimate_tokens(shown + asked)
         return "\n\n".join(filter(None, [shown, clip(self._rest(), room, whole_lines=True), asked]))
+
+    def _lines(self) -> str:
+        """A rule that stands between the lines and the question puts a weak model off."""
+        rule = f"{COPY_OR_MISS}\n\n" if self.is_the_reply and self.for_weak_model else ""
+        return rule + numbered(self.passages)
 
     def _rest(self) -> str:
         """What the reader has not been shown."""
@@ -131,8 +138,8 @@ Example: {"found":[2],"answer":["1889"],"gathered":false,"gap":null}"""
             rows.append(
                 "The user rejected an earlier quote, which is left out; if that is the gap, say so."
             )
-        if self.is_the_reply:
-            rows.append("If the value has to be worked out from the lines, say miss, and why.")
+        if self.is_the_reply and not self.for_weak_model:
+            rows.append(COPY_OR_MISS)
         if self.disputed:
             rows += [
                 "Sources disagreed; give no gap only if these lines settle it:",

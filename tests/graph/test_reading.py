@@ -216,3 +216,12 @@ def test_ollamas_default_window_is_not_overrun(monkeypatch):
     assert (
         settings_in_effect(Environment.load(), {"context_tokens": 16_000}).context_tokens == 16_000
     )
+
+
+@pytest.mark.parametrize(("model", "is_first"), [("tiny-local", True), ("gpt-6.2-sol", False)])
+def test_a_weak_reader_gets_its_rule_before_the_lines(lab, model, is_first):
+    lab.knows("When did Vell Bridge open?", "Vell Bridge opened in 1931.", "1931")
+    lab.says("Plan", plan("When did Vell Bridge open?", reply="Q1"))
+    assert lab.ask("When did Vell Bridge open?", model=model).result["short_answer"] == "1931"
+    before, after = lab.prompts("Reading")[0].split("opened in 1931")
+    assert ("worked out" in before, "worked out" in after) == (is_first, not is_first)
