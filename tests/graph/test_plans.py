@@ -4,9 +4,8 @@ import threading
 
 import pytest
 
-from prompts.plan import EXAMPLE_REQUESTS, Plan
+from prompts.plan import EXAMPLE_REQUESTS
 from prompts.replan import WEB_RULE
-from research_services.models.replies import parse_reply
 from tests.folders import folder
 from tests.lab import asked, draft, page, plan, reading, replan
 
@@ -29,17 +28,6 @@ def test_one_look_up_takes_two_model_calls(lab):
     (finding,) = result["research_document"]["findings"]
     assert finding["quote"] == "Vell Bridge opened in 1931."
     assert finding["source"]["address"] in result["answer"]
-
-
-@pytest.mark.parametrize("model", ["tiny:1b", "gpt-6.2-sol"])
-def test_only_a_model_of_an_unknown_family_is_shown_a_plan_to_copy(lab, model):
-    knows_the_chain(lab)
-    lab.ask("How many people live where Vell Bridge's builder is based?", model=model)
-    (prompt,) = lab.prompts("Plan")
-    if model == "tiny:1b":
-        assert parse_reply(prompt, Plan).reply == ["Q1"]
-    else:
-        assert "lookups" not in prompt
 
 
 def test_a_question_that_is_listed_again_as_a_calculation_is_just_looked_up(lab):
@@ -137,6 +125,7 @@ def test_only_a_model_of_no_known_family_pays_for_example_plans(lab, model, requ
     lab.ask("When did Vell Bridge open?", model=model)
     (prompt,) = lab.prompts("Plan")
     assert prompt.count("Request: ") == requests
+    assert prompt.count('"reply":["Q1"]') == requests - 1
     assert prompt.endswith("Request: When did Vell Bridge open?")
 
 
