@@ -158,7 +158,7 @@ def _as_numbers(column: Column, shapes: Sequence[Shape], of_table: Notation) -> 
         if "." in open_[0]:
             doubt = f"is read with a decimal point, though {open_[0]} could mean thousands"
         elif len(open_) == len(read):  # beside whole numbers, "1,234" is one too
-            doubt = f"is read as thousands, though {open_[0]} could have a decimal comma"
+            doubt = f"is read as whole numbers, though {open_[0]} could have a decimal comma"
     if "date" in column.name.split("_") and set(forms) == {"99999"}:
         doubt = "holds numbers, which may be a spreadsheet's days since 1899-12-30"
     is_whole = all(form.is_whole and form.power < 9 for form in forms.values())

@@ -106,8 +106,8 @@ def scale_of(column: Column, table: Loaded) -> str:
 
 
 def heading(name: str, source: Column | None, scales: Mapping[str, str]) -> str:
-    scale = scales.get(source.name) if source else ""
-    return f"{_heading(name, source)} (in {scale}s)" if scale else _heading(name, source)
+    words, scale = _heading(name, source), scales.get(source.name) if source else ""
+    return f"{words} (in {scale}s)" if scale and scale != stated_scale(words) else words
 
 
 def _heading(name: str, source: Column | None) -> str:

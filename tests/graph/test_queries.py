@@ -287,6 +287,20 @@ def test_a_result_keeps_the_scale_of_its_table(lab):
     assert lab.ask("SELECT count(cost) FROM sales", **DOCS).result["short_answer"] == "2"
 
 
+def test_a_scale_that_a_results_name_has_is_not_said_again(lab):
+    table = "Costs (in millions):\n\n| Item | Cost |\n|---|---|\n| Rent | 12 |\n| Pay | 30 |"
+    Path("data/costs.md").write_text(table)
+    for name in ("total", "total_in_millions"):
+        result = lab.ask(f"SELECT sum(cost) AS {name} FROM costs", **DOCS).result
+        assert result["claims"][0]["text"].count("in millions") == 1
+
+
+def test_commas_that_could_be_decimal_ones_get_a_note(lab):
+    Path("data/sales.csv").write_text('Item,Cost\nRent,"1,200"\nPay,"2,015"\n')
+    result = lab.ask(TOTAL, **DOCS).result
+    assert result["short_answer"] == "3,215" and "is read as whole numbers" in result["answer"]
+
+
 def test_a_sum_over_formulas_with_no_saved_value_is_partial(lab):
     book = openpyxl.Workbook()
     for row in [("item", "cost"), ("a", 10), ("b", "=B2*2"), ("c", 5)]:
