@@ -68,7 +68,10 @@ def short_answer_of(table: FieldTable, words: Mapping[str, str]) -> str:
 
 
 def files_named(query: Query, words: Mapping[str, str]) -> str | None:
-    """The short answer of a result whose rows are files: the chosen ones, or else how many."""
+    """The short answer of a result whose rows are files: the chosen ones, or else how many.
+
+    None for any other result, which keeps its own short answer.
+    """
     is_of_files = "file" in query["columns"] and all("finding" not in u for u in query["tables"])
     if not is_of_files or len(query["rows"]) < 2:
         return None
