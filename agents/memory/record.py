@@ -76,19 +76,27 @@ def _unchecked(edits: Edits, answer: list[str], found: list[str]) -> list[str]:
 def _pointed_at(request: ReadRequest, reading: Reading) -> list[int]:
     """With the line that has an answer's very words, if the reader names none that does.
 
-    Any line may be it, as all were chosen for this question. A file's fields allow only a near one.
+    In another source the same words may be said of anything, so there it must fit the question
+    better than the reader's own lines do. A file's fields allow only a near one.
     """
-    lines = {number: line["text"] for number, (line, _) in enumerate(request.lines(), 1)}
+    shown = dict(enumerate(request.lines(), 1))
+    lines = {number: line["text"] for number, (line, _) in shown.items()}
     found = list(reading.found)
+    named = [number for number in found if number in shown]
+    sources = {shown[number][1]["address"] for number in named}
     for value in reading.answer if reading.verdict == "complete" else []:
         # The sentence before a quote can ground its figure, and must then be seen too.
-        before = {n - 1: in_digits(lines[n - 1]) for n in reading.found if n - 1 in lines}
+        before = {n - 1: in_digits(lines[n - 1]) for n in named if n > 1}
         holding = lines_with(value, lines) or lines_with(value, before)
         is_by_chance = len(holding) > 1 and value.isdigit()  # as a count would be
         is_sought = terms(value) and value.lower() not in YES_OR_NO and not is_by_chance
-        if holding and is_sought and set(holding).isdisjoint(reading.found):
-            scores = relevance(request.question["question"], [lines[number] for number in holding])
-            found.append(holding[scores.index(max(scores))])
+        if holding and is_sought and set(holding).isdisjoint(named):
+            rivals = [*named, *holding]
+            scores = relevance(request.question["question"], [lines[n] for n in rivals])
+            fit = dict(zip(rivals, scores, strict=True))
+            best = max(holding, key=fit.__getitem__)
+            if shown[best][1]["address"] in sources or all(fit[best] > fit[n] for n in named):
+                found.append(best)
     return found
 
 

@@ -2,6 +2,8 @@
 
 from itertools import count
 
+import pytest
+
 from tests.lab import draft, page, plan, reading, replan, verdicts
 
 OPENED = "When did Vell Bridge open?"
@@ -84,6 +86,19 @@ def test_a_figure_that_is_spelled_in_the_sentence_before_the_quote_is_quoted_too
     lab.says("Reading", {"found": [2], "answer": ["9"], "gathered": False, "gap": None})
     result = lab.ask(question).result
     assert result["short_answer"] == "9" and f"> {nine}" in result["answer"]
+
+
+@pytest.mark.parametrize(
+    ("named", "quoted"), [("is a Danish", ["is a Danish"]), ("is red", ["is red", "to Denmark"])]
+)
+def test_another_pages_line_is_added_only_if_it_fits_the_question_better(lab, named, quoted):
+    question = "Which country is the firm Orsk Works from?"
+    lab.says("Plan", plan(question, reply="Q1"))
+    texts = "Orsk Works is a Danish firm. Its gate is red.", "Norco Works moved to Denmark."
+    lab.pages[question] = [page(text, title=text[:5]) for text in texts]
+    lab.says("Reading", lambda call: reading(call, "Denmark", quoting=[named]))
+    claims = [claim["text"] for claim in lab.ask(question).result["claims"]]
+    assert len(claims) == len(quoted) and all(map(str.__contains__, claims, quoted))
 
 
 def test_of_several_lines_with_the_answer_the_nearest_to_the_question_is_quoted(lab):
