@@ -82,14 +82,6 @@ def _result(
     formula = PLACEHOLDER.sub(tag, planned)
     if len({bool(point["scale"]) for point in cells}) > 1:
         raise Refused("One table states a scale and another does not.")
-    says_percent = (
-        SAYS_PERCENT.search(question["template"])
-        or re.search(r"\b100\b", formula)
-        or _RELATIVE_CHANGE.fullmatch(formula.replace(" ", ""))
-    )
-    unit = "%" if says_percent and is_ratio(formula) else ""
-    if units == ["%", "%"] and _DIFFERENCE.fullmatch(formula.replace(" ", "")):
-        unit = "percentage points"
     return Formula(
         id=result_id,
         question=question["id"],
@@ -97,8 +89,23 @@ def _result(
         series="",
         period="",
         formula=formula,
-        unit=unit,
+        unit=_unit(question["template"], formula, units),
     )
+
+
+def _unit(name: str, formula: str, units: list[str]) -> str:
+    """Of a ratio, or of the gap between two. Any other result takes that of its figures."""
+    compact = formula.replace(" ", "")
+    if units == ["%", "%"] and _DIFFERENCE.fullmatch(compact):
+        return "percentage points"
+    if not is_ratio(formula):
+        return ""
+    if "basis point" in name.lower() and re.search(r"\b10000\b", formula):
+        return "basis points"
+    if "percentage point" in name.lower():
+        return "percentage points"
+    says_percent = SAYS_PERCENT.search(name) or re.search(r"\b100\b", formula)
+    return "%" if says_percent or _RELATIVE_CHANGE.fullmatch(compact) else ""
 
 
 def _as_label(question: Question) -> str:

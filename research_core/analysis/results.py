@@ -22,6 +22,7 @@ from research_core.quantities.units import (
     decimals_asked,
     is_currency,
     is_percent,
+    nearest_asked,
     read_unit,
     shown,
 )
@@ -118,11 +119,13 @@ class Evaluation:
 
     def _shown(self, number: float, unit: str, scale: str) -> str:
         """An answer is shown as its question, or else the user, asks: "in USD billions"."""
+        to_unit, to_scale = nearest_asked(self._asking)
         if is_percent(unit):
             scale = ""
         elif scale or is_currency(unit):
-            scale = stated_scale(self._asking) or scale
-        return shown(number, unit, scale, decimals_asked(self._asking))
+            scale = stated_scale(self._asking) or to_scale or scale
+        is_whole = scale == to_scale if scale else unit and to_unit and agree(unit, to_unit)
+        return shown(number, unit, scale, 0 if is_whole else decimals_asked(self._asking))
 
     def _values(self) -> dict[str, Value]:
         return {point["name"]: value_of(point) for point in self.points}

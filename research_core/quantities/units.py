@@ -57,6 +57,7 @@ _NO_UNITS = STOP_WORDS - {"t"} | {"unit", "units", "point", "points", "degree", 
 MOST_DECIMALS = 10
 _DECIMALS = re.compile(r"(\w+)[ -](?:decimal|d\.?p\b)", re.IGNORECASE)
 _WHOLE = re.compile(r"nearest (?:whole|integer)|no decimal", re.IGNORECASE)
+_NEAREST = re.compile(r"\bnearest (\w+(?: point)?)", re.IGNORECASE)
 
 
 def currencies_in(text: str) -> list[str]:
@@ -138,6 +139,11 @@ def decimals_asked(text: str) -> int | None:
     """The 1 of "to one decimal place"."""
     counts = (figure.value for count in _DECIMALS.findall(text) for figure in figures_in(count))
     return next((min(int(n), MOST_DECIMALS) for n in counts), 0 if _WHOLE.search(text) else None)
+
+
+def nearest_asked(text: str) -> tuple[str, str]:
+    """The unit or the scale of "to the nearest dollar" or "nearest million"."""
+    return read_unit(found[1]) if (found := _NEAREST.search(text)) else ("", "")
 
 
 def shown(value: float, unit: str, scale: str, decimals: int | None = None) -> str:

@@ -43,6 +43,11 @@ def read(lab, call):
         ("Sales over profit, to one decimal place?", "{Q1}/{Q2}", "6.1"),
         ("The margin, to 3 decimals?", "{Q2}/{Q1}*100", "16.325%"),
         ("The margin, to the nearest whole number?", "100 * {Q2} / {Q1}", "16%"),
+        ("The margin, to the nearest percent?", "100 * {Q2} / {Q1}", "16%"),
+        ("The margin, to the nearest basis point?", "100 * {Q2} / {Q1}", "16.33%"),
+        ("Costs, to the nearest billion?", "{Q1}-{Q2}", "$27 billion"),
+        ("Costs in USD billions, to the nearest million?", "{Q1}-{Q2}", "$27.42 billion"),
+        ("Sales over the nearest rival's profit?", "{Q1}/{Q2}", "6.13"),
         ("How far are sales above profit?", "({Q1} - {Q2}) / {Q2}", "512.54%"),
         ("The yearly rate from profit to sales?", "({Q1}/{Q2})**(1/3)-1", "82.97%"),
         ("Costs?", "{Q1}-{Q2}", "$27,416 million"),
@@ -288,6 +293,18 @@ def test_a_comparison_of_two_results_gives_the_verdict_with_no_writer(lab, sign,
 def test_a_change_between_two_results_is_in_points_and_keeps_its_years(lab):
     claims = from_two_margins(lab, "Change, FY2023 to FY2024", "{Q2}-{Q3}")
     assert claims[0] == "Change, FY2023 to FY2024: 0.98 percentage points."
+
+
+@pytest.mark.parametrize(
+    ("name", "factor", "shown"),
+    [
+        ("Change in percentage points", 100, "0.98 percentage points"),
+        ("Change to the nearest basis point", 10000, "98 basis points"),
+    ],
+)
+def test_a_change_between_two_ratios_is_in_the_points_that_it_names(lab, name, factor, shown):
+    now, then = (f"{{Q1: profit {year}}}/{{Q1: sales {year}}}" for year in (2024, 2023))
+    assert from_two_margins(lab, name, f"({now}-{then})*{factor}")[0] == f"{name}: {shown}."
 
 
 def test_a_total_that_is_printed_only_in_parts_is_planned_again_as_a_sum(lab):
