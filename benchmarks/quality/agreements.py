@@ -26,22 +26,22 @@ FIELDS = {
     "term": Field(
         "Term", "its term (how long it lasts, as a number and a unit)", "duration", r"\bterm\b"
     ),
-    "no_hire": Field(
-        "No-hire period",
-        "how long a party may not solicit or hire the other's employees (a number and a unit)",
+    "return_within": Field(
+        "Return period",
+        "within how many days confidential material must be returned or destroyed",
         "duration",
-        "hire",
+        "return",
     ),
-    "standstill": Field(
-        "Standstill",
-        "how long a party may not buy the other's shares or bid for it (a number and a unit)",
+    "no_compete": Field(
+        "Non-compete period",
+        "how long a party may not compete with the other (a number and a unit)",
         "duration",
-        "standstill",
+        "compete",
     ),
-    "courts": Field(
-        "Courts", "the state or country whose courts the parties submit to", "place", "court"
+    "organised_in": Field(
+        "Organised in", "the states or countries where its parties are organised", "place", "organi"
     ),
-    "signers": Field("Signers", "the names of the people who sign it", "names", "sign"),
+    "law_firms": Field("Firms", "the law firms that it names", "names", "firm"),
 }
 # Each is asked where the labels have its field, and holds for a file if it does for a value.
 CONDITIONS = [
@@ -50,15 +50,10 @@ CONDITIONS = [
     ("list", "have Nike as a party", "party", lambda v: v == "Nike Inc."),
     ("count", "are governed by Delaware law", "jurisdiction", lambda v: v == "Delaware"),
     ("count", "have an effective date in 2012 or later", "effective_date", lambda v: v > "2012"),
-    ("list", "send disputes to courts in Delaware", "courts", lambda v: v == "Delaware"),
-    ("list", "have a standstill of a stated length", "standstill", bool),
-    (
-        "list",
-        "bar soliciting or hiring employees for two years or longer",
-        "no_hire",
-        lambda v: _months(v) >= 24,
-    ),
-    ("count", "send disputes to courts in New York", "courts", lambda v: v == "New York"),
+    ("list", "name a law firm", "law_firms", bool),
+    ("list", "set a number of days for returning or destroying material", "return_within", bool),
+    ("list", "bar competing for two years or longer", "no_compete", lambda v: _months(v) >= 24),
+    ("count", "have a party organised in Delaware", "organised_in", lambda v: v == "Delaware"),
 ]
 _WORDING = {
     "list": "Which of the agreements {}? Name the file of each.",
