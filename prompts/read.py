@@ -13,6 +13,7 @@ from research_core.pages import Citation, Line, Passage
 from research_core.pages.page import Offer
 
 COPY_OR_MISS = "If the value has to be worked out from the lines, say miss, and why."
+LINES_OF_A_SUMMARY = 50  # about what a writer's prompt holds
 
 
 class Gap(Reply):
@@ -77,6 +78,7 @@ Example: {"found":[2],"answer":["1889"],"gathered":false,"gap":null}"""
     is_the_reply: bool = False  # so nothing is planned that could calculate from it
     others: Sequence[Question] = ()  # open questions that the same lines might answer
     is_window: bool = False  # of a text whose other windows are read apart
+    windows: int = 1
     saw_all: bool = False
     unshown: str = ""
     offers: Sequence[Offer] = ()
@@ -118,7 +120,10 @@ Example: {"found":[2],"answer":["1889"],"gathered":false,"gap":null}"""
     def _rest(self) -> str:
         """What the reader has not been shown."""
         if self.is_window:
-            return "This is one window of a long text. Find every line that bears on the question."
+            return (
+                "This is one window of a long text. Find every line that bears on the question, or "
+                f"for a summary the {max(LINES_OF_A_SUMMARY // self.windows, 2)} that matter most."
+            )
         rows = ["There is no more text to read."] if self.saw_all else []
         rows += [f"You were shown {self.unshown}."] if self.unshown else []
         rows += ["You can open:"] if self.offers else []

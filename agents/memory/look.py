@@ -51,7 +51,7 @@ class Look:
     def show_first(self, related: list[Passage]) -> list[ReadRequest]:
         if self.search.get("is_all") and len(self.unread) > 1:
             batches, self.unread = self.unread, []
-            window = replace(self.request, others=(), is_window=True)
+            window = replace(self.request, others=(), is_window=True, windows=len(batches))
             return [replace(window, passages=self._show(batch)) for batch in batches]
         first = self.unread.pop(0) if self.unread else []
         passages = self._show([*first, *related])

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from tests.folders import folder
-from tests.lab import draft, lookup, plan, reading
+from tests.folders import filler, folder
+from tests.lab import draft, lines, lookup, plan, reading
 from tests.services.samples import pdf, placed
 
 ADDRESS = "https://vell.example/terms.pdf"
@@ -78,3 +78,18 @@ def test_a_heading_may_be_called_a_section(lab):
     lab.says("Draft", lambda call: draft(call, ""))
     result = lab.ask("Summarise its past.", docs=folder(a=text)).result
     assert [claim["text"] for claim in result["claims"]] == ["It rose.", "It fell."]
+
+
+def test_the_windows_of_a_long_part_share_the_lines_that_a_writer_can_take(lab):
+    def pick(call):
+        most = re.search(r"for a summary the (\d+)", call.prompt)
+        found = list(lines(call))[: int(most[1]) if most else None]
+        return {"found": found, "answer": ["Much"], "gathered": True, "gap": None}
+
+    eras = "".join(f"## Era {name}\n\n{filler(name, 150)}\n\n" for name in "ABCDEFGH")
+    lab.says("Plan", plan(lookup("What happened?", "read", ["D1"], "Past")))
+    lab.says("Reading", pick)
+    lab.says("Draft", lambda call: draft(call, ""))
+    result = lab.ask("Summarise its past.", docs=folder(a=f"# Past\n\n{eras}")).result
+    assert len(lab.prompts("Reading")) > 3
+    assert result["status"] == "answered" and "lack of room" not in result["answer"]
