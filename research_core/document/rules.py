@@ -57,7 +57,8 @@ def statement_faults(
         return reasons
     evidence = grounds(document, cited)
     # What a calculation rests on lends the titles of its sources, and none of its other figures.
-    behind = [root for root in quoted_roots(document, cited) if root not in evidence]
+    own = {finding["id"] for finding in evidence}
+    behind = [root for root in quoted_roots(document, cited) if root["id"] not in own]
     evidence += [root | {"quote": "", "context": ""} for root in behind]
     return untraced(text, evidence, given, "".join(document["requests"][-1:]))
 

@@ -24,6 +24,8 @@ def copied(answer: str, evidence: Sequence[Evidence], question: str = "") -> str
 
     That is a span of the cited lines, or their very figure with the scale and unit that they give.
     """
+    # A long read may answer with hundreds of whole quotes, and each needs only itself.
+    evidence = [finding for finding in evidence if finding["quote"] == answer][:1] or evidence
     answer, grounds = as_seen(answer).strip(), Grounds(evidence, [])
     if not answer or answer.lower().rstrip(".") in YES_OR_NO:  # a judgement, whatever the words
         return None

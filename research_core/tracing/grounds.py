@@ -108,8 +108,13 @@ def source_texts(evidence: Sequence[Evidence], given: Sequence[str]) -> list[str
 def _source_labels(finding: Evidence) -> list[str]:
     if not (source := finding["source"]):
         return []
-    file_name = PurePath(source.get("address", "")).name if source.get("origin") == "files" else ""
+    file_name = _name_of(source.get("address", "")) if source.get("origin") == "files" else ""
     return [source["date"] or "", source.get("title", ""), source.get("locator", ""), file_name]
+
+
+@lru_cache(maxsize=2048)
+def _name_of(path: str) -> str:
+    return PurePath(path).name
 
 
 @lru_cache(maxsize=2048)
