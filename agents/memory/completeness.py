@@ -4,7 +4,7 @@ from agents.memory.look import Look
 from prompts.read import Reading, ReadRequest
 from research_core.document.coverage import PART_OF_SCOPE, TABLE_CUT
 from research_core.text.english import ASKS_FOR_ALL, OF_ALL, QUESTION_WORDS
-from research_core.text.terms import words
+from research_core.text.terms import terms, words
 
 
 def shortfalls(look: Look, request: ReadRequest, reading: Reading) -> list[str]:
@@ -21,13 +21,21 @@ def shortfalls(look: Look, request: ReadRequest, reading: Reading) -> list[str]:
     asked = words(request.question["question"])
     parts = max(1, sum(word in QUESTION_WORDS for word in asked))
     is_list = len(reading.answer) > parts and len(lines) > 1 and asked[:1] != ["why"]
-    is_pieced = is_list and (len(sections) > 2 or may_go_on)
+    is_open = is_list and not _names_each(request.question["question"], reading.answer)
+    is_pieced = is_open and (len(sections) > 2 or may_go_on)
     # "The highest" must be the source's own word, or be seen in one whole table.
     ranks = ASKS_FOR_ALL.intersection(asked)
     in_table = is_one_whole and any(passage["header"] for passage in cited)
     is_ranked = bool(ranks) and not in_table and ASKS_FOR_ALL.isdisjoint(words(" ".join(lines)))
     is_short = reading.gathered or is_pieced or is_ranked or look.was_clipped
     return [PART_OF_SCOPE] if is_short or _speaks_for_unseen_files(look, request, reading) else []
+
+
+def _names_each(question: str, answer: list[str]) -> bool:
+    """As "sales and debt" does "sales: 5" and "debt: 2", so that no third item can be missing."""
+    asked = frozenset(filter(str.isalpha, terms(question)))
+    shared = {asked.intersection(terms(item)) for item in answer}
+    return len(shared) == len(answer) and all(shared)
 
 
 def _is_one_inner_run(request: ReadRequest, reading: Reading) -> bool:

@@ -65,6 +65,17 @@ def test_a_list_that_a_long_text_gives_in_one_place_is_whole(lab, question, betw
     assert lab.ask(question, docs=folder(minutes=text)).result["status"] == status
 
 
+@pytest.mark.parametrize(
+    ("question", "status"),
+    [("What are the toll, fine and fee?", "answered"), ("What are the mooring sums?", "partial")],
+)
+def test_figures_that_a_question_names_one_by_one_are_no_open_list(lab, question, status):
+    sums = {name: f"The mooring {name} is $5." for name in ("toll", "fine", "fee")}
+    lab.says("Plan", plan(lookup(question, where=["D1"]), reply="Q1"))
+    lab.says("Reading", lambda call: reading(call, *(f"mooring {name} is $5" for name in sums)))
+    assert lab.ask(question, docs=folder(r=long_file(**sums))).result["status"] == status
+
+
 def test_a_miss_is_explained_by_the_best_sections_and_not_by_those_read_after(lab):
     reasons = iter(["It names no price."])
 
