@@ -31,6 +31,7 @@ from research_core.each.scope import Estimate, Subject, room_for, shares, subjec
 from research_core.each.tables import lacking, laid_out, unread
 from research_core.errors import Limit, ResearchError, WrongCall
 from research_core.limits import Allowance, Usage
+from research_core.pages import Page
 from research_core.tracing.verdicts import Verdicts
 from research_services.notices import Values, notify
 from research_services.protocols import reading_price
@@ -198,7 +199,7 @@ class _Round:
 
     async def _read(self, reader: FileReader, subject: Subject) -> FileRead:
         try:
-            versions = [await self.files.read(file.path) for file in subject.files]
+            versions = await self._pages(subject)
         except ResearchError:  # it has gone since the catalogue was made
             versions = []
         if not versions or any(file.problem or file.is_cut for file in subject.files):
@@ -213,3 +214,11 @@ class _Round:
             rows=rows,
             unsure=sorted(reader.unsure),
         )
+
+    async def _pages(self, subject: Subject) -> list[list[Page]]:
+        """Of each file. A part that one version lacks may be there under another name."""
+        if part := self.table.get("part"):
+            parts = [await self.files.exactly(file.path, part) for file in subject.files]
+            if all(parts):
+                return parts
+        return [await self.files.read(file.path) for file in subject.files]

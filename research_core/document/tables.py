@@ -57,3 +57,4 @@ class FieldTable(TypedDict):
     fields: list[str]  # each "name", or "name: what to take"
     files: list[FileRows]
     themes: NotRequired[list[Theme]]
+    part: NotRequired[str]  # of two files, if only that is compared

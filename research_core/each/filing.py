@@ -17,7 +17,7 @@ from research_core.document.coverage import PART_OF_SCOPE
 from research_core.document.edits import Edits, plain_items
 from research_core.document.records import AddRows, Document, Finding
 from research_core.document.tables import FieldRow, FieldTable, FileRows, Gap, TableCell
-from research_core.each.tables import cells_of, column_of, evidence_of, table_coverage
+from research_core.each.tables import cells_of, column_of, evidence_of, is_whole, table_coverage
 from research_core.pages import Citation, Line
 
 MOST_ITEMS = 100  # that later look-ups can be repeated for
@@ -64,7 +64,7 @@ def rows_of(document: Document, table: FieldTable, reads: Sequence[FileRead]) ->
 
 def close_table(edits: Edits, table: FieldTable) -> None:
     coverage = table_coverage(table)
-    limitations = [PART_OF_SCOPE] if len(coverage["whole"]) < coverage["scope"] else []
+    limitations = [] if all(is_whole(table, file) for file in table["files"]) else [PART_OF_SCOPE]
     values = list(dict.fromkeys(cell["text"] for cell in cells_of(table) if cell["findings"]))
     is_list = table["kind"] == "fields" and len(table["fields"]) == 1 and len(values) <= MOST_ITEMS
     items = plain_items(values) if is_list else []

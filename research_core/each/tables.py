@@ -32,9 +32,7 @@ def laid_out(
     for earlier in _oldest_first(document):
         # A file that could not be read gets another try when it is asked about again.
         retries = earlier["turn"] != table["turn"]
-        if (earlier["kind"], earlier["item"]) != (table["kind"], table["item"]) or (
-            fresh and retries
-        ):
+        if _subject(earlier) != _subject(table) or (fresh and retries):
             continue
         for file in earlier["files"]:
             if versions.get(file["path"]) != file["version"]:
@@ -64,11 +62,12 @@ def is_whole(table: FieldTable, file: FileRows) -> bool:
 
 
 def table_coverage(table: FieldTable) -> Covered:
-    whole, part = [], []
+    whole: list[str] = []
+    part: list[str] = []
     for file in table["files"]:
         paths = [file["path"], table["item"]] if table["kind"] == "changes" else [file["path"]]
         if is_whole(table, file):
-            whole += paths
+            (part if "part" in table else whole).extend(paths)
         elif any(cell.get("gap") != "not_read" for row in file["rows"] for cell in row.values()):
             part += paths
     scope = len(table["files"]) + (table["kind"] == "changes")
@@ -93,7 +92,8 @@ def _empty(document: Document, question: Question) -> FieldTable:
         files=[],
     )
     if question.get("how") == "compare":  # its one file is the new version, and its item the old
-        return table | {"kind": "changes", "item": question["where"][0], "fields": CHANGE_FIELDS}
+        table |= {"kind": "changes", "item": question["where"][0], "fields": CHANGE_FIELDS}
+        return table | {"part": question["part"]} if "part" in question else table
     if not table["fields"]:
         return table | {"kind": "notes", "item": question["question"], "fields": [NOTE]}
     return table
@@ -116,6 +116,10 @@ def _fields(document: Document, asked: Sequence[str]) -> list[str]:
             field = " ".join(re.findall(r"\w+", field))
         fields[column_of(known or field)] = known or field
     return list(fields.values())
+
+
+def _subject(table: FieldTable) -> tuple[str, str, str]:
+    return table["kind"], table["item"], table.get("part", "")
 
 
 def _oldest_first(document: Document) -> list[FieldTable]:

@@ -66,6 +66,31 @@ def test_a_numbered_part_of_a_pdf_runs_to_the_next_number(summarise, part, leave
     assert result["status"] == "answered"
 
 
+def test_a_printed_part_has_nothing_of_its_neighbours(summarise):
+    answer = summarise("Item 2")["answer"]
+    assert "No toll is due" in answer and "Masts" not in answer and "They are" not in answer
+
+
+@pytest.mark.parametrize("kind", ["pdf", "md"])
+def test_only_the_named_part_of_two_versions_is_compared(lab, kind):
+    old = [["# Item 1. Boats", "Boats are red.", "# Item 2. Tolls", "A toll is $4."], PAGES[5]]
+    new = [["# Item 1. Boats", "Boats are blue."], ["# Item 2. Tolls", "A toll is $5.", *PAGES[5]]]
+    for name, pages in {"old": old, "new": new}.items():
+        text = "\n\n".join(row for rows in pages for row in rows).encode()
+        Path(f"{name}.{kind}").write_bytes(pdf(*map(printed, pages)) if kind == "pdf" else text)
+    docs = [f"old.{kind}", f"new.{kind}"]
+    lab.says("Explanations", {"changes": []})
+    lab.says("Draft", lambda call: draft(call, ""))
+    turns = {"Item 2": ["A toll is $5."], "Boats": ["Boats are blue."]}
+    turns["Masts"] = ["Boats are blue.", "A toll is $5."]
+    for number, (part, now) in enumerate(turns.items(), 1):
+        asked = lookup(f"What changed in {part}?", "compare", docs, part)
+        lab.says("Plan", plan(asked, reply=f"Q{number}", first=number))
+        result = lab.ask(asked["ask"], "t", docs=docs).result
+        assert [row[-1] for row in result["tables"][0]["rows"]] == now
+        assert (result["status"], result["coverage"]["read_in_part"]) == ("answered", 2)
+
+
 def test_a_heading_whose_end_is_unknown_is_not_read_as_if_it_had_one_page(lab, summarise):
     summarise("Carts")
     assert "No toll is due" in lab.prompts("Reading")[0]

@@ -5,6 +5,8 @@ Type does not tell a heading from its subheadings, but numbers do: Item 7 ends a
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import count
 from typing import NamedTuple
 
 from research_core.pages import Content, Heading, Page, Section
@@ -20,8 +22,7 @@ _RUN_IN = re.compile(r"[A-Z]\w+ [\dIVX][\w.]*(?:[.:] | - | ?[–—] ?)[A-Z]\S*(
 
 
 class _Numbered(NamedTuple):
-    page: int  # its place in the file
-    opens_page: bool
+    place: int  # among the blocks of the file
     words: str
     kind: str  # "item", "note", or none
     number: tuple[int, ...]
@@ -33,7 +34,8 @@ class _Numbered(NamedTuple):
 
 def under_printed_heading(part: str, pages: Sequence[Page]) -> list[Page]:
     """Under each heading that fits, since one of them may be a line of the contents."""
-    headings = list(_numbered_headings(pages))
+    blocks = [block for page in pages for section in page.sections for block in section.content]
+    headings = list(_numbered_headings(blocks))
     # Where there are Items, "Item 7" is not clause 7 of an annex.
     headings = [each for each in headings if each.kind in words(part)] or headings
     chosen: set[int] = set()
@@ -42,8 +44,8 @@ def under_printed_heading(part: str, pages: Sequence[Page]) -> list[Page]:
         # The nearest number, not the next one: a line may open with a reference to a later part.
         ends = (later for later in headings[at + 1 :] if later.ends(start))
         end = min(ends, key=lambda later: later.number, default=None)
-        chosen.update(range(start.page, end.page + (not end.opens_page) if end else len(pages)))
-    return [pages[at] for at in sorted(chosen)]
+        chosen.update(range(start.place, end.place if end else len(blocks)))
+    return list(_cut_to(chosen, pages))
 
 
 def may_be_printed(part: str, skimmed: Iterable[Section]) -> bool:
@@ -52,12 +54,23 @@ def may_be_printed(part: str, skimmed: Iterable[Section]) -> bool:
     return bool(best_fitting(part, {0: list(filter(_NUMBERED.match, lines))}))
 
 
-def _numbered_headings(pages: Sequence[Page]) -> Iterator[_Numbered]:
-    for at, page in enumerate(pages):
-        for place, block in enumerate(block for each in page.sections for block in each.content):
-            if found := _NUMBERED.match(title := _title(block)):
-                kind = (found["kind"] or "").casefold()
-                yield _Numbered(at, not place, title, kind, _in_order(found["number"]))
+def _cut_to(chosen: set[int], pages: Sequence[Page]) -> Iterator[Page]:
+    places = count()
+    for page in pages:
+        kept = [
+            replace(section, content=content)
+            for section in page.sections
+            if (content := tuple(block for block in section.content if next(places) in chosen))
+        ]
+        if kept:
+            yield replace(page, sections=tuple(kept), text="\n\n".join(s.text for s in kept))
+
+
+def _numbered_headings(blocks: Sequence[Content]) -> Iterator[_Numbered]:
+    for place, title in enumerate(map(_title, blocks)):
+        if found := _NUMBERED.match(title):
+            kind = (found["kind"] or "").casefold()
+            yield _Numbered(place, title, kind, _in_order(found["number"]))
 
 
 def _title(block: Content) -> str:

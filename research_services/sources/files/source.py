@@ -104,6 +104,11 @@ class FileSource:
             return []
         return under_printed_heading(part, await self.read(path))
 
+    async def exactly(self, path: str, part: str) -> list[Page]:
+        """A part with nothing of its neighbours, which a PDF's whole pages would have."""
+        is_printed = self._folder.files[path].entry.kind == "pdf"
+        return await (self.printed_part if is_printed else self.read)(path, part)
+
     async def sections(self, path: str, numbers: Iterable[int]) -> list[Page]:
         """By the numbers that pages and the outline give. Any other is passed over."""
         wanted = list(numbers)
