@@ -12,7 +12,11 @@ from research_core.pages.tables import Table, write_row
 from research_core.quantities.scales import stated_powers
 
 LONGEST_LABEL = 200  # characters of a title, a heading or a caption
-_ALL_TABLES = re.compile(r"\btabular\b|\bin (?:all|the) tables\b", re.IGNORECASE)
+_ALL_TABLES = re.compile(r"(?<!\ba )\btabular\b|\bin (?:all|the) tables\b", re.IGNORECASE)
+# Without exceptions, "Revenue (in millions)" may well be meant for one table.
+_RULE_WITH_EXCEPTIONS = re.compile(r"\([^()]{1,99}\b(?:except|unless)\b[^()]{1,99}\)(?= *\n[A-Z])")
+_ROWS_OF_A_HEADER = 5  # past these, a table would have shown a figure
+_WORDS_IN_A_ROW_OF_PROSE = 13
 
 
 @dataclass(frozen=True)
@@ -82,10 +86,26 @@ def with_scales(parts: Sequence[Section]) -> list[Section]:
 
 
 def note_on_all_tables(text: str) -> str:
-    """A sentence such as "Tabular dollars are in millions.", which holds for the pages after it."""
+    """A note on a page that holds for the pages after it.
+
+    It says so ("Tabular dollars are in millions."), or it heads a text and not a table.
+    """
     lines = lines_of(text) if _ALL_TABLES.search(text) else []
-    notes = (line for line in lines if _ALL_TABLES.search(line) and UNIT_NOTE.search(line))
+    notes = filter(UNIT_NOTE.search, [*filter(_ALL_TABLES.search, lines), *_under_titles(text)])
     return next((note for note in notes if len(set(stated_powers(note))) == 1), "")
+
+
+def _under_titles(text: str) -> Iterator[str]:
+    """Rules in brackets, with running text below them and no row of figures beside."""
+    for brackets in _RULE_WITH_EXCEPTIONS.finditer(text):
+        above = text[: brackets.start()].split()[-1:]
+        below = text[brackets.end() :].strip().splitlines()[:_ROWS_OF_A_HEADER]
+        rows = [row.split() for row in below]
+        is_prose = any(len(row) >= _WORDS_IN_A_ROW_OF_PROSE for row in rows)
+        ends_a_sentence = any(word.endswith(".") for row in rows for word in row)
+        last_words = [word for row in [above, *rows] for word in row[-1:]]
+        if is_prose and ends_a_sentence and not has_figures(last_words):
+            yield " ".join(brackets[0].split())
 
 
 def lacks_scale(item: Content) -> TypeGuard[Table]:

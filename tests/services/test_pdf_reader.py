@@ -342,3 +342,23 @@ def test_a_note_on_all_tables_scales_later_tables_of_money_that_state_none():
     sections = pages(table("Item", "$"), note, *later)
     scales = [table.scale for section in sections for table in section.tables]
     assert scales == ["", "million", "thousand", ""]
+
+
+RULE = "\\(Dollars in millions, except per share\\)"
+PROSE = "The accounts are drawn up on the same basis as in each of the earlier years."
+
+
+@pytest.mark.parametrize(
+    ("page", "scale"),
+    [
+        (["Notes to the accounts", RULE, "Note 1: Policies", PROSE], "million"),
+        ([f"Review of the year {RULE}", PROSE], "million"),
+        (["Income", RULE, ("Item", "2024"), ("Fees", "$12"), PROSE], ""),
+        (["Fees \\(in millions\\)", PROSE], ""),
+        (["Below is a tabular summary of the fees, in millions."], ""),
+    ],
+)
+def test_a_rule_under_a_title_holds_for_later_pages_but_one_table_keeps_its_own(page, scale):
+    later = drawn(("Item", "2024", "2023"), ("Dredging", "$411", "$247"), ("Pilots", "35", "29"))
+    (table,) = pages(drawn(*page), later)[1].tables
+    assert table.scale == scale
