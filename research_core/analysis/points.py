@@ -181,6 +181,9 @@ def _scale(mention: Mention, headings: _Headings, near: str, unit: str) -> str:
     counts_things = (
         unit and not currencies_in(unit) and unit.lower() not in headings.caption.lower()
     )
+    is_beside_money = mention.column is None and currencies_in(mention.finding["quote"])
+    if is_beside_money and not (figure and figure.currency):
+        return stated_scale(mention.finding["quote"])  # a note on dollars is not on aircraft
     notes = f"{headings.spanning}\n{headings.caption}"
     cover = covers(notes, f"{near} {unit}", mention.written, headings.group)
     if not cover.applies or (counts_things and _currency_of_scale(headings.caption)):

@@ -11,7 +11,9 @@ from research_core.document.query_results import answer_of
 from research_core.document.records import Document, Finding
 from research_core.document.wording import name_of, value_of, working_of
 from research_core.pages import Citation, Table
+from research_core.pages.sections import has_bare_amounts
 from research_core.pages.tables import without_pipes
+from research_core.quantities.scales import stated_scale
 from research_core.text.plain import plain_text
 from research_core.tracing.evidence import DataPoint, Query, TableUse
 
@@ -105,6 +107,7 @@ class Citer:
         for finding in findings:
             if finding["source"]:
                 reference, quote = self._reference(finding["source"], finding), quote_of(finding)
+                reference.details.extend({*_scale_notes(quote)} - {*reference.details})
                 quotes.setdefault(int(reference.label), {})[quote] = finding["id"]
                 self._quotes.setdefault(reference.label, {})[quote] = finding["id"]
         return [
@@ -184,6 +187,12 @@ def quote_of(finding: Finding) -> Quote:
     if table:
         return Quote(text, table.caption.strip().replace("\n", " · "), table.header, table.rows)
     return Quote(text, " · ".join(context))
+
+
+def _scale_notes(quote: Quote) -> list[str]:
+    """What makes the "$219" of a sentence millions. A table shows that in its caption."""
+    is_bare = not quote.rows and has_bare_amounts(quote.text)
+    return [*filter(stated_scale, re.findall(r"\([^()]+\)", quote.before))][:1] if is_bare else []
 
 
 def _rows_joined(quotes: Iterable[Quote]) -> tuple[Quote, ...]:

@@ -1,6 +1,6 @@
 """Cut pages into blocks of lines that can be quoted: paragraphs, lists and tables."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import count
@@ -16,7 +16,13 @@ from research_core.pages.prose import (
     speaker_of,
     unwrapped_sentences,
 )
-from research_core.pages.sections import LONGEST_LABEL, Heading, Section, with_scales
+from research_core.pages.sections import (
+    LONGEST_LABEL,
+    Heading,
+    Section,
+    has_bare_amounts,
+    with_scales,
+)
 from research_core.pages.tables import Table, is_row, read_row, write_row
 from research_core.quantities.scales import stated_scale
 from research_core.text.sentences import cut
@@ -41,13 +47,19 @@ class Block:
     before: str = ""  # the sentence before the first line
     header: str = ""  # a table's caption and header rows
     numbers: list[int] = field(default_factory=list)  # of a table's lines
+    unit_note: str = ""  # on the amounts in prose
 
     def line(self, index: int) -> Line:
         before = self.lines[index - 1] if index else self.before
         lead = self._header_over(index) if self.kind == "table" else self._speaker(index) + before
-        context = dict.fromkeys(part for part in (self.title, self.heading, lead) if part)
+        context = dict.fromkeys(filter(None, (self.title, self.heading_over([index]), lead)))
         line = Line(text=self.lines[index], context="\n".join(context))
         return line | {"row": self.numbers[index]} if self.numbers else line
+
+    def heading_over(self, indexes: Iterable[int]) -> str:
+        """With the scale of their amounts, if they leave that to a note."""
+        is_scaled = self.unit_note and any(has_bare_amounts(self.lines[at]) for at in indexes)
+        return f"{self.heading} {self.unit_note}".strip() if is_scaled else self.heading
 
     def _speaker(self, index: int) -> str:
         """Who is still speaking, where the line and the one before it no longer say."""
@@ -128,7 +140,8 @@ def _section_blocks(page: Page, section: Section) -> list[Block]:
         place = (page, title, heading, page.locator or section.locator or heading)
         for rows in paragraphs(item if isinstance(item, str) else item.caption):
             if not (above and _leads_on(found[-1], rows[0])):
-                found.append(Block(*place, before=above if found else section.before))
+                before = above if found else section.before
+                found.append(Block(*place, before=before, unit_note=section.unit_note))
             if any(map(LIST_ITEM.match, rows)):
                 found[-1].kind = "list"
             found[-1].lines += unwrapped_sentences(rows, page.language)

@@ -9,14 +9,10 @@ from typing import TypeGuard
 from research_core.pages.headers import UNIT_NOTE, has_figures
 from research_core.pages.prose import lines_of
 from research_core.pages.tables import Table, write_row
+from research_core.quantities.figures import figures_in
 from research_core.quantities.scales import stated_powers
 
 LONGEST_LABEL = 200  # characters of a title, a heading or a caption
-_ALL_TABLES = re.compile(r"(?<!\ba )\btabular\b|\bin (?:all|the) tables\b", re.IGNORECASE)
-# Without exceptions, "Revenue (in millions)" may well be meant for one table.
-_RULE_WITH_EXCEPTIONS = re.compile(r"\([^()]{1,99}\b(?:except|unless)\b[^()]{1,99}\)(?= *\n[A-Z])")
-_ROWS_OF_A_HEADER = 5  # past these, a table would have shown a figure
-_WORDS_IN_A_ROW_OF_PROSE = 13
 
 
 @dataclass(frozen=True)
@@ -39,6 +35,7 @@ class Section:
     headings: tuple[str, ...] = ()  # those that it stands under, from the top
     links: tuple[tuple[str, str], ...] = ()  # the label and the target of each
     before: str = ""  # the start of its first sentence or speech, if that stands elsewhere
+    unit_note: str = ""  # on the amounts in its prose, if that stands elsewhere
     rough: bool = False  # only its words so far: enough to search it, not to quote it
     recognised: bool = False  # read from a picture, so a character may be wrong
 
@@ -85,33 +82,17 @@ def with_scales(parts: Sequence[Section]) -> list[Section]:
     return [replace(part, content=tuple(map(scaled, part.content))) for part in parts]
 
 
-def note_on_all_tables(text: str) -> str:
-    """A note on a page that holds for the pages after it.
-
-    It says so ("Tabular dollars are in millions."), or it heads a text and not a table.
-    """
-    lines = lines_of(text) if _ALL_TABLES.search(text) else []
-    notes = filter(UNIT_NOTE.search, [*filter(_ALL_TABLES.search, lines), *_under_titles(text)])
-    return next((note for note in notes if len(set(stated_powers(note))) == 1), "")
-
-
-def _under_titles(text: str) -> Iterator[str]:
-    """Rules in brackets, with running text below them and no row of figures beside."""
-    for brackets in _RULE_WITH_EXCEPTIONS.finditer(text):
-        above = text[: brackets.start()].split()[-1:]
-        below = text[brackets.end() :].strip().splitlines()[:_ROWS_OF_A_HEADER]
-        rows = [row.split() for row in below]
-        is_prose = any(len(row) >= _WORDS_IN_A_ROW_OF_PROSE for row in rows)
-        ends_a_sentence = any(word.endswith(".") for row in rows for word in row)
-        last_words = [word for row in [above, *rows] for word in row[-1:]]
-        if is_prose and ends_a_sentence and not has_figures(last_words):
-            yield " ".join(brackets[0].split())
-
-
 def lacks_scale(item: Content) -> TypeGuard[Table]:
     """Whether it is a table of money that does not say in what."""
     text = f"{item.unit_note}\n{item.text}" if isinstance(item, Table) else ""
     return bool(re.search("[$€£¥]", text)) and not stated_powers(text)
+
+
+def has_bare_amounts(prose: str) -> bool:
+    """Whether it has sums of money with no scale of their own, and no price among them."""
+    bare = [figure for figure in figures_in(prose) if figure.currency and not figure.scale]
+    sums = [figure for figure in bare if not re.search(r"\.\d\d", figure.written)]
+    return bool(sums) and not any(prose.startswith(" per ", figure.end) for figure in sums)
 
 
 def _with_near_notes(content: Iterable[Content]) -> Iterator[Content]:

@@ -142,12 +142,12 @@ class _Batch:
         return _tokens([*labels, *(block.lines[index] for index in span if index not in have)])
 
 
-def passage_of(block: Block, indexes: Iterable[int], *, is_cut: bool = False) -> Passage:
+def passage_of(block: Block, indexes: Sequence[int], *, is_cut: bool = False) -> Passage:
     source = block.page.citation()
     source["locator"] = block.locator
     passage = Passage(source=source, header=block.header, lines=[block.line(i) for i in indexes])
-    if block.heading and passage["lines"][0]["text"] != block.heading:
-        passage["heading"] = block.heading
+    if (heading := block.heading_over(indexes)) and passage["lines"][0]["text"] != heading:
+        passage["heading"] = heading
     if block.page.number:
         passage["number"] = block.page.number
     return passage | {"is_cut": True} if is_cut else passage

@@ -362,3 +362,17 @@ def test_a_rule_under_a_title_holds_for_later_pages_but_one_table_keeps_its_own(
     later = drawn(("Item", "2024", "2023"), ("Dredging", "$411", "$247"), ("Pilots", "35", "29"))
     (table,) = pages(drawn(*page), later)[1].tables
     assert table.scale == scale
+
+
+@pytest.mark.parametrize(
+    ("between", "scale"),
+    [
+        (["Note 2: Fees", "December 31: Closing", "Note 3: Costs"], "million"),
+        (["Item 9. Changes", "Item 10. Officers"], ""),
+    ],
+)
+def test_a_rule_ends_with_the_text_that_it_heads(between, scale):
+    later = drawn(("Item", "2024", "2023"), ("Dredging", "$411", "$247"), ("Pilots", "35", "29"))
+    first = drawn("Notes to the accounts", RULE, "Note 1: Policies", PROSE)
+    (table,) = pages(first, drawn(*between), later)[2].tables
+    assert table.scale == scale

@@ -9,18 +9,19 @@ from functools import cached_property
 import pypdfium2 as pdfium  # type: ignore[import-untyped]
 
 from research_core.pages import Content, Heading, Section, Table
-from research_core.pages.sections import lacks_scale, note_on_all_tables
+from research_core.pages.sections import has_bare_amounts, lacks_scale
 from research_services.readers import ocr
 from research_services.readers.layout.grid import PrintedTable
 from research_services.readers.layout.hyphens import mended
 from research_services.readers.layout.page import PrintedPage, goes_on, unfinished_sentence
 from research_services.readers.parsed import ParsedFile, TooLarge, Unreadable, label
 from research_services.readers.pdf.marks import answers_on, strikes_on, with_answers
+from research_services.readers.pdf.standing_notes import StandingNote, standing_note
 from research_services.readers.pdf.words import words_of
 
 MAX_PAGES = 2000
 _PAGES_SAMPLED, _FEWEST_REPEATS = 8, 3
-_REACH_OF_A_NOTE = 50  # pages; further on, a file has often turned to its annexes
+_REACH_OF_A_NOTE = 80  # pages; further on, a file has often turned to its annexes
 _LONGEST_STAMP = 100  # characters that a scanner or a court may print on a scanned page
 
 
@@ -99,13 +100,18 @@ class _Pages:
             section, self._last_tables[at] = pages[at].section(self._last_tables.get(at - 1))
         content = self._with_running_head_last(section.content, number)
         self._ends[number] = unfinished_sentence(section.content)
-        if any(map(lacks_scale, content)) and (note := self._standing_note(number)):
-            content = tuple(replace(c, unit_note=note) if lacks_scale(c) else c for c in content)
+        note = self._standing_note(content, number)
+        if note.text:
+            content = tuple(
+                replace(item, unit_note=note.text) if lacks_scale(item) else item
+                for item in content
+            )
         own = tuple(label(item.words) for item in content if isinstance(item, Heading))
         return replace(
             section,
             content=content,
             before=self._end_of(number - 1) if goes_on(content) else "",
+            unit_note=note.text if note.holds_for_prose else "",
             locator=f"page {number}",
             headings=self._headings(number) or own[:3],
             recognised=number in self._recognised,
@@ -119,9 +125,13 @@ class _Pages:
                 self._texts[number] = text, any(answers_on(page))
         return self._texts[number]
 
-    def _standing_note(self, number: int) -> str:
+    def _standing_note(self, content: Sequence[Content], number: int) -> StandingNote:
+        """Looked for only where it is needed, since that reads many pages."""
+        prose = (line for item in content if isinstance(item, str) for line in item.split(". "))
+        if not (any(map(lacks_scale, content)) or any(map(has_bare_amounts, prose))):
+            return StandingNote()
         pages = range(number, max(number - _REACH_OF_A_NOTE, 0), -1)
-        return next(filter(None, (note_on_all_tables(self._plain(at)[0]) for at in pages)), "")
+        return standing_note(self._plain(at)[0] for at in pages)
 
     def _end_of(self, number: int) -> str:
         if number not in self._ends:
