@@ -59,14 +59,14 @@ def _result(
 ) -> Formula:
     """Adds to `points` a label for each figure that no table header names."""
     cells: list[DataPoint] = []
-    units = []
+    operands: list[DataPoint] = []
 
     def tag(placeholder: re.Match[str]) -> str:
         mention, point = _figure_for(placeholder["id"].upper(), document, mentions)
         is_absolute = placeholder.string[: placeholder.start()].rstrip().endswith("abs(")
         if mention.figure and mention.figure.value < 0 and not is_absolute:
             raise Refused("The plan could not know that a cost would be written as negative.")
-        units.append(point["unit"])
+        operands.append(point)
         if mention.column and point["unit"] != "%":
             cells.append(point)
         name = _as_label(questions_by_id(document)[placeholder["id"].upper()]).partition(" (")[0]
@@ -89,18 +89,18 @@ def _result(
         series="",
         period="",
         formula=formula,
-        unit=_unit(question["template"], formula, units),
+        unit=_unit(question["template"], formula, operands),
     )
 
 
-def _unit(name: str, formula: str, units: list[str]) -> str:
+def _unit(name: str, formula: str, operands: list[DataPoint]) -> str:
     """Of a ratio, or of the gap between two. Any other result takes that of its figures."""
     compact = formula.replace(" ", "")
-    if units == ["%", "%"] and _DIFFERENCE.fullmatch(compact):
+    if [point["unit"] for point in operands] == ["%", "%"] and _DIFFERENCE.fullmatch(compact):
         return "percentage points"
-    if not is_ratio(formula):
+    if not (is_ratio(formula) or any(point.get("is_fraction") for point in operands)):
         return ""
-    if "basis point" in name.lower() and re.search(r"\b10000\b", formula):
+    if "basis point" in name.lower():
         return "basis points"
     if "percentage point" in name.lower():
         return "percentage points"

@@ -68,7 +68,7 @@ def result_as_point(name: str, finding_id: str, calculation: Calculation) -> Dat
     if not isinstance(value, str):
         scale = next((figure.scale for figure in figures_in(calculation["shown"], "point")), "")
         value /= SCALES[scale]
-    return DataPoint(
+    point = DataPoint(
         name=name,
         label=calculation["series"] or calculation["label"],
         finding=finding_id,
@@ -78,6 +78,7 @@ def result_as_point(name: str, finding_id: str, calculation: Calculation) -> Dat
         unit=calculation["unit"],
         scale=scale,
     )
+    return point | {"is_fraction": True} if calculation.get("is_fraction") else point
 
 
 def _headings(mention: Mention) -> _Headings:
@@ -100,7 +101,7 @@ def _headings(mention: Mention) -> _Headings:
 def _own_label(mention: Mention, headings: _Headings) -> str:
     if mention.column is None:
         return "" if mention.value != mention.written else mention.written
-    names = [text for text in (headings.row, *headings.column[-1:]) if _is_name(text)]
+    names = [*filter(_is_name, (headings.group.rstrip(":"), headings.row, *headings.column[-1:]))]
     return ", ".join(names)[:LONGEST_LABEL] or headings.row[:LONGEST_LABEL]
 
 

@@ -31,7 +31,7 @@ from research_core.tracing.evidence import Calculation, DataPoint
 
 RESCALING = re.compile(r"/\s*1(?:e[369]|(?:000)+)\s*\Z")
 # `Value.hundreds` cannot tell: in 100 * a / b it is 0 if only b is known to be a percentage.
-_TIMES_100 = re.compile(r"\b100 ?\*|\* ?100\b")
+_TIMES_100 = re.compile(r"\b100(?:00)? ?\*|\* ?100(?:00)?\b")
 _COUNTS_OR_DATES = re.compile(r"\b(?:count|days|years)\s*\(")
 
 
@@ -65,16 +65,16 @@ class Evaluation:
         value, formula = self._evaluate(self._values()), " ".join(self.asked["formula"].split())
         constants = {float(number) for number in re.findall(r"(?<![\w.])\d*\.?\d+", formula)}
         result: float | str
+        is_fraction = value.ratio and not (value.hundreds or _TIMES_100.search(formula))
         if value.kind == "number":
             unit, result = self._unit(value), value.number
-            is_fraction = value.ratio and not (value.hundreds or _TIMES_100.search(formula))
-            if is_fraction and is_percent(unit):
-                result, formula = result * 100, f"({formula}) * 100"
+            if is_fraction and (parts := _parts_of_one(unit)):
+                result, formula = result * parts, f"({formula}) * {parts}"
             text = self._shown(result, unit, value.scale)
         else:
             unit, text = "", value.text or ("yes" if value else "no")
             result = text
-        return Calculation(
+        calculation = Calculation(
             label=_tidy(self.asked["label"]),
             formula=re.sub(r"\btoday\b", self.today, formula),
             points=self.points,
@@ -85,6 +85,7 @@ class Evaluation:
             period=_tidy(self.asked["period"]),
             given=[written for size, written in self._given().items() if size in constants],
         )
+        return calculation | {"is_fraction": True} if is_fraction and not unit else calculation
 
     def faults(self, calculation: Calculation, evidence: Sequence[Finding]) -> Iterator[str]:
         """`evidence` is what the data points were taken from."""
@@ -221,6 +222,10 @@ class Evaluation:
                 other = self._evaluate(nudged(self._values()))
                 return math.isclose(other.number, value.number, abs_tol=1e-12)
         return False
+
+
+def _parts_of_one(unit: str) -> int | None:
+    return 100 if is_percent(unit) else 10_000 if unit.lower().startswith("basis point") else None
 
 
 def _tidy(text: str) -> str:

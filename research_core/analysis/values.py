@@ -45,7 +45,8 @@ def value_of(point: DataPoint) -> Value:
         return replace(named, kind="date" if ISO_DATE.fullmatch(value) else "text", text=value)
     scale, unit = point["scale"], point["unit"]
     number, hundreds = value * SCALES[scale], int(is_percent(unit))
-    return replace(named, number=number, unit=unit, scale=scale, hundreds=hundreds)
+    ratio = point.get("is_fraction", False)
+    return replace(named, number=number, unit=unit, scale=scale, hundreds=hundreds, ratio=ratio)
 
 
 def derived(number: float, *operands: Value, fault: str = "") -> Value:

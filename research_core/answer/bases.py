@@ -17,7 +17,7 @@ _SPAN = re.compile(rf"(?:(\w+)[- ])?({'|'.join(_MONTHS_IN)})s?\b(?![- ](?:end|to
 
 
 class _Cell(NamedTuple):
-    row: str
+    row: tuple[str, str]  # its label, and the one over its run of rows
     table: frozenset[str]  # the words above it, so that a table for each year counts as one
     months: int | None  # that its column covers
     name: str
@@ -55,7 +55,8 @@ def _cell(finding: Finding, written: str) -> _Cell | None:
     above = frozenset(filter(str.isalpha, words(finding["context"])))
     where = ", ".join(filter(None, [column, source["locator"]]))
     months = _months(column) or _months(table.about)
-    return _Cell(label.casefold(), above, months, f"{label} ({where})" if where else label)
+    row = label.casefold(), " ".join(filter(str.isalpha, words(table.group)))
+    return _Cell(row, above, months, f"{label} ({where})" if where else label)
 
 
 def _months(heading: str) -> int | None:

@@ -18,6 +18,7 @@ class DataPoint(TypedDict):
     period: str
     unit: str
     scale: str  # "", "thousand", "million", "billion" or "trillion"
+    is_fraction: NotRequired[bool]  # an earlier result that is 0.05 for 5%
 
 
 class Calculation(TypedDict):
@@ -30,6 +31,7 @@ class Calculation(TypedDict):
     series: str  # results that share a series are one line of a chart; empty for none
     period: str
     given: NotRequired[list[str]]  # the user's figures that stand in the formula as constants
+    is_fraction: NotRequired[bool]
 
 
 class TableUse(TypedDict):

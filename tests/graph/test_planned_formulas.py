@@ -183,6 +183,13 @@ SPANS = """| | Three months ended June 30, 2024 | Year ended June 30, 2024 |
 | Sales | 810 | 3,200 |
 | Profit | 95 | 400 |
 """
+BY_REGION = """| | 2024 |
+|---|---|
+| Sales | |
+| Coast | 3,200 |
+| Profit | |
+| Coast | 400 |
+"""
 RECAST = """# Results
 
 | | 2024 |
@@ -203,6 +210,7 @@ RECAST = """# Results
         (SPANS, "95", "3,200", "Profit (Three months ended June 30, 2024); Sales (Year ended"),
         (SPANS, "400", "3,200", None),
         (RECAST, "3,200", "2,500", "Sales (Results); Sales (Results as first reported)."),
+        (BY_REGION, "400", "3,200", None),
         (RECAST.replace("as first reported", "2023"), "3,200", "2,500", None),
     ],
 )
@@ -261,7 +269,7 @@ def test_a_weighted_mean_of_percentages_is_a_percentage_already(lab):
     assert lab.ask("What is the mean rate?").result["short_answer"] == "17.5%"
 
 
-def from_two_margins(lab, name, formula):
+def from_two_margins(lab, name, formula, factor="*100"):
     cells = {"profit 2024": "5,349", "sales 2024": "32,765"}
     cells |= {"profit 2023": "4,858", "sales 2023": "31,657"}
 
@@ -271,7 +279,7 @@ def from_two_margins(lab, name, formula):
 
     lab.says("Reading", figure)
     margins = [
-        calculation(f"Margin in {year}", f"{{Q1: profit {year}}}/{{Q1: sales {year}}}*100")
+        calculation(f"Margin in {year}", f"{{Q1: profit {year}}}/{{Q1: sales {year}}}{factor}")
         for year in (2024, 2023)
     ]
     lab.says("Plan", plan("Accounts?", *margins, calculation(name, formula), reply="Q4"))
@@ -305,6 +313,19 @@ def test_a_change_between_two_results_is_in_points_and_keeps_its_years(lab):
 def test_a_change_between_two_ratios_is_in_the_points_that_it_names(lab, name, factor, shown):
     now, then = (f"{{Q1: profit {year}}}/{{Q1: sales {year}}}" for year in (2024, 2023))
     assert from_two_margins(lab, name, f"({now}-{then})*{factor}")[0] == f"{name}: {shown}."
+
+
+@pytest.mark.parametrize("formula", ["{Q2}-{Q3}", "{Q2}-{Q1: profit 2023}/{Q1: sales 2023}"])
+@pytest.mark.parametrize(
+    ("name", "shown"),
+    [
+        ("Change in percentage points", "0.98 percentage points"),
+        ("Change to the nearest basis point", "98 basis points"),
+        ("Change", "0.0098"),
+    ],
+)
+def test_earlier_results_that_are_fractions_give_the_points_named(lab, formula, name, shown):
+    assert from_two_margins(lab, name, formula, factor="")[0] == f"{name}: {shown}."
 
 
 def test_a_total_that_is_printed_only_in_parts_is_planned_again_as_a_sum(lab):
@@ -362,3 +383,9 @@ def test_the_language_alone_makes_no_silent_decimal_comma(lab, written, twice, i
     result = lab.ask("Twice that?").result
     assert twice in result["short_answer"]
     assert ("could mean thousands" in result["answer"]) == is_noted
+
+
+def test_rows_of_one_name_are_told_apart_by_the_label_above_them(lab, tmp_path):
+    cells = {"one": "400", "other": "3,200"}
+    answer = named_figures(lab, tmp_path, BY_REGION, "{Q1: one}/{Q1: other}", cells)["answer"]
+    assert "`400` = Profit, Coast [" in answer and "`3,200` = Sales, Coast [" in answer
