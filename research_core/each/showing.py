@@ -1,7 +1,7 @@
 """A question's table as an answer shows it, and as a query sees it."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
 from research_core.document.contents import active_ids
 from research_core.document.query_results import is_table
@@ -100,6 +100,7 @@ def cite_rows(
         for cell in (row[at] for row in result["rows"] if column in headings):
             if not cell["text"]:
                 cell["gap"] = "not_stated"
+    are_fields = [column in headings for column in result["columns"]]
     headings["file"] = words["file"]
     result["columns"] = [headings.get(column, column) for column in result["columns"]]
     quoted: dict[str, dict[str, list[str]]] = {}
@@ -108,10 +109,17 @@ def cite_rows(
     for row in result["rows"]:
         if file := next((cell for cell in row if cell["text"] in quoted), None):
             own = quoted[file["text"]]
-            for cell in row:
+            for cell, is_field in zip(row, are_fields, strict=True):
+                cell["text"] = _with_remark(cell["text"], own) if is_field else cell["text"]
                 cell["findings"] = own.get(cell["text"], []) or cell["findings"]
             if not any(cell["findings"] for cell in row):
                 file["findings"] = [cited for findings in own.values() for cited in findings]
+
+
+def _with_remark(text: str, written: Collection[str]) -> str:
+    """A query gives back "3 years (if it is not sold)" as its number alone."""
+    whole = [each for each in written if each.partition(" (")[0] == text]
+    return whole[0] if len(whole) == 1 else text
 
 
 def _rows(document: Document, table: FieldTable) -> CellRows:

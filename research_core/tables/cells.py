@@ -13,10 +13,11 @@ from typing import NamedTuple
 from research_core.quantities.figures import figures_in
 from research_core.quantities.number_words import MONTH
 from research_core.quantities.numerals import Notation, read_digits
-from research_core.quantities.scales import SCALES
+from research_core.quantities.scales import SCALES, stated_scale
+from research_core.quantities.units import SAYS_PERCENT, currencies_in, rates_in
 
 DIGITS, NINES = "0123456789", "9" * 10
-LONGEST_VALUE = 40  # characters
+LONGEST_VALUE, LONGEST_REMARK = 40, 300  # characters
 MISSING = frozenset(
     ("-", "--", "–", "—", "−", "?", ".", "..", "...", "…", ":", "n/a", "n.a.", "na", "#n/a", "nan")
 ) | {"null", "none", "nil", "unknown", "tba", "tbd", "k.a.", "$-", "$ -", "$—", "$ —"}
@@ -29,6 +30,8 @@ WIDE_SIGNS, NARROW_SIGNS = "０１２３４５６７８９．，－％", f"{DIGI
 WIDE_NUMBER = f"[{WIDE_SIGNS}0-9.,%$¥-]+"
 
 _FOOTNOTE = re.compile(r"(?<=[^\s(])(?: ?(?:[*†‡¤§]+|\[\w{1,3}\]|\[\w+ [\w ]+\]|\([a-z]\)))+\Z")
+# One word in brackets may be a unit, so a remark has more.
+_REMARK = re.compile(r"(?P<value>[^()]*9[^()]*?) ?\((?P<words>[^() ]+ [^()]+)\)")
 _UNIT = re.compile(r"(?:[^\W\d_]|[°²³/.]){0,8}")
 _DATE = re.compile(
     r"(?:(?P<iso>9999(?P<a>[-/.])99?(?P=a)99?)"
@@ -49,6 +52,7 @@ class NumberForm(NamedTuple):
     unit: str = ""  # "$", "%" or a word such as "kg"
     is_whole: bool = False
     is_plain: bool = False  # a programming language would read it
+    has_remark: bool = False  # such as a condition, which the value leaves out
 
 
 class DateForm(NamedTuple):
@@ -86,11 +90,37 @@ def notations_of(cell: str) -> list[Notation]:
 
 @lru_cache(maxsize=8192)
 def number_form(shape: str, notation: Notation) -> NumberForm | None:
-    """None unless the cell is one figure, with at most a unit and a footnote's mark."""
+    """None unless the cell is one figure, with at most a unit and a footnote or a remark."""
+    if len(shape) > LONGEST_REMARK:
+        return None
+    if remark := _REMARK.fullmatch(shape):
+        form = _figure_form(remark["value"], notation)
+        if not form or _bears_on_the_figure(remark["words"]):
+            return None
+        return form._replace(has_remark=True)
+    is_plain = len(shape) <= LONGEST_VALUE and re.fullmatch(PLAIN, shape)
+    if is_plain and (notation != "comma" or "." not in shape):
+        return NumberForm(is_whole=shape.lstrip("+-").isdecimal(), is_plain=True)
+    return _figure_form(shape, notation)
+
+
+def has_alternatives(shape: str) -> bool:
+    """Whether a cell that is not one figure gives one beside others, as "2 years; 5 if renewed"."""
+    parts = re.split(r"; | \(", shape[:LONGEST_REMARK])
+    return len(parts) > 1 and any(number_form(part, "unknown") for part in parts)
+
+
+def _bears_on_the_figure(remark: str) -> bool:
+    """Whether it has another figure, which may be an alternative, or says what this one is in."""
+    words = _DATE.sub("", remark)
+    figures = (figure for figure in figures_in(words) if figure.kind == "quantity")
+    measure = stated_scale(f"({words})") or currencies_in(words) or rates_in(words)
+    return bool("9" in words or any(figures) or measure or SAYS_PERCENT.search(words))
+
+
+def _figure_form(shape: str, notation: Notation) -> NumberForm | None:
     if len(shape) > LONGEST_VALUE:
         return None
-    if re.fullmatch(PLAIN, shape) and (notation != "comma" or "." not in shape):
-        return NumberForm(is_whole=shape.lstrip("+-").isdecimal(), is_plain=True)
     text = _FOOTNOTE.sub("", shape).lstrip("+'")
     text = re.sub(r"\A(.*9)-\Z", r"-\1", text)  # ledgers put the minus last
     text = re.sub(r"\A([-−–]) ", r"\1", text)

@@ -15,10 +15,12 @@ from research_core.tables.cells import (
     DateForm,
     NumberForm,
     date_form,
+    has_alternatives,
     notations_of,
     number_form,
     shape_of,
 )
+from research_core.text.plain import abridged
 
 ROW = "_row"  # the column that holds each row's number
 TEXT = "_text"  # after a typed column's name: its cells as they were written
@@ -55,6 +57,7 @@ class Column:
     doubt: str = ""  # what could be read in two ways, or does not add up
     order_unknown: bool = False
     has_untyped_figures: bool = False  # kg beside g, or many like "about 5", so it stays text
+    remarked: str = ""  # a cell whose number is taken without the words in its brackets
 
     @property
     def currencies(self) -> set[str]:
@@ -108,7 +111,8 @@ def lookalikes(values: Collection[str]) -> str:
     for value in sorted(values) if len(values) <= MOST_CATEGORIES else []:
         plain = unicodedata.normalize("NFKC", value).casefold().rstrip(".")
         if (other := spellings.setdefault(plain, value)) != value and len(plain) > 1:
-            return f"has values that differ only in spelling, as {other[:40]} and {value[:40]}"
+            twins = f"{abridged(other)} and {abridged(value)}"
+            return f"has values that differ only in spelling, as {twins}"
     return ""
 
 
@@ -117,8 +121,8 @@ def _mostly(shapes: Sequence[Shape], read: Iterable[str]) -> bool:
     known = set(read)
     good = sum(shape.cells for shape in shapes if shape.text in known)
     others = [shape for shape in shapes if shape.text not in known]
-    coded = sum(shape.cells for shape in others if "9" in shape.text)
-    return good > sum(shape.cells for shape in others) and coded <= (good + 5) // 9
+    coded = (s.cells for s in others if "9" in s.text and not has_alternatives(s.text))
+    return good > sum(shape.cells for shape in others) and sum(coded) <= (good + 5) // 9
 
 
 def _numbers(shapes: Iterable[Shape], notation: Notation) -> dict[str, NumberForm]:
@@ -140,10 +144,11 @@ def _as_numbers(column: Column, shapes: Sequence[Shape], of_table: Notation) -> 
     read = [shape for shape in shapes if shape.text in forms]
     if any(_is_code(shape.examples[0]) for shape in read):
         return None
+    if all(form.has_remark and not form.unit for form in forms.values()):  # "1 (not at all)"
+        return None
     if not _mostly(shapes, forms):
         return _as_untidy_numbers(column, shapes, forms)
-    if any(form.unit == "$" for form in forms.values()):  # beside which USD is the same dollar
-        forms = {s: f._replace(unit=f.unit.replace("US$", "$")) for s, f in forms.items()}
+    forms = _in_one_spelling(forms)
     units = sorted({form.unit for form in forms.values()} - {""})
     has_bare = any(not form.unit for form in forms.values())
     is_worded = any(unit.isalpha() and not unit.isupper() for unit in units)
@@ -169,7 +174,18 @@ def _as_numbers(column: Column, shapes: Sequence[Shape], of_table: Notation) -> 
         notation=notation,
         numbers=forms,
         doubt=doubt,
+        remarked=next((s.examples[0] for s in read if forms[s.text].has_remark), ""),
     )
+
+
+def _in_one_spelling(forms: dict[str, NumberForm]) -> dict[str, NumberForm]:
+    """Beside "$", USD is the same dollar, and beside "years" a "year" is the same unit."""
+    units = {form.unit for form in forms.values()}
+    same = {unit: f"{unit}s" for unit in units if len(unit) > 2} | {"US$": "$"}
+    return {
+        shape: form._replace(unit=same[form.unit]) if same.get(form.unit) in units else form
+        for shape, form in forms.items()
+    }
 
 
 def _as_untidy_numbers(
@@ -178,7 +194,7 @@ def _as_untidy_numbers(
     others = [shape for shape in shapes if shape.text not in read]
     if 2 * sum(shape.cells for shape in others) >= sum(shape.cells for shape in shapes):
         return None
-    doubt = f"mixes numbers with cells such as {others[0].examples[0][:40]}"
+    doubt = f"mixes numbers with cells such as {abridged(others[0].examples[0])}"
     return replace(column, doubt=doubt, has_untyped_figures=True)
 
 

@@ -13,7 +13,7 @@ from research_core.quantities.units import is_currency
 from research_core.tables.columns import ROW, TEXT, Column
 from research_core.tables.statement import Node, arguments, literal, nodes
 from research_core.tables.totals import OddRow, is_numeric
-from research_core.text.plain import counted
+from research_core.text.plain import abridged, counted
 from research_core.tracing.evidence import Query
 
 _KEEPING_THE_UNIT = frozenset(
@@ -185,16 +185,19 @@ def notes_on(
     """A result that lists every row shows its empty cells, and so leaves none out."""
     for reason, words in _LEFT_OUT.items():
         if rows := [row for row in odd if row.reason == reason]:
-            named = [f"{row.number} ({row.label[:40]})".removesuffix(" ()") for row in rows[:3]]
+            named = [f"{r.number} ({abridged(r.label)})".removesuffix(" ()") for r in rows[:3]]
             more = f" and {len(rows) - 3:,} more" if len(rows) > 3 else ""
             yield f"{words}: {'rows' if len(rows) > 1 else 'row'} {', '.join(named)}{more}."
     for column in used:
         name = f"“{column.header or column.name}”"
         if column.doubt:
             yield f"{name} {column.doubt}."
+        if column.remarked:
+            yield f"In {name}, a cell such as “{abridged(column.remarked)}” counts as its number."
         count, example = table.unread.get(column.name, (0, ""))
-        lacking = f"with no {'number' if is_numeric(column) else 'date'}, such as “{example[:40]}”"
-        cells = [f"{counted(count, 'cell')} {lacking}"] if count else []
+        number = "single number" if re.search(r"\d", example) else "number"
+        lacking = f"no {number if is_numeric(column) else 'date'}, such as “{abridged(example)}”"
+        cells = [f"{counted(count, 'cell')} with {lacking}"] if count else []
         if (empty := table.empty.get(column.name)) and not is_listed:
             cells.append(counted(empty, "empty cell"))
         if cells:

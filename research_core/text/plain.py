@@ -17,6 +17,13 @@ def counted(count: int, noun: str) -> str:
     return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
 
 
+def abridged(text: str, length: int = 80) -> str:
+    """Cut between words, where there are any, and marked as cut."""
+    if len(text) <= length:
+        return text
+    return (text[: length + 1].rpartition(" ")[0] or text[:length]).rstrip(" ,;:") + "…"
+
+
 def plain_text(text: str) -> str:
     """One line that cannot move a terminal's cursor, hide words or reorder its neighbours."""
     return " ".join(_UNSEEN.sub("", _TERMINAL_SEQUENCE.sub("", text)).split())

@@ -137,8 +137,10 @@ def _gaps(
     empty, unread = {}, {}
     for at, column in enumerate(columns):
         if column.type != "text":
+            # Leaving out a cell with digits is more of a surprise than leaving out "n/a".
             [(blank, others, example)] = database.execute(
-                f"SELECT count(*) - count(c{at}), count(c{at}), min(c{at}) "
+                f"SELECT count(*) - count(c{at}), count(c{at}), "
+                f"coalesce(min(c{at}) FILTER (regexp_matches(c{at}, '[0-9]')), min(c{at})) "
                 f"FROM body WHERE v{at} IS NULL"
             ).fetchall()
             empty[column.name], unread[column.name] = blank, (others, example or "")

@@ -57,6 +57,31 @@ def test_the_catalogue_and_the_database_read_every_cell_alike(tmp_path):
     assert None not in [number for (number,) in numbers]
 
 
+@pytest.mark.parametrize(
+    ("cell", "number"),
+    [
+        ("1,200 (unless the tenant objects)", 1200),
+        ("-3.5 (from 2026-04-01)", -3.5),
+        ("4 (if none is signed)", 4),
+        ("4 (or 6 if renewed)", None),
+        ("4 (or six if renewed)", None),
+        ("4 (if sold); 6 (if not)", None),
+        ("4 (in thousands)", None),
+        ("4 (in EUR)", None),
+        ("4 (per quarter)", None),
+        ("4 (kg)", None),
+    ],
+)
+def test_a_remark_in_brackets_is_passed_over_unless_it_bears_on_the_figure(tmp_path, cell, number):
+    numbers = column(tmp_path, "10", "20", cell, "5").query("SELECT x FROM t")["numbers"]
+    assert (numbers, number_in(cell, "point")) == ([[10], [20], [number], [5]], number)
+
+
+def test_numbered_labels_stay_text(tmp_path):
+    tables = column(tmp_path, "1 (not at all)", "2 (a little)")
+    assert tables.rows("SELECT x FROM t") == [["1 (not at all)"], ["2 (a little)"]]
+
+
 def test_cells_without_a_number_are_left_out_and_keep_their_text(tmp_path):
     tables = column(tmp_path, "10", "n/a", "", "20", "pending", "30")
     query = tables.query("SELECT avg(x) FROM t")
