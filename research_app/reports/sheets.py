@@ -1,4 +1,4 @@
-"""An answer's tables as CSV or as a workbook. Each row ends with its sources and its quotes."""
+"""An answer's tables as CSV or as a workbook. Each row ends with its sources and any quotes."""
 
 import csv
 import json
@@ -9,7 +9,7 @@ from datetime import date
 from io import BytesIO, StringIO
 from typing import Any
 
-from research_core.answer.exports import RowSources, statements_as_grid
+from research_core.answer.exports import RowSources, calculation_rows, statements_as_grid
 from research_core.answer.parts import SIGNATURE, Answer, Cell, Grid
 from research_core.text.plain import plain_text
 
@@ -30,7 +30,7 @@ def render_csv(answer: Answer) -> bytes:
     file = StringIO(BYTE_ORDER_MARK)
     file.seek(0, 2)
     rows = tables[0][1] if len(tables) == 1 else _stacked(tables, answer.words["table"])
-    csv.writer(file).writerows(map(csv_cell, row) for row in rows)
+    csv.writer(file).writerows(map(csv_cell, row) for row in _signed(rows))
     return file.getvalue().encode()
 
 
@@ -40,11 +40,18 @@ def render_xlsx(answer: Answer) -> bytes:
     book = Workbook()
     book.remove(book.worksheets[0])
     book.properties.title, book.properties.creator = answer.title, ""
-    for title, rows in _tables(answer, _with_currency):
+
+    def add(title: str, rows: Sequence[Sequence[str | float]], wrapped: int) -> None:
         name = re.sub(r"[\\/?*:\[\]']", "", title)[:LONGEST_SHEET_NAME].strip()
         sheet = book.create_sheet(name or answer.words["table"])
         sheet.sheet_view.rightToLeft = answer.right_to_left
-        _fill(sheet, rows)
+        _fill(sheet, rows, wrapped)
+
+    for title, rows in _tables(answer, _with_currency):
+        add(title, _signed(rows), len(rows[0]) - 2)
+    if answer.workings:
+        workings = calculation_rows(answer)
+        add(answer.words["calculations"], workings, len(workings[0]))
     file = BytesIO()
     book.save(file)
     return file.getvalue()
@@ -72,7 +79,7 @@ def _tables(
 ) -> list[tuple[str, list[SheetRow]]]:
     """Each table's title, and its rows with the header first."""
     sources, tables = RowSources(answer), []
-    cited = [answer.words["references"], f"{answer.words['quotes']} {SIGNATURE}"]
+    cited = [answer.words["references"], answer.words["quotes"]]
     for grid in answer.grids or [statements_as_grid(answer)]:
         rows: list[SheetRow] = [[*grid.columns, *cited]]
         rows += [
@@ -85,6 +92,12 @@ def _tables(
         ]
         tables.append((grid.title.text, rows))
     return tables
+
+
+def _signed(rows: list[SheetRow]) -> list[SheetRow]:
+    """Without the column of quotes if no row has one, and with the last heading signed."""
+    header, *body = rows if any(row[-1] for row in rows[1:]) else [row[:-1] for row in rows]
+    return [[*header[:-1], f"{header[-1]} {SIGNATURE}"], *body]
 
 
 def _quotes(grid: Grid, row: Sequence[Cell]) -> str:
@@ -109,14 +122,14 @@ def _stacked(tables: list[tuple[str, list[SheetRow]]], heading: str) -> list[She
     return stacked
 
 
-def _fill(sheet: Any, rows: list[SheetRow]) -> None:
+def _fill(sheet: Any, rows: Sequence[Sequence[str | float]], wrapped_columns: int) -> None:
     from openpyxl.styles import Alignment, Font
 
     wrapped, unwrapped = Alignment(vertical="top", wrap_text=True), Alignment(vertical="top")
     for down, row in enumerate(rows, 1):
         for across, value in enumerate(row, 1):
             cell = sheet.cell(down, across, shortened(value) if isinstance(value, str) else value)
-            cell.alignment = wrapped if across <= len(row) - 2 else unwrapped
+            cell.alignment = wrapped if across <= wrapped_columns else unwrapped
             if money := isinstance(value, str) and down > 1 and _MONEY.fullmatch(value):
                 cell.value = float(value[1:].replace(",", ""))
                 cell.number_format = f'"{value[0]}"#,##0{".00" if money[1] else ""}'

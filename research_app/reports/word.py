@@ -41,6 +41,7 @@ from research_core.answer.parts import (
 ACCENT = RGBColor(0x1F, 0x5A, 0xA6)
 TEXT_WIDTH = Inches(6.5)
 LONGEST_PROPERTY = 255
+TIED, LOOSE = "\xa0", " "  # between a text and its citations
 PALETTE = ("3274C2", "DD8A1F", "23997F", "BD68A3", "CC5433", "7D8796")  # as in page.css
 WIDTH, TALLEST = Inches(6), Inches(8)
 _FRAME = f"""<w:drawing {nsdecls("w", "wp", "a", "c", "r")}><wp:inline>
@@ -147,9 +148,11 @@ class _Writer:
         self._fill(paragraph, statements)
         return paragraph
 
-    def _fill(self, paragraph: WordParagraph, statements: Sequence[Statement]) -> None:
+    def _fill(
+        self, paragraph: WordParagraph, statements: Sequence[Statement], gap: str = TIED
+    ) -> None:
         for number, statement in enumerate(statements):
-            text = (" " if number else "") + statement.text + ("\xa0" if statement.marks else "")
+            text = (" " if number else "") + statement.text + (gap if statement.marks else "")
             run = paragraph.add_run(text)
             if self._answer.runs_leftwards(text):
                 run.font.rtl = True
@@ -191,8 +194,10 @@ class _Writer:
         self, rows: Sequence[Sequence[Statement]], header_rows: int, numeric: Sequence[bool]
     ) -> None:
         """A table wider than the page goes on in another, so that no figure is broken."""
-        texts = [[f"{cell.text}_____" if cell.marks else cell.text for cell in row] for row in rows]
-        for run in column_runs(texts):
+        # A citation on a line of its own is better than one more table.
+        gap = min(TIED, LOOSE, key=lambda gap: len(column_runs(_measured(rows, gap), header_rows)))
+        texts = _measured(rows, gap)
+        for run in column_runs(texts, header_rows):
             table = self.document.add_table(0, len(run))
             table.style = "Light List Accent 1" if header_rows else "Table Grid"
             table.autofit = False
@@ -203,10 +208,12 @@ class _Writer:
                 column.width = Emu(int(TEXT_WIDTH * share))
             for number, row in enumerate(rows):
                 cells = [(row[at], numeric[at]) for at in run]
-                self._row(table.add_row(), cells, is_header=number < header_rows)
+                self._row(table.add_row(), cells, gap, is_header=number < header_rows)
             self.paragraph("No Spacing")  # or Word joins the table to the next one
 
-    def _row(self, row: Any, cells: Sequence[tuple[Statement, bool]], *, is_header: bool) -> None:
+    def _row(
+        self, row: Any, cells: Sequence[tuple[Statement, bool]], gap: str, *, is_header: bool
+    ) -> None:
         _add(row._tr.get_or_add_trPr(), "w:cantSplit")
         if is_header:
             _add(row._tr.get_or_add_trPr(), "w:tblHeader")
@@ -217,7 +224,13 @@ class _Writer:
                 paragraph.paragraph_format.keep_with_next = True
             if is_number:
                 paragraph.alignment = WD_ALIGN_PARAGRAPH.RIGHT
-            self._fill(paragraph, [statement])
+            self._fill(paragraph, [statement], gap)
+
+
+def _measured(rows: Sequence[Sequence[Statement]], gap: str) -> list[list[str]]:
+    """Each cell's text, with room for a citation."""
+    mark = "_____" if gap == TIED else " ____"
+    return [[cell.text + mark if cell.marks else cell.text for cell in row] for row in rows]
 
 
 def _link(paragraph: WordParagraph, text: str, target: dict[str, str]) -> None:

@@ -1,17 +1,20 @@
 """An answer's tables as values, with the sources of each row: for programs and spreadsheets."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
 
 from research_core.answer.parts import (
     Answer,
     Bullets,
     Cell,
     Grid,
+    Heading,
     Lead,
     Mark,
     Paragraph,
     Quotation,
     Statement,
+    Working,
 )
 from research_core.document.tables import ResultTable
 
@@ -28,6 +31,10 @@ class RowSources:
     def of_row(self, grid: Grid, row: Sequence[Cell]) -> list[str]:
         marks = [mark for cell in row for mark in cell.statement.marks] or grid.title.marks
         return list(dict.fromkeys(self._named(marks)))
+
+    def of_inputs(self, working: Working) -> Iterator[str]:
+        for name, value in working.inputs.items():
+            yield " · ".join([f"{name} = {value.text}", *dict.fromkeys(self._named(value.marks))])
 
     def _named(self, marks: Iterable[Mark]) -> Iterator[str]:
         for mark in marks:
@@ -65,6 +72,24 @@ def statements_as_grid(answer: Answer) -> Grid:
             case Quotation(quote, marks):
                 statements.append(Statement(quote.text, marks))
     return Grid(Statement(answer.title), [answer.title], [[Cell(said)] for said in statements])
+
+
+def calculation_rows(answer: Answer) -> list[list[str]]:
+    """What each query or formula gave, its text and its inputs; then the answer's notes."""
+    sources, words = RowSources(answer), answer.words
+    titles = {mark.label: grid.title.text for grid in answer.grids for mark in grid.title.marks}
+    rows = [
+        [
+            titles.get(working.label) or f"{working.title}: {working.shown}",
+            working.formula,
+            "\n".join(sources.of_inputs(working)),
+        ]
+        for working in answer.workings
+    ]
+    for heading, block in pairwise(answer.blocks):
+        if heading == Heading(words["notes"]) and isinstance(block, Bullets):
+            rows += [[words["notes"], note.text, ""] for note in block.statements]
+    return [[words["figures"], words["calculations"], words["references"]], *rows]
 
 
 def _value(cell: Cell) -> str | int | float | None:

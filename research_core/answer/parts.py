@@ -22,8 +22,8 @@ class Quote:
     rows: tuple[Cells, ...] = ()  # empty for prose
 
     def slices(self) -> Iterator[tuple[list[Cells], list[Cells]]]:
-        """The header and rows in runs of columns that fit a page, each led by the first column."""
-        for run in column_runs([*self.header, *self.rows]):
+        """The header and rows in runs of columns that fit a page, each with the rows' labels."""
+        for run in column_runs([*self.header, *self.rows], len(self.header)):
             header, rows = (
                 [tuple(row[at] for at in run) for row in part] for part in (self.header, self.rows)
             )

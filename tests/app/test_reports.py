@@ -192,7 +192,7 @@ def test_any_text_can_name_a_sheet_and_fill_a_cell(text):
 
 def test_several_tables_are_sheets_of_a_workbook_and_share_one_header_in_a_csv():
     both = growth(cited_tables=ranking("Vell", "Orsk")["cited_tables"])
-    assert workbook(both).sheetnames == ["Rents", "What is each CAGR"]
+    assert workbook(both).sheetnames == ["Rents", "What is each CAGR", "Calculations"]
     header, *rows = csv_rows(both)
     assert header[:5] == ["Table", "Town", "Units", "", "3 years"]
     assert [len(row) for row in rows] == [len(header)] * 5

@@ -1,10 +1,12 @@
 """What the reader of a file is shown, and which of its values become cells."""
 
+import docx
 import pytest
 
+from research_app.reports.files import write_report
 from tests.every_file import each, plan_table, stated
 from tests.folders import folder
-from tests.lab import draft, lines, plan, verdicts
+from tests.lab import calculation, draft, lines, plan, verdicts
 
 ASK = "Go through the files, leaving out what is only recalled."
 SPEECH = " ".join(f"Clause {n} is about the upkeep of the common parts." for n in range(55))
@@ -114,3 +116,33 @@ def test_a_summary_that_its_writer_calls_partial_says_so(lab):
     lab.says("Draft", lambda call: draft(call, "", "partial"))
     answer = lab.ask(ASK, docs=folder(a="The pier is shut.")).result["answer"]
     assert answer.startswith("This answer is incomplete")
+
+
+def test_a_number_with_a_condition_is_counted_and_alternatives_are_named(lab):
+    cut = "4 years (if the buyer has signed the definitive agreement); 9 years (if the"
+    either = f"{cut} purchaser has not)"
+    terms = ["1 year", "3 years (if no definitive agreement is executed)", "7 years", either]
+    count = calculation("How many are longer?", "SELECT count(*) FROM {Q1} WHERE term > 2")
+    lab.says("Plan", plan(each("term"), count, reply="Q2"))
+    lab.says("Rows", stated)
+    lab.says("ClaimCheck", verdicts)
+    docs = folder(**{f"f{at}": f"The term is {term}." for at, term in enumerate(terms)})
+    result = lab.ask("How many last over 2 years?", "t", docs=docs).result
+    assert (result["status"], result["short_answer"]) == ("answered", "2")
+    assert f"a cell such as “{terms[1]}” counts as its number" in result["answer"]
+    assert f"1 cell with no single number, such as “{cut}…”" in result["answer"]
+    longer = lab.ask("SELECT file, term FROM Q1 WHERE term > 2", "t").result["answer"]
+    assert f"| f1.md | {terms[1]} [1] |\n| f2.md" in longer.partition("| File |")[2]
+
+
+def test_word_keeps_a_table_whole_if_it_fits_with_its_citations_wrapped(lab):
+    values = {
+        "signed": "2009-09-23",
+        "party": "Northern-Telecommunications",
+        "confidentiality": "indefinite",
+        "jurisdiction": "Massachusetts",
+    }
+    plan_table(lab, *values)
+    docs = folder(agreement=" ".join(f"The {field} is {value}." for field, value in values.items()))
+    write_report(lab.ask(ASK, docs=docs).result, "a.docx")
+    assert [len(table.columns) for table in docx.Document("a.docx").tables] == [5]
