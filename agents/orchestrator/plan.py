@@ -153,15 +153,25 @@ async def _estimate(run: Run, document: Document, question: Question, files: Cat
         f for f in unread(table) if {*lacking(table, f["rows"])} - {*known.get(f["path"], ())}
     )
     left = [subjects[file["path"]] for file in to_read if subjects[file["path"]].files]
-    estimate = Estimate.of([subject.tokens for subject in left], room_for(table, run.settings))
-    count = sum(len(subject.files) for subject in left)
-    about = "at most" if table["kind"] == "changes" else "about"
-    said = f"Files to read: {count:,}. Model calls: {about} {estimate.calls:,}"
+    said = f"Files to read: {sum(len(subject.files) for subject in left):,}."
+    if not left:
+        return said
+    reading = Estimate.of([subject.tokens for subject in left], room_for(table, run.settings))
+    if table["kind"] == "notes":  # they are checked only as a writer words them
+        most, calls = reading, f"to read them: about {reading.calls:,}"
+    else:
+        most = reading.with_checks()
+        least = 0 if table["kind"] == "changes" else reading.calls  # two versions may be the same
+        calls = f"to read and check them: about {least:,} to {most.calls:,}"
+    return f"{said} Model calls {calls}, {await _cost(run, most)}. Planning and writing are extra."
+
+
+async def _cost(run: Run, estimate: Estimate) -> str:
     if not (price := reading_price(await run.context.services.model(run.settings))):
-        return f"{said}, with {estimate.tokens():,} tokens."
+        return f"with about {estimate.tokens():,} tokens"
     dollars, limit = estimate.dollars(price), run.limits.cost_usd
-    said += f", for ${dollars:.2f}" if dollars >= 0.01 else ", for less than $0.01"
-    return f"{said}, which is more than --max-cost ${limit:.2f}." if dollars > limit else f"{said}."
+    said = f"for about ${dollars:.2f}" if dollars >= 0.01 else "for less than $0.01"
+    return f"{said}, which is more than --max-cost ${limit:.2f}" if dollars > limit else said
 
 
 def _review(run: Run, document: Document, drafted: Drafted, corrected: Drafted | None) -> str:

@@ -14,6 +14,7 @@ from research_core.settings import Settings
 
 AROUND_THE_TEXT = 500  # tokens of instructions, schema and fields in each read
 NUMBERING = 1.2  # what line numbers and labels add to a text
+CHECK_PROMPT = 1_000  # tokens of a claim check, which sees only the lines that were cited
 USUAL_REPLY = 300  # tokens
 LONG_REPLY = 2_000  # with a model's reasoning
 WHOLE_FILE = 14_000  # tokens; an ordinary document of 15 pages
@@ -64,6 +65,10 @@ class Estimate:
         """For files of these sizes, in tokens."""
         calls = sum(math.ceil(max(size, 1) * NUMBERING / window) for size in sizes)
         return cls(calls, round(sum(sizes) * NUMBERING) + calls * AROUND_THE_TEXT)
+
+    def with_checks(self) -> "Estimate":
+        """If every read rewords something, and so is followed by a claim check."""
+        return Estimate(2 * self.calls, self.prompt_tokens + self.calls * CHECK_PROMPT)
 
     def tokens(self, reply: int = USUAL_REPLY) -> int:
         return self.prompt_tokens + self.calls * reply

@@ -59,8 +59,19 @@ def test_default_limits_let_200_files_through_in_few_steps_with_progress(lab):
 def test_the_plan_states_the_files_and_the_estimate_before_any_is_read(lab):
     plan_table(lab, *FIELDS)
     review = lab.ask(ASK, docs=units(12), review=True).result["review"]
-    assert "Files to read: 12. Model calls: about 12, for less than $0.01" in review["plan"][0]
+    estimate = "Files to read: 12. Model calls to read and check them: about 12 to 24, for "
+    assert estimate in review["plan"][0]
     assert lab.schemas == ["Plan"]
+
+
+def test_the_estimate_covers_a_claim_check_for_every_read(lab):
+    plan_table(lab, "tenant")
+    lab.says("Rows", {"rows": [[{"field": "tenant", "value": "a company", "lines": [1]}]]})
+    lab.says("ClaimCheck", verdicts)
+    ran = lab.ask(ASK, docs=units(3))
+    (planned,) = (step["line"] for step in ran.steps if step["kind"] == "planned")
+    assert "about 3 to 6" in planned and planned.endswith("Planning and writing are extra.")
+    assert sorted(lab.schemas) == [*["ClaimCheck"] * 3, "Plan", *["Rows"] * 3]
 
 
 def test_the_text_of_a_file_is_not_kept_in_the_thread(lab):

@@ -33,7 +33,7 @@ def test_a_new_thread_queries_a_remembered_field_and_reads_nothing(lab, docs):
 
 def test_only_a_new_field_is_read_and_the_estimate_knows(lab, docs):
     review = lab.ask(ASK, "second", docs=docs, review=True).result["review"]
-    assert "Files to read: 0." in review["plan"][0]
+    assert review["plan"][0].endswith("Files to read: 0.")
     asked = []
     plan_table(lab, *FIELDS, "deposit")
     lab.says("Rows", lambda call: asked.append(fields_asked(call)) or stated(call))
