@@ -25,10 +25,12 @@ from research_core.tables.describe import described_alone
 from research_core.tables.names import Offered
 from research_core.tables.statement import BadQuery, is_select, names_in
 from research_core.text.addresses import addresses_in
+from research_core.text.plain import abridged
 from research_services.sources.tables import Tables
 
 ROWS_ON_THE_PAD = 12
 MOST_NAMES = 20  # in a message
+LONGEST_DOUBT = 160  # characters, in the log
 CELLS_UNREAD = "The file was read only in part, so cells that were left out as empty may not be."
 MOST_PAGES = 5
 MOST_SECONDS = 60
@@ -89,9 +91,16 @@ async def run_query(run: Run, pad: ScratchPad) -> Update:
 
 
 def verify_queries(run: Run, pad: ScratchPad) -> Update:
-    works = pad["queries"].values()
-    sound = sum(bool(work["query"] and not work["faults"]) for work in works)
-    return run.step(f"Queries that found what they sought: {sound} of {len(works)}.")
+    """A result or a failure was told when the query ran, so only a doubt is news."""
+    doubts = [
+        f"{asked} ran{', and the model will look at it again' if work['repairs'] else ''}. "
+        + abridged(record.in_public(work | {"faults": work["faults"][:1]}), LONGEST_DOUBT)
+        for asked, work in pad["queries"].items()
+        if work["query"] and work["faults"]
+    ]
+    if not doubts:
+        return run.step("Checked the queries.", kind="routine")
+    return run.step(" ".join(doubts))
 
 
 def conclude_queries(run: Run, pad: ScratchPad) -> Update:

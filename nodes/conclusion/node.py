@@ -13,7 +13,7 @@ from nodes.run import Run, graph_node
 from nodes.state import Update
 from nodes.turn import Turn, failed, update_turn
 from research_core.answer.markdown import render_markdown
-from research_core.answer.tables import tables_for
+from research_core.answer.tables import tables_for, without_copies
 from research_core.catalogue import Catalogue
 from research_core.document.agenda import BARREN_ROUNDS, pending
 from research_core.document.conclusion import Conclusion, Coverage, Status
@@ -83,12 +83,20 @@ async def _conclude(run: Run) -> Update:
     if (library := run.library) and await _files_are_the_same(run):
         await library.keep(run.document, current_turn(run.document), run.thread)
     return run.step(
-        f"Concluded: {conclusion['status']}. Traced claims: {len(written.claims)}.",
+        _concluded(conclusion["status"], written),
         kind="concluded",
         data={"status": conclusion["status"]},
         turn=Overwrite(turn | {"stop_reason": stop_reason}),
         conclusion=conclusion,
         messages=[AIMessage(render_markdown(conclusion, run.document))],
+    )
+
+
+def _concluded(status: Status, written: Written) -> str:
+    """A count of 0 would read as a failure, though an answer may be all tables or all prose."""
+    counts = {"Traced claims": len(written.claims), "Tables": len(without_copies(written.tables))}
+    return " ".join(
+        [f"Concluded: {status}.", *(f"{name}: {n}." for name, n in counts.items() if n)]
     )
 
 

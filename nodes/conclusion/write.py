@@ -26,7 +26,7 @@ from research_core.document.contents import (
     findings_by_id,
     questions_by_id,
 )
-from research_core.document.query_results import is_table
+from research_core.document.query_results import is_table, only_names_rows
 from research_core.document.records import Document, Finding
 from research_core.document.tables import CitedTable
 from research_core.document.wording import own_words
@@ -94,6 +94,8 @@ def _answer_by_code(run: Run, written: Written) -> None:
         for query in filter(None, (findings[f].get("query") for f in cited[asked])):
             if (named := files_named(query, words)) is not None:
                 texts[asked] = named
+            elif only_names_rows(query):  # the table is the answer
+                texts[asked] = ""
     parts = [
         PartAnswer(label=questions[q]["question"], answer=texts[q], findings=cited[q])
         for q in reply

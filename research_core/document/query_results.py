@@ -36,13 +36,23 @@ def items_of(query: Query) -> list[Item]:
 
 def answer_of(query: Query, most_rows: int = ROWS_IN_AN_ANSWER) -> str:
     """One line. Where whole rows would make it long, the table has them and it names them."""
-    whole = _in_words(query, most_rows)
-    if len(query["columns"]) <= 2 and (scale := stated_scale(query["columns"][-1])):
-        whole += f" (in {scale}s)" if scale not in whole and not is_empty(query) else ""
+    whole = _with_scale(query, most_rows)
     if len(whole) <= LONGEST_ANSWER or len(query["rows"]) == 1:
         return whole
     labels = [*dict.fromkeys(row[0] for row in query["rows"] if row[0])]
     return "; ".join(labels[:most_rows]) + ("; …" if len(labels) > most_rows else "") or whole
+
+
+def only_names_rows(query: Query) -> bool:
+    """Whether its one line is one column of several, which says nothing of what the rest hold."""
+    return len(query["columns"]) > 1 and answer_of(query) != _with_scale(query, ROWS_IN_AN_ANSWER)
+
+
+def _with_scale(query: Query, most_rows: int) -> str:
+    whole = _in_words(query, most_rows)
+    if len(query["columns"]) <= 2 and (scale := stated_scale(query["columns"][-1])):
+        whole += f" (in {scale}s)" if scale not in whole and not is_empty(query) else ""
+    return whole
 
 
 def _in_words(query: Query, most_rows: int) -> str:

@@ -4,6 +4,7 @@ import hashlib
 import html
 from pathlib import Path
 
+import docx
 import openpyxl
 import pytest
 
@@ -334,3 +335,43 @@ def test_a_row_of_other_years_is_data(lab):
 def test_a_statement_may_ask_for_today(lab):
     later = "SELECT count(*) FROM sales WHERE year < year(current_date)"
     assert lab.ask(later, **DOCS).result["short_answer"] == "4"
+
+
+def test_one_column_of_a_long_result_is_no_headline(lab):
+    rows = (f"{kind},{site} Island,{40 + n}" for kind in "AB" for n, site in enumerate("CDEFGH"))
+    Path("data/birds.csv").write_text("\n".join(["Kind,Site,Mass", *rows]))
+    means = "SELECT kind, site, avg(mass) AS average_mass FROM birds GROUP BY 1, 2 ORDER BY 1, 2"
+    lab.says("Plan", queried(means, "SELECT count(*) FROM birds", reply="Q1 Q2"))
+    result = lab.ask("What is the mean mass by kind and site, and the count?", **DOCS).result
+    assert (result["status"], result["short_answer"]) == ("answered", "12")
+    assert [part["label"] for part in result["parts"]] == ["What is result 1?"]
+    assert len(result["tables"][0]["rows"]) == 12
+
+
+def test_a_workbook_has_the_query_and_no_empty_column_of_quotes(lab):
+    run("ask", RANKING, "--docs", "data", "--out", "a.xlsx")
+    result, calculations = (list(sheet.values) for sheet in openpyxl.load_workbook("a.xlsx"))
+    assert result[0] == ("State", "Cost", "References — research-graph")
+    _, (_, statement, source), *notes = calculations
+    assert statement == RANKING
+    assert "4 of 4 rows counted · version" in source and source.endswith("sales.csv")
+    assert "Left out as a total: row 6 (Total)." in [note for _, note, _ in notes]
+
+
+def test_each_half_of_a_wide_table_in_word_tells_its_rows_apart(lab):
+    names = ",".join(f"measurement_{letter}" for letter in "abcdef")
+    rows = (f"{site},{bird}{',1200' * 6}" for site in ("Ohio", "Utah") for bird in ("Tern", "Gull"))
+    Path("data/wide.csv").write_text("\n".join([f"Site,Bird,{names}", *rows]))
+    run("ask", "SELECT * FROM wide", "--docs", "data", "--out", "a.docx")
+    for half in docx.Document("a.docx").tables[:2]:
+        assert [cell.text for cell in half.rows[2].cells[:3]] == ["Ohio", "Gull", "1200"]
+
+
+def test_progress_says_what_happened_and_counts_no_zero(lab):
+    statement = RANKING.replace("GROUP", "WHERE state IN ('Ohio', 'Iowa', 'Texas') GROUP")
+    lab.says("Plan", queried(statement))
+    lab.says("Statements", corrected(RANKING))
+    steps = lab.ask("What did each state cost?", **DOCS).steps
+    doubted, passed = (step for step in steps if step["node"] == "verify_results_node")
+    assert doubted["line"].startswith("Q1 ran, and the model will look at it again. No state is")
+    assert (passed["kind"], steps[-1]["line"]) == ("routine", "Concluded: answered. Tables: 1.")
