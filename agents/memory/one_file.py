@@ -14,8 +14,10 @@ from prompts.each import (
     FieldsRequest,
     Notes,
     NotesRequest,
+    RepeatsRequest,
     Rows,
     WindowRequest,
+    alike_text,
     change_text,
 )
 from prompts.request import Reply
@@ -23,13 +25,13 @@ from research_core.document.conclusion import DroppedClaim, objections_to
 from research_core.document.tables import FieldTable
 from research_core.each.differences import Change, changes
 from research_core.each.filing import Quoted, Stated
+from research_core.each.items import Item, items_in, look_alikes, repeated, values_of
 from research_core.each.pointing import Pointing
 from research_core.each.tables import NOTE, column_of
 from research_core.limits import estimate_tokens, packed
-from research_core.pages import Line, Page, Passage, Table
-from research_core.pages.tables import is_row, without_pipes
+from research_core.pages import Page, Passage
+from research_core.pages.tables import without_pipes
 from research_core.passages.excerpts import whole_passages
-from research_core.quantities.periods import years_in
 from research_core.text.plain import plain_text
 
 R = TypeVar("R", bound=Reply)
@@ -66,7 +68,9 @@ class FileReader:
             fields=self.fields, item=item, language=self.language, today=self.today, **shared
         )
         replies = await self._in_windows(request, passages, self._rows)
-        return _items(replies) if item else await self._settled(request, [*chain(*replies)])
+        if item:
+            return await self._each_once(items_in(replies))
+        return await self._settled(request, [*chain(*replies)])
 
     async def compare(self, old: Sequence[Page], new: Sequence[Page]) -> StatedRows:
         batches = _batches(await asyncio.to_thread(changes, old, new), self.model.room * 9 // 10)
@@ -137,7 +141,7 @@ class FileReader:
         disputed = [
             name
             for name in self.fields
-            if len({_values([s for s in row if s["field"] == name]) for row in rows} - {()}) > 1
+            if len({values_of([s for s in row if s["field"] == name]) for row in rows} - {()}) > 1
         ]
         quotes = [q for row in rows for s in row if s["field"] in disputed for q in s["quotes"]]
         again = replace(request, fields=disputed, is_settling=True)
@@ -145,6 +149,19 @@ class FileReader:
         answered = {stated["field"] for row in settled for stated in row} & set(disputed)
         kept = [stated for row in rows for stated in row if stated["field"] not in answered]
         return [[*kept, *(s for row in settled for s in row if s["field"] in answered)]]
+
+    async def _each_once(self, items: list[Item]) -> StatedRows:
+        """Where two windows may have found one item, a reader sees both. In doubt both stay."""
+        groups, kind = look_alikes(items), self.table["item"]
+        batches = packed(
+            groups, lambda g: estimate_tokens(alike_text(g)), self.model.room * 9 // 10
+        )
+        requests = [RepeatsRequest(groups=batch, item=kind) for batch in batches]
+        outcomes = await self.model.ask_all(requests, lambda _at, _reply: ())
+        self.failures += filter(None, (outcome.failure for outcome in outcomes))
+        said = (repeat for each in outcomes if each.reply for repeat in each.reply.repeats)
+        dropped = repeated(groups, ((repeat.number, repeat.of) for repeat in said))
+        return [item.row for item in items if item.number not in dropped]
 
     def _explained(self, batch: list[Change], reply: Explanations) -> tuple[StatedRows, Pointing]:
         said, pointing, rows = {e.number: e.says for e in reply.changes}, self._pointing([]), []
@@ -178,37 +195,6 @@ class FileReader:
 def _notes(pointing: Pointing, reply: Notes) -> StatedRows:
     notes = (pointing.noted(NOTE, n.note, n.lines) for n in reply.notes if plain_text(n.note))
     return [[note] for note in notes if note]
-
-
-def _items(windows: Sequence[StatedRows]) -> StatedRows:
-    """An item that is mentioned again is one item, but two equal charges in a table are two.
-
-    Equal rows are told apart within a window, and within a table that runs over several.
-    """
-    items = {}
-    places: dict[object, list[set[int]]] = {}
-    for window, rows in enumerate(windows):
-        for row in rows:
-            lines = [q["line"] for s in row for q in s["quotes"] if is_row(q["line"]["text"])]
-            own, nth = set(map(id, lines)), 1  # equal rows have equal text
-            for scope in {window, *filter(None, map(_column_names, lines))} if lines else ():
-                earlier = places.setdefault((scope, _values(row)), [])
-                if not any(own <= other or other <= own for other in earlier):
-                    earlier.append(own)
-                nth = max(nth, len(earlier))
-            items[_values(row), nth] = row
-    return list(items.values())
-
-
-def _column_names(line: Line) -> tuple[str, ...]:
-    """None if they are periods, which a report's tables share while they repeat its figures."""
-    table = Table.quoted(line["text"], line["context"])
-    names = table.header[-1] if table and table.header else ()
-    return () if any(map(years_in, names)) else names
-
-
-def _values(row: list[Stated]) -> tuple[tuple[str, str], ...]:
-    return tuple(sorted({(stated["field"], stated["value"].casefold()) for stated in row}))
 
 
 def _passages(quotes: Sequence[Quoted]) -> list[Passage]:

@@ -1,5 +1,6 @@
 """Lists and counts over every file show the rows that they rest on."""
 
+import re
 from datetime import datetime
 from pathlib import Path
 
@@ -203,3 +204,50 @@ def test_equal_rows_windows_apart_are_two_items_unless_they_restate_a_year(lab, 
     asked = lab.ask("What is charged?", docs=folder(a="\n".join(rows)), context_tokens=4096)
     assert len(lab.prompts("Rows")) > 1
     assert asked.result["short_answer"] == total
+
+
+def grants(lab, repeats):
+    """Two grants of $30 and one of $5, of which the first is told again far below."""
+
+    def rows(call):
+        told = {n: re.match(r"The (.+) is (\$\d+)", line) for n, line in lines(call).items()}
+        return {
+            "rows": [
+                [
+                    {"field": f, "value": v, "lines": [n]}
+                    for f, v in zip(("name", "sum"), m.groups(), strict=True)
+                ]
+                for n, m in told.items()
+                if m
+            ]
+        }
+
+    between = " ".join(f"Valve {n} of the long north pipe was looked at." for n in range(400))
+    first = "The start grant is $30. The move grant is $30. The book grant is $5."
+    text = f"{first} {between} The grant for starting is $30."
+    lab.says("Rows", rows)
+    lab.says("Repeats", {"repeats": [{"number": number, "of": of} for number, of in repeats]})
+    summed = calculation("In all?", "SELECT sum(sum) FROM Q1")
+    lab.says("Plan", plan(each("name", "sum", part="grant"), summed, reply="Q2"))
+    return lab.ask("What is granted?", docs=folder(a=text), context_tokens=4096).result
+
+
+def test_an_item_told_again_in_other_words_is_one_item(lab):
+    assert grants(lab, [(4, 1)])["short_answer"] == "$65"
+    (shown,) = lab.prompts("Repeats")
+    assert "The grant for starting is $30." in shown and "book" not in shown
+
+
+@pytest.mark.parametrize(
+    ("repeats", "total"),
+    [
+        ([], "$95"),
+        ([(3, 4)], "$95"),
+        ([(2, 1)], "$95"),
+        ([(9, 1)], "$95"),
+        ([(4, 1), (1, 4)], "$65"),
+    ],
+    ids=["none", "another amount", "seen together", "no such item", "each of the other"],
+)
+def test_only_a_look_alike_from_another_window_is_left_out(lab, repeats, total):
+    assert grants(lab, repeats)["short_answer"] == total
