@@ -122,6 +122,8 @@ async def write_brief(run: Run, asked: list[str], printed: list[CitedTable]) -> 
     own_ids = {finding["id"] for finding in own}
     # One that no question holds any more was found for a subject that has since been rejected.
     held = [f for f in active_findings(run.document) if f["related_questions"]]
+    # Of a table that was just filled, all that is worth the writer's room is in `own`.
+    held = [f for f in held if not (f.get("in_table") and f["related_questions"][0] in asked)]
     others = [finding for finding in held if finding["id"] not in own_ids]
     return await _write(run, WriteRequest, asked, [*own, *others], own, printed, objection)
 

@@ -4,20 +4,15 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from difflib import SequenceMatcher
-from itertools import zip_longest
 
 from research_core.each.filing import Quoted
+from research_core.each.matching import ALIKE, differing, likeness, terms_of, wording
 from research_core.pages.blocks import Block, blocks
 from research_core.pages.page import Line, Page
 from research_core.pages.tables import is_row
-from research_core.text.terms import terms
 
-MOST_LINES = 6  # on one side of a change; a longer one goes on in the next
 RUNNING = 3  # pages on which a line must recur to be their header or footer
-ALIKE = 0.5  # of their terms, for sections with different headings to be the same one
-# Adding a clause renumbers those after it, and that is no change to them.
-_NUMBERING = re.compile(r"^(?:\d{1,3}(?:\.\d{1,3})*[.)]|\(\w{1,4}\)|[-*•]) ")
+_PAGE = re.compile(r"page \d+")
 _HEADING_NUMBER = re.compile(r"^(?:[^\W\d]+ (?=[\d.]+[.:] ))?\d{1,3}(?:\.\d{1,3})*[.:)]? ")
 
 
@@ -35,7 +30,7 @@ class _Section:
     is_told_by_number: bool = False  # as "Tier 1: Fees" is from "Tier 2: Fees"
 
     def whole(self) -> str:
-        return "\n".join([self.name(), *map(_wording, self.lines)])
+        return f"{self.name()}\n{wording(self.lines)}"
 
     def name(self) -> str:
         name = self.heading if self.is_told_by_number else _HEADING_NUMBER.sub("", self.heading)
@@ -78,16 +73,17 @@ def _running_lines(layout: Sequence[Block]) -> set[tuple[str, str]]:
     """Page numbers, headers and footers, each with its page."""
     pages: dict[str, list[str]] = {}
     for block in layout:
-        if block.kind != "table" and re.fullmatch(r"page \d+", block.locator):
+        if block.kind != "table" and _PAGE.fullmatch(block.locator):
             pages.setdefault(block.locator, []).extend(block.lines)
     edges = {(page, text) for page, lines in pages.items() for text in [*lines[:3], *lines[-2:]]}
     shapes = {edge: re.sub(r"\d+", "0", edge[1]) for edge in edges}
     uses = Counter(shape for _, shape in {(page, shape) for (page, _), shape in shapes.items()})
-    # A sentence that recurs with other figures in it is content.
+    # A sentence that recurs with other figures in it is content, but not "8 Acme, Inc."
     return {
         edge
         for edge, shape in shapes.items()
-        if uses[shape] >= max(RUNNING, len(pages) // 5) and not shape.endswith(".")
+        if uses[shape] >= max(RUNNING, len(pages) // 5)
+        and (shape.startswith("0 ") or not shape.endswith("."))
     }
 
 
@@ -120,12 +116,12 @@ def _partners(old: list[_Section], new: list[_Section]) -> dict[int, int]:
         for at, section in enumerate(new):
             if at not in partners and (same := free.get(key(section))):
                 partners[at] = same.pop()
-    left = {at: _terms(old[at].lines) for at in set(range(len(old))) - set(partners.values())}
+    left = {at: terms_of(old[at].lines) for at in set(range(len(old))) - set(partners.values())}
     for at, section in enumerate(new):
         if at not in partners and left:
-            own = _terms(section.lines)
-            likeness, best = max((_likeness(own, theirs), was) for was, theirs in left.items())
-            if likeness >= ALIKE:
+            own = terms_of(section.lines)
+            score, best = max((likeness(own, theirs), was) for was, theirs in left.items())
+            if score >= ALIKE:
                 partners[at] = best
                 del left[best]
     return partners
@@ -134,42 +130,18 @@ def _partners(old: list[_Section], new: list[_Section]) -> dict[int, int]:
 def _changes_in(old: _Section, new: _Section) -> Iterator[Change]:
     if old.name() != new.name() and all(side.heading and side.lines for side in (old, new)):
         yield Change(new.heading, [_heading_of(old)], [_heading_of(new)])
-    was, now = ([_wording(line) for line in section.lines] for section in (old, new))
-    for kind, a, b, c, d in SequenceMatcher(None, was, now).get_opcodes():
-        # A page break may cut the same words into other lines.
-        if kind != "equal" and "".join(was[a:b]) != "".join(now[c:d]):
-            for before, after in _paired(old.lines[a:b], new.lines[c:d]):
-                yield Change(
-                    new.heading or (after or before)[0]["source"]["locator"], before, after
-                )
+    for before, after in differing(old.lines, new.lines):
+        yield Change(_place_of((after or before)[0], new if after else old, new), before, after)
 
 
-def _paired(old: list[Quoted], new: list[Quoted]) -> Iterator[tuple[list[Quoted], list[Quoted]]]:
-    """Line against line where each was reworded; else a few lines at a time."""
-    size = MOST_LINES
-    if len(old) == len(new) and all(
-        _likeness(_terms([was]), _terms([now])) >= ALIKE / 2
-        for was, now in zip(old, new, strict=True)
-    ):
-        size = 1
-    runs = ([side[at : at + size] for at in range(0, len(side), size)] for side in (old, new))
-    for before, after in zip_longest(*runs):
-        if [*map(_wording, before or [])] != [*map(_wording, after or [])]:
-            yield before or [], after or []
+def _place_of(line: Quoted, own: _Section, new: _Section) -> str:
+    """Past its page, a heading with no number may have given way to one that looks like text."""
+    locator = line["source"]["locator"]
+    is_far = _PAGE.fullmatch(locator) and locator != own.lines[0]["source"]["locator"]
+    is_doubtful = is_far and not any(map(str.isdigit, new.heading))
+    return locator if is_doubtful or not new.heading else new.heading
 
 
 def _heading_of(section: _Section) -> Quoted:
     source = section.lines[0]["source"]
     return Quoted(line=Line(text=section.heading, context=source["title"]), source=source)
-
-
-def _wording(quoted: Quoted) -> str:
-    return " ".join(_NUMBERING.sub("", quoted["line"]["text"]).split()) + " "
-
-
-def _terms(lines: Sequence[Quoted]) -> set[str]:
-    return {term for quoted in lines for term in terms(quoted["line"]["text"])}
-
-
-def _likeness(one: set[str], other: set[str]) -> float:
-    return len(one & other) / (len(one | other) or 1)

@@ -80,6 +80,50 @@ def test_a_sentence_that_moves_under_another_heading_has_changed():
     ]
 
 
+def test_typography_is_no_change_but_a_defined_term_s_capital_is():
+    old = "Fees\n\nThe firm’s “fee” is due in 2024 , as agreed.\n\nIt covers the Services."
+    new = 'FEES\n\nThe firm\'s "fee" is due in 2024, as agreed.\n\nIt covers the services.'
+    assert [after for _, _, after in between([old], [new])] == ["It covers the services."]
+
+
+def test_a_footer_that_ends_like_a_sentence_is_no_change():
+    rules = [f"Rule {name} holds for all who work here, by day or by night." for name in "ABC"]
+    assert between(rules, [f"{r}\n\n{n} Tarn, Inc." for n, r in enumerate(rules, 7)]) == []
+
+
+DATA = (
+    "We keep the names and addresses of buyers on our own machines. "
+    "A thief who reached those machines could sell the records abroad. "
+    "Insurance would cover only $5 million of such a loss to us."
+)
+WEATHER = " ".join(f"Storm {n} could close a harbour that we rely on." for n in range(5))
+
+
+def test_a_passage_that_moves_within_its_section_shows_only_what_changed_in_it():
+    ((_, before, after),) = between([f"{DATA} {WEATHER}"], [f"{WEATHER} {DATA.replace('5', '9')}"])
+    assert (before, after) == (DATA.rpartition(". ")[2], before.replace("5", "9"))
+
+
+def test_a_changed_sentence_that_a_page_break_cuts_is_one_change():
+    head, _, tail = DATA.replace("sell", "leak").partition(" the records")
+    ((_, before, after),) = between([DATA], [head, f"the records{tail}"])
+    assert after == before.replace("sell", "leak") and before.startswith("A thief")
+
+
+def test_a_line_that_moves_alone_is_a_change():
+    item = "- Keeping a large dog or any other animal in the shared yard.\n"
+    text = "Allowed:\n{}- Cats.\n- Birds.\n\nForbidden:\n- Fires.\n{}"
+    assert len(between([text.format(item, "")], [text.format("", item)])) == 2
+
+
+def test_a_change_on_a_later_page_is_under_a_heading_only_if_that_is_numbered():
+    def section(heading):
+        old = [f"# {heading}\nIt is paid in advance.", "The fee is $40 a month."]
+        return between(old, [page.replace("40", "45") for page in old])[0][0]
+
+    assert (section("4. Fees"), section("Fees")) == ("4. Fees", "page 2")
+
+
 def test_a_table_is_compared_by_its_rows_and_its_header():
     table = "| Item | 2023 |\n|---|---|\n| Tea | 4 |\n| Jam | 5 |"
     found = between([table], [table.replace("2023", "2024").replace("5", "6")])

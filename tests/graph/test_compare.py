@@ -65,3 +65,11 @@ def test_with_no_model_the_changes_are_listed_unexplained(lab):
     result = lab.ask(ASK, docs=folder(old=OLD, new=NEW), model="quotes").result
     assert result["tables"][0]["columns"] == ["Section", "Before", "After"]
     assert result["tables"][0]["rows"][1] == ["Pets", "–", "No pets may be kept."]
+
+
+def test_a_writer_is_given_each_explanation_in_place_of_its_two_sides(lab):
+    lab.says("Explanations", explained("The fee rose from $40 to $45."))
+    compared(lab)
+    (prompt,) = lab.prompts("Draft")
+    assert "The fee rose from $40 to $45." in prompt and "a month" not in prompt
+    assert "No pets may be kept." in prompt  # which no one explained
