@@ -106,8 +106,8 @@ class Citer:
         quotes: dict[int, dict[Quote, str]] = {}
         for finding in findings:
             if finding["source"]:
-                reference, quote = self._reference(finding["source"], finding), quote_of(finding)
-                reference.details.extend({*_scale_notes(quote)} - {*reference.details})
+                quote = quote_of(finding)
+                reference = self._reference(finding["source"], finding, _scale_notes(quote))
                 quotes.setdefault(int(reference.label), {})[quote] = finding["id"]
                 self._quotes.setdefault(reference.label, {})[quote] = finding["id"]
         return [
@@ -115,7 +115,7 @@ class Citer:
             for number, cited in sorted(quotes.items())
         ]
 
-    def _reference(self, source: Citation, finding: Finding) -> Reference:
+    def _reference(self, source: Citation, finding: Finding, notes: list[str]) -> Reference:
         remembered = finding.get("remembered", "")
         key = (*_place(source), remembered)
         if key not in self._references:
@@ -136,6 +136,8 @@ class Citer:
                 details=list(filter(None, map(plain_text, details))),
                 file_link=_file_link(source),
             )
+        known = self._references[key]
+        self._references[key] = replace(known, details=[*dict.fromkeys([*known.details, *notes])])
         return self._references[key]
 
 
