@@ -23,8 +23,8 @@ lookups: one for each page or table needed. ask names its subject in full. how: 
 sections) or read (all of a file, or its part, as "pages 3-5" or "section 6.2"). where: handles of \
 files, or listed sources; empty for all. words: up to four phrases as the source would print \
 them, in its language; they may use {Q1}.
-calculations: only these may derive, convert or round a figure. ask names the result, briefly. \
-formula: + - * / ** abs() over figures, each named with its look-up, as \
+calculations: only these may derive, convert or round a figure. ask names the result briefly, with \
+"percent" if it is one. formula: + - * / ** abs() over figures, each named with its look-up, as \
 {Q1: sales 2024}/{Q1: staff 2024} (abs() for a cost, or the gap between two things; code applies \
 scales and rounding), or null to decide later. {Q2}>{Q3} gives a yes or no, shown with all \
 results. If a verdict rests on a measure with two usual definitions, calculate both."""
