@@ -85,10 +85,15 @@ def disagreements(questions: Questions, citer: Citer) -> Iterator[Element]:
             # The side that lost is superseded and still shown; one that was rejected is not.
             if conflict["question"] in sides and finding["status"] != "withdrawn":
                 sides[conflict["question"]][finding["id"]] = finding
-    disputed = [id_ for id_ in sides if len(sides[id_]) > 1]
+    # A look-up and the figure that a formula takes from it may meet the same sides, and end alike.
+    disputed: dict[object, str] = {}
+    for id_ in (id_ for id_ in sides if len(sides[id_]) > 1):
+        closed = questions.complete.get(id_)
+        said = frozenset(finding["content"] for finding in sides[id_].values())
+        disputed.setdefault((said, closed and closed["answer"]), id_)
     if disputed:
         yield Heading(citer.words["conflicts"])
-    for id_ in disputed:
+    for id_ in disputed.values():
         verdict = Statement(citer.words["unsettled"])
         if closed := questions.complete.get(id_):
             settled = citer.words["settled"].format(answer=closed["answer"])

@@ -83,6 +83,16 @@ def test_a_conflict_about_a_rejected_subject_is_not_shown(lab):
     assert "Tarn" not in lab.resume("t").result["answer"]
 
 
+def test_one_disagreement_that_two_questions_meet_is_shown_once(lab):
+    sides = [page("Orsk Works is based in Tarn."), page("Orsk Works is based in Ely.")]
+    lab.pages |= {"Where is Orsk Works based?": sides, "Which town is Orsk Works in?": sides}
+    lab.says("Plan", plan(*lab.pages))
+    lab.says("Reading", lambda call: reading(call, "Tarn", "Ely", verdict="conflict"))
+    result = lab.ask("Where is Orsk Works?").result
+    assert len(result["document"]["conflicts"]) == 2
+    assert result["answer"].count("Not settled.") == 1
+
+
 def test_rejecting_a_merged_finding_rejects_its_quotes(lab):
     lab.knows(WHO, "", "Orsk Works")
     lab.pages[WHO] = [
