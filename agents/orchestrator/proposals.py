@@ -3,6 +3,7 @@
 import asyncio
 import math
 import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
@@ -23,6 +24,7 @@ MOST_PHRASES = 40
 MOST_ADDRESSES = 100
 OUT_OF_TIME = "Time ran out while the files were being indexed."
 _NAMED = re.compile(r"\{\s*(Q\d+)\s*:\s*([^{}]+?)\s*\}", re.IGNORECASE)
+_ONE_AMOUNT = re.compile(r"how (?:many|much) (?!.*\b(?:and|or|each|by)\b)[^,;]+", re.IGNORECASE)
 
 
 async def known_places(run: Run) -> dict[str, Any]:
@@ -105,11 +107,16 @@ def _with_a_lookup_a_figure(
     """
     places = {lookup.label.upper(): lookup for lookup in lookups}
     figures: dict[str, dict[str, Proposal]] = {}
+    formulas = " ".join(each.method.get("formula", "") for each in sums)
+    names = {(label.upper(), name.casefold()) for label, name in _NAMED.findall(formulas)}
+    counts = Counter(label for label, _ in names)
 
     def placeholder(named: re.Match[str]) -> str:
         label, name = named[1].upper(), named[2]
         if label not in places:  # an earlier question, in whose findings a model will look
             return f"{{{label}}}"
+        if counts[label] == 1 and _ONE_AMOUNT.fullmatch(places[label].text):
+            return f"{{{label}}}"  # the look-up is that figure, and need not be made twice
         place, own = places[label], figures.setdefault(label, {})
         place = replace(place, method=place.method | {"figure_of": place.text})
         if not reply or place.label in reply:

@@ -389,3 +389,12 @@ def test_rows_of_one_name_are_told_apart_by_the_label_above_them(lab, tmp_path):
     cells = {"one": "400", "other": "3,200"}
     answer = named_figures(lab, tmp_path, BY_REGION, "{Q1: one}/{Q1: other}", cells)["answer"]
     assert "`400` = Profit, Coast [" in answer and "`3,200` = Sales, Coast [" in answer
+
+
+def test_a_look_up_for_one_amount_is_not_made_again_under_the_formula_s_name_for_it(lab):
+    lab.knows("How many boats has Tarn?", "Tarn has 40 boats.", "40")
+    lab.knows("How many boats has Vell?", "Vell has 25 boats.", "25")
+    gap = calculation("Gap", "{Q1: number of boats}-{Q2: number of boats}")
+    lab.says("Plan", plan(*lab.pages, gap))
+    answered = lab.ask("Which has more boats, and why?").result
+    assert lab.schemas.count("Reading") == 2 and "Gap: 15" in answered["answer"]

@@ -89,7 +89,7 @@ def test_one_disagreement_that_two_questions_meet_is_shown_once(lab):
     lab.says("Plan", plan(*lab.pages))
     lab.says("Reading", lambda call: reading(call, "Tarn", "Ely", verdict="conflict"))
     result = lab.ask("Where is Orsk Works?").result
-    assert len(result["document"]["conflicts"]) == 2
+    assert len(result["research_document"]["conflicts"]) == 2
     assert result["answer"].count("Not settled.") == 1
 
 
