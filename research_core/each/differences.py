@@ -6,14 +6,17 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from research_core.each.filing import Quoted
-from research_core.each.matching import ALIKE, differing, likeness, terms_of, wording
+from research_core.each.matching import ALIKE, CLAUSE_NUMBER, differing, likeness, terms_of, wording
 from research_core.pages.blocks import Block, blocks
 from research_core.pages.page import Line, Page
 from research_core.pages.tables import is_row
 
 RUNNING = 3  # pages on which a line must recur to be their header or footer
 _PAGE = re.compile(r"page \d+")
-_HEADING_NUMBER = re.compile(r"^(?:[^\W\d]+ (?=[\d.]+[.:] ))?\d{1,3}(?:\.\d{1,3})*[.:)]? ")
+_REFERENCE = re.compile(r"(?:clause|section|paragraph|article|§)s? ?(\d+(?:\.\d+)+)", re.IGNORECASE)
+_HEADING_NUMBER = re.compile(
+    r"^(?:[^\W\d]+ (?=[\d.]+(?:[.:]| [-–—]) ))?\d{1,3}(?:\.\d{1,3})*[.:)]? "
+)
 
 
 @dataclass(frozen=True)
@@ -39,11 +42,9 @@ class _Section:
 
 def changes(old: Sequence[Page], new: Sequence[Page]) -> list[Change]:
     """In the new version's order. A section that only moved, or was renumbered, has none."""
-    return [
-        change
-        for before, after in _aligned(_sections(old), _sections(new))
-        for change in _changes_in(before, after)
-    ]
+    was, now = _sections(old), _sections(new)
+    found = [change for pair in _aligned(was, now) for change in _changes_in(*pair)]
+    return [*found, *_stale_references(was, now)]
 
 
 def _sections(pages: Sequence[Page]) -> list[_Section]:
@@ -132,6 +133,28 @@ def _changes_in(old: _Section, new: _Section) -> Iterator[Change]:
         yield Change(new.heading, [_heading_of(old)], [_heading_of(new)])
     for before, after in differing(old.lines, new.lines):
         yield Change(_place_of((after or before)[0], new if after else old, new), before, after)
+
+
+def _stale_references(old: list[_Section], new: list[_Section]) -> Iterator[Change]:
+    """A sentence that still cites "clause 3.1" has changed if that clause was renumbered."""
+    was, now = _clauses(old), _clauses(new)
+    numbers = {wording([clause]): number for number, clause in now.items()}
+    moved = {n for n in was if numbers.get(wording([was[n]]), n) != n}
+    moved -= {n for n in moved & now.keys() if wording([was[n]]) == wording([now[n]])}
+    earlier = {wording([line]): line for section in old for line in section.lines}
+    for section in new:
+        for line in section.lines:
+            cited = [n for n in _REFERENCE.findall(line["line"]["text"]) if n in moved]
+            if cited and (same := earlier.get(wording([line]))):
+                before = [same, *(was[n] for n in cited)]
+                after = [line, *(now[n] for n in cited if n in now)]
+                yield Change(_place_of(line, section, section), before, after)
+
+
+def _clauses(sections: list[_Section]) -> dict[str, Quoted]:
+    """The first sentence of each, by its number."""
+    lines = (line for section in sections for line in section.lines)
+    return {n[0]: line for line in lines if (n := CLAUSE_NUMBER.match(line["line"]["text"]))}
 
 
 def _place_of(line: Quoted, own: _Section, new: _Section) -> str:

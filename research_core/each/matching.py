@@ -9,16 +9,19 @@ from itertools import chain
 from research_core.each.filing import Quoted
 from research_core.text.terms import terms
 
-Sentence = list[Quoted]  # two lines if a page break cuts it; a row counts as one
+Sentence = list[Quoted]  # more than one line if the layout cuts it; a row counts as one
 Pair = tuple[list[Quoted], list[Quoted]]  # before and after; either may be empty
 
 MOST_SENTENCES = 6  # on one side of a change; a longer one goes on in the next
 ALIKE = 0.5  # of their terms, for two texts to be versions of one
 _FEWEST_TERMS = 6  # for a sentence to be known again in another place
 _RAREST_TERMS, _MOST_RIVALS = 4, 20
-# Adding a clause renumbers those after it, and that is no change to them. A symbol font
-# prints its bullets from the private range.
-_NUMBERING = re.compile(r"^(?:\d{1,3}(?:\.\d{1,3})*[.)]|\(\w{1,4}\)|[-*•▪●\ue000-\uf8ff]) ")
+# With no dot after it, only a capital tells "3.1 Notices" from "3.1 million".
+CLAUSE_NUMBER = re.compile(r"\d{1,3}(?:\.\d{1,3})+(?=\.? [A-Z](?:[a-z]| ))")
+# A symbol font prints its bullets from the private range.
+_LIST_MARK = r"\d{1,3}(?:\.\d{1,3})*[.)]|\(\w{1,4}\)|[-*•▪●\ue000-\uf8ff]"
+# Adding a clause renumbers those after it, and that is no change to them.
+_NUMBERING = re.compile(rf"^(?:{CLAUSE_NUMBER.pattern}|{_LIST_MARK}) ")
 _TYPOGRAPHY = str.maketrans("‘’“”‐–—−", "''\"\"----")
 
 
@@ -68,12 +71,16 @@ def likeness(one: set[str], other: set[str]) -> float:
 def _sentences(lines: Sequence[Quoted]) -> list[Sentence]:
     sentences: list[Sentence] = []
     for line in lines:
-        is_on_new_page = sentences and sentences[-1][-1]["source"] != line["source"]
-        if is_on_new_page and line["line"]["text"][:1].islower():
+        if sentences and _goes_on(sentences[-1][-1], line):
             sentences[-1].append(line)
         else:
             sentences.append([line])
     return sentences
+
+
+def _goes_on(last: Quoted, line: Quoted) -> bool:
+    is_open = last["source"] != line["source"] or last["line"]["text"][-1] not in ".!?:;|"
+    return is_open and line["line"]["text"][:1].islower()
 
 
 def _origins(old: Mapping[int, set[str]], new: Mapping[int, set[str]]) -> dict[int, int]:

@@ -65,6 +65,10 @@ def test_sections_that_only_their_numbers_tell_apart_cannot_swap_unseen():
     assert [after for _, _, after in between([tiers.format(4, 9)], [LAW])].count("") == 2
 
 
+def test_a_heading_with_a_word_before_its_number_may_be_renumbered():
+    assert between(["# Note 8 – Stock\nIt is $4."], ["# Note 7 – Stock\nIt is $4."]) == []
+
+
 def test_a_renamed_section_is_one_change():
     assert between([FEES], [FEES.replace("Fees", "Charges")]) == [
         ("1. Charges", "1. Fees", "1. Charges")
@@ -122,6 +126,22 @@ def test_a_change_on_a_later_page_is_under_a_heading_only_if_that_is_numbered():
         return between(old, [page.replace("40", "45") for page in old])[0][0]
 
     assert (section("4. Fees"), section("Fees")) == ("4. Fees", "page 2")
+
+
+def test_renumbered_clauses_are_no_change_but_a_reference_that_they_leave_behind_is():
+    secret, notice = "Each side keeps the other's secrets.", "Notices go by post."
+    cap = "5.2 The cap does not apply to clause {}."
+    old = f"3.1 {secret}\n\n{cap.format('3.1')}"
+    new = f"3.1 {notice}\n\n4.1 {secret}\n\n{cap}"
+    added, stale = between([old], [new.format("3.1")])
+    assert added[1:] == ("", f"3.1 {notice}")
+    assert stale[1].endswith(secret) and stale[2] == f"{cap.format('3.1')} 3.1 {notice}"
+    _, updated = between([old], [new.format("4.1")])
+    assert updated[1:] == (cap.format("3.1"), cap.format("4.1"))
+
+
+def test_a_figure_that_opens_a_line_is_no_clause_number():
+    assert len(between(["2.5 million are due."], ["3.5 million are due."])) == 1
 
 
 def test_a_table_is_compared_by_its_rows_and_its_header():

@@ -73,3 +73,12 @@ def test_a_writer_is_given_each_explanation_in_place_of_its_two_sides(lab):
     (prompt,) = lab.prompts("Draft")
     assert "The fee rose from $40 to $45." in prompt and "a month" not in prompt
     assert "No pets may be kept." in prompt  # which no one explained
+
+
+def test_a_changed_row_is_explained_under_its_header(lab):
+    table = "# Space\n\n| Use | Leased acres |\n|---|---|\n| Office | {} |"
+    lab.says("Plan", plan(lookup("What changed?", "compare", ("old.md", "new.md")), reply="Q1"))
+    lab.says("Explanations", explained())
+    lab.says("Draft", lambda call: draft(call, ""))
+    lab.ask(ASK, docs=folder(old=table.format(12), new=table.format(18)))
+    assert "Leased acres" in lab.prompts("Explanations")[0]

@@ -82,6 +82,7 @@ def test_only_the_named_part_of_two_versions_is_compared(lab, kind):
     lab.says("Explanations", {"changes": []})
     lab.says("Draft", lambda call: draft(call, ""))
     turns = {"Item 2": ["A toll is $5."], "Boats": ["Boats are blue."]}
+    turns["the item on tolls"] = turns["Item 2"]
     turns["Masts"] = ["Boats are blue.", "A toll is $5."]
     for number, (part, now) in enumerate(turns.items(), 1):
         asked = lookup(f"What changed in {part}?", "compare", docs, part)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 
+from research_core.text.english import STOP_WORDS
 from research_core.text.terms import words
 from research_services.sources.files.index import PartLabel
 
@@ -33,7 +34,11 @@ def best_fitting(part: str, names: Mapping[int, Sequence[str]]) -> list[int]:
         for fits in (str.__eq__, _has_words, _has_number):
             if found := [n for n in labels if any(fits(label, wording) for label in labels[n])]:
                 return found
-    return []
+    # "The note on stock" is "Note 7: Stock", whose number may differ from year to year.
+    named = set(words(part)) - STOP_WORDS
+    if len(named) < 2 or _NUMBERED.fullmatch(wanted):
+        return []
+    return [n for n in labels if any(named.issubset(label.split()) for label in labels[n])]
 
 
 def _on_pages(part: str, places: Sequence[PartLabel]) -> list[int]:
