@@ -25,6 +25,7 @@ from research_core.answer.wording import RIGHT_TO_LEFT, language_code, wording
 from research_core.document.conclusion import Claim, Conclusion, PartAnswer, labelled
 from research_core.document.query_results import answer_of
 from research_core.document.records import Document, Finding
+from research_core.quantities.units import is_percent
 from research_core.text.plain import plain_text
 
 _REFERS_BACK = re.compile(r"(?:He|She|They|His|Her|Their)\b")
@@ -84,7 +85,9 @@ def _body(questions: Questions, citer: Citer, is_report: bool) -> Iterator[Eleme
 
     short = plain_text(conclusion["short_answer"])
     if parts := conclusion.get("parts"):
-        yield from (Lead(citer.statement(labelled(p), p.get("findings", ()))) for p in parts)
+        yield from (
+            Lead(citer.statement(labelled(_unit_once(p)), p.get("findings", ()))) for p in parts
+        )
         summary = [claim for claim in summary if not _repeats_a_part(claim, parts, citer)]
     elif short and summary and _gist(summary[0]["text"]) == _gist(short):
         if not _quoted_finding(summary[0], citer):  # a quotation must look like one
@@ -113,13 +116,25 @@ def _body(questions: Questions, citer: Citer, is_report: bool) -> Iterator[Eleme
 
 
 def _repeats_a_part(claim: Claim, parts: Sequence[PartAnswer], citer: Citer) -> bool:
-    """A part has its own label, so a query's one value need not follow under its column's name."""
+    """A part has its own label, so its one value need not follow under another."""
     return any(
-        claim["text"] == finding["content"] and part["answer"] == answer_of(finding["query"])
+        claim["text"] == finding["content"] and part["answer"] == _result_of(finding)
         for part in parts
         for finding in citer.lineage(part.get("findings", ()), through_calculations=False)
-        if "query" in finding
     )
+
+
+def _result_of(finding: Finding) -> str | None:
+    if "query" in finding:
+        return answer_of(finding["query"])
+    return finding["calculation"]["shown"] if "calculation" in finding else None
+
+
+def _unit_once(part: PartAnswer) -> PartAnswer:
+    """Not "Margin, percent: 12%"."""
+    name, comma, unit = part["label"].rpartition(", ")
+    is_said = part["answer"].endswith("%" if is_percent(unit) and " " not in unit else f" {unit}")
+    return part | {"label": name} if comma and is_said else part
 
 
 def _prose(claims: Sequence[Claim], citer: Citer) -> Iterator[Paragraph | Bullets | Quotation]:

@@ -398,3 +398,12 @@ def test_a_look_up_for_one_amount_is_not_made_again_under_the_formula_s_name_for
     lab.says("Plan", plan(*lab.pages, gap))
     answered = lab.ask("Which has more boats, and why?").result
     assert lab.schemas.count("Reading") == 2 and "Gap: 15" in answered["answer"]
+
+
+def test_results_that_are_the_reply_are_each_said_once_with_their_unit_once(lab):
+    lab.knows("Sales?", "Sales were $200.", "$200")
+    lab.knows("Profit?", "Profit was $50.", "$50")
+    results = calculation("Margin, percent", "{Q2}/{Q1}"), calculation("Costs", "{Q1}-{Q2}")
+    lab.says("Plan", plan(*lab.pages, *results, reply="Q3 Q4"))
+    answer = lab.ask("Margin and costs?").result["answer"].partition("## Calculations")[0]
+    assert "**Margin: 25%**" in answer and (answer.count("25%"), answer.count("$150")) == (1, 1)
