@@ -80,13 +80,16 @@ def test_a_table_is_left_out_beside_the_same_with_more_columns(lab):
 def test_a_workbook_can_sum_a_column_of_amounts(lab):
     lab.says("Rows", stated)
     lab.says("Plan", plan(each("rent"), reply="Q1"))
-    docs = folder(a="The rent is $1,200.", b="The rent is €9.50.", c="The rent is $1.200 or so.")
+    rents = ["$1,200", "€9.50", "$1.200 or so", "$13.2 billion", "7.5%"]
+    docs = folder(**{f"u{n}": f"The rent is {rent}." for n, rent in enumerate(rents)})
     lab.command("ask", "What does each lease say?", "--docs", *docs, "--out", "rents.xlsx")
     cells = load_workbook("rents.xlsx").active["B"][1:]
     assert [(cell.value, cell.number_format) for cell in cells] == [
         (1200, '"$"#,##0'),
         (9.5, '"€"#,##0.00'),
         ("$1.200 or so", "General"),
+        (13_200_000_000, '"$"#,##0'),
+        (0.075, "0.00%"),
     ]
 
 
