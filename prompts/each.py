@@ -11,10 +11,12 @@ from research_core.each.differences import Change
 from research_core.each.items import Item
 from research_core.each.tables import column_of
 from research_core.limits import estimate_tokens
-from research_core.pages import Passage
+from research_core.pages import Line, Passage
+from research_core.pages.sections import has_bare_amounts
 from research_core.pages.tables import is_row
 from research_core.passages import passage_tokens
 from research_core.passages.excerpts import windows
+from research_core.quantities.scales import stated_scale
 
 _PART_LINE = 40  # tokens
 _REMINDER = 1 / 40  # of the room, for the file's opening and again for what led to a window
@@ -209,8 +211,13 @@ def change_text(change: Change, number: int) -> str:
     rows = [f"Change {number}, in {change.section or 'the text'}:"]
     for name, side in (("Before", change.before), ("After", change.after)):
         lines = [quoted["line"] for quoted in side]
-        # A row says little without the caption and the header of its table.
-        for above in dict.fromkeys(line["context"] for line in lines if is_row(line["text"])):
+        for above in dict.fromkeys(line["context"] for line in lines if _needs_context(line)):
             rows += [f"{name}, under: {' '.join(above.splitlines()[1:])}"]
         rows.append(f"{name}: {' '.join(line['text'] for line in lines) or '(nothing)'}")
     return "\n".join(rows)
+
+
+def _needs_context(line: Line) -> bool:
+    """A row says little without its header, and "$219" misleads without its "in millions"."""
+    is_scaled = stated_scale(line["context"]) and has_bare_amounts(line["text"])
+    return is_row(line["text"]) or bool(is_scaled)

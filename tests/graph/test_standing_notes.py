@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.lab import calculation, plan
+from tests.lab import calculation, draft, lookup, plan
 from tests.services.samples import drawn, pdf
 
 RULE = "(Dollars in millions, except per share)"
@@ -41,3 +41,15 @@ def test_a_bare_amount_is_read_worked_with_and_quoted_with_its_scale(lab):
 )
 def test_other_figures_keep_their_size(lab, sentence, figure, twice):
     assert doubled(lab, sentence, figure)["short_answer"] == twice
+
+
+def test_a_changed_amount_is_explained_with_its_scale(lab):
+    for name, amount in {"old.pdf": 219, "new.pdf": 240}.items():
+        Path(name).write_bytes(pdf(FIRST, drawn("Note 2: Ferries", f"They cost ${amount}.")))
+    docs = ["old.pdf", "new.pdf"]
+    lab.says("Plan", plan(lookup("What changed?", "compare", docs), reply="Q1"))
+    lab.says("Explanations", {"changes": [{"number": 1, "says": "They now cost $240 million."}]})
+    lab.says("Draft", lambda call: draft(call, ""))
+    result = lab.ask("What changed?", docs=docs).result
+    assert RULE in lab.prompts("Explanations")[0]
+    assert "They now cost $240 million." in result["tables"][0]["rows"][0]
