@@ -22,6 +22,7 @@ from prompts.each import (
 )
 from prompts.request import Reply
 from research_core.document.conclusion import DroppedClaim, objections_to
+from research_core.document.lone_changes import absence
 from research_core.document.tables import FieldTable
 from research_core.each.differences import Change, changes
 from research_core.each.filing import Quoted, Stated
@@ -173,7 +174,9 @@ class FileReader:
                 text = " ".join(without_pipes(quoted["line"]["text"]) for quoted in side)
                 row += [Stated(field=name, value=text, quotes=side)] if side else []
             if said.get(number, "").strip() and (before or after):
-                row += filter(None, [pointing.traced("change", said[number], [*before, *after])])
+                known = absence(has_before=bool(change.before), has_after=bool(change.after))
+                explained = pointing.traced("change", said[number], [*before, *after], known)
+                row += [explained] if explained else []
             rows += [row] if before or after else []
         return rows, pointing
 

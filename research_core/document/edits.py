@@ -21,6 +21,7 @@ from research_core.document.contents import (
     quoted_finding,
     weakest_confidence,
 )
+from research_core.document.lone_changes import absences
 from research_core.document.operations import apply, refusal
 from research_core.document.questions import (
     fill,
@@ -95,8 +96,13 @@ class Edits:
             return ""
         if text in map(own_words, grounds(self.document, cited)):
             return text
-        evidence = map(in_context, lineage(findings_by_id(self.document), cited))
-        assertion = Assertion(text, tuple(dict.fromkeys(filter(None, evidence))), answering)
+        notes = absences(self.document)
+        evidence = (
+            f"{shown} {notes.get(finding['id'], '')}".rstrip()
+            for finding in lineage(findings_by_id(self.document), cited)
+            if (shown := in_context(finding))
+        )
+        assertion = Assertion(text, tuple(dict.fromkeys(evidence)), answering)
         if fault := self.verdicts.fault(assertion):
             self.refuse(text, fault)
         return "" if fault else text

@@ -46,7 +46,8 @@ class Pointing:
             return Stated(field=name, value=lines, quotes=quotes)
         return self.traced(name, note, quotes)
 
-    def traced(self, name: str, value: str, quotes: list[Quoted]) -> Stated | None:
+    def traced(self, name: str, value: str, quotes: list[Quoted], known: str = "") -> Stated | None:
+        """`known` is what code has found beside the quotes."""
         value = plain_text(value)
         evidence = [*map(_evidence, quotes)]
         fault = " ".join(untraced(value, evidence)) if quotes else "Give its lines."
@@ -54,7 +55,8 @@ class Pointing:
             _has_parts_of_date(value, evidence) or _counts_an_ordinal(value, evidence)
         )
         if self.verdicts and (is_reworded or not (fault or _is_copied(value, evidence))):
-            fault = self.verdicts.fault(Assertion(value, tuple(map(_in_context, quotes)), name))
+            shown = (*map(_in_context, quotes), *filter(None, [known]))
+            fault = self.verdicts.fault(Assertion(value, shown, name))
         if fault:
             self.refuse([name], value, fault)
         return None if fault else Stated(field=name, value=value, quotes=quotes)

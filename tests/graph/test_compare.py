@@ -82,3 +82,18 @@ def test_a_changed_row_is_explained_under_its_header(lab):
     lab.says("Draft", lambda call: draft(call, ""))
     lab.ask(ASK, docs=folder(old=table.format(12), new=table.format(18)))
     assert "Leased acres" in lab.prompts("Explanations")[0]
+
+
+def test_both_claim_checks_are_told_that_a_removed_sentence_has_no_successor(lab):
+    def summary(call):
+        (cited,) = re.findall(r"^(F\d+) change: ", call.prompt, re.MULTILINE)
+        claim = {"text": "No law is named any more.", "findings": [cited]}
+        return draft(call, "") | {"paragraphs": [[claim]]}
+
+    lab.says("Explanations", explained("The choice of law was removed."))
+    lab.says("Plan", plan(lookup("What changed?", "compare", ("old.md", "new.md")), reply="Q1"))
+    lab.says("Draft", summary)
+    lab.ask(ASK, docs=folder(old=OLD, new=OLD.partition("\n\n# Law")[0]))
+    of_the_change, of_the_summary = lab.prompts("ClaimCheck")
+    assert "the new one has nothing in place of this" in of_the_change
+    assert "Tarn applies. (Code compared the two versions: the new one" in of_the_summary
