@@ -26,7 +26,7 @@ bench: .venv/.dev
 	$(BIN)/python -m benchmarks.cost
 
 small-model: .venv/.dev
-	benchmarks/small_model.sh --data $(DATA) --skip 65 --set squad2/single:24 --set musique_train:6
+	benchmarks/small_model.sh --data $(DATA) --skip 89 --set squad2/single:24 --set musique_train:6
 
 pins:
 	uv pip compile pyproject.toml --all-extras --universal --python-version 3.11 \
