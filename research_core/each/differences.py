@@ -77,15 +77,21 @@ def _running_lines(layout: Sequence[Block]) -> set[tuple[str, str]]:
         if block.kind != "table" and _PAGE.fullmatch(block.locator):
             pages.setdefault(block.locator, []).extend(block.lines)
     edges = {(page, text) for page, lines in pages.items() for text in [*lines[:3], *lines[-2:]]}
-    shapes = {edge: re.sub(r"\d+", "0", edge[1]) for edge in edges}
+    shapes = {edge: shape for edge in edges if (shape := _shape(*edge))}
     uses = Counter(shape for _, shape in {(page, shape) for (page, _), shape in shapes.items()})
-    # A sentence that recurs with other figures in it is content, but not "8 Acme, Inc."
-    return {
-        edge
-        for edge, shape in shapes.items()
-        if uses[shape] >= max(RUNNING, len(pages) // 5)
-        and (shape.startswith("0 ") or not shape.endswith("."))
-    }
+    return {edge for edge, shape in shapes.items() if uses[shape] >= max(RUNNING, len(pages) // 5)}
+
+
+def _shape(page: str, text: str) -> str:
+    """What stays the same from page to page in a header or a footer, and is empty for content.
+
+    A sentence that recurs with other figures is content, unless it counts pages: "8 Acme, Inc."
+    """
+    if not text.endswith("."):
+        return re.sub(r"\d+", "0", text)
+    number, _, rest = text.partition(" ")
+    counts = re.fullmatch(r"[0-9]{1,4}", number)
+    return f"{int(number) - int(page.removeprefix('page '))} {rest}" if counts else ""
 
 
 def _aligned(old: list[_Section], new: list[_Section]) -> Iterator[tuple[_Section, _Section]]:

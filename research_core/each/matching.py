@@ -4,9 +4,10 @@ import re
 import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 from difflib import SequenceMatcher
-from itertools import chain
+from itertools import accumulate, chain
 
 from research_core.each.filing import Quoted
+from research_core.pages.tables import is_row
 from research_core.text.terms import terms
 
 Sentence = list[Quoted]  # more than one line if the layout cuts it; a row counts as one
@@ -26,7 +27,7 @@ _TYPOGRAPHY = str.maketrans("‘’“”‐–—−", "''\"\"----")
 
 
 def differing(old_lines: Sequence[Quoted], new_lines: Sequence[Quoted]) -> Iterator[Pair]:
-    """In the new order. A passage that only moved is not among them, but a lone sentence is."""
+    """In the new order. A passage of prose that only moved is not among them."""
     old, new = _sentences(old_lines), _sentences(new_lines)
     was, now = [*map(wording, old)], [*map(wording, new)]
     runs = [
@@ -39,11 +40,13 @@ def differing(old_lines: Sequence[Quoted], new_lines: Sequence[Quoted]) -> Itera
         {at: terms_of(old[at]) for gone, _ in runs for at in gone},
         {at: terms_of(new[at]) for _, come in runs for at in come},
     )
-    # Alone, it may have gone from what is allowed to what is forbidden.
+    # Alone, in a list or after another lead-in, it may have gone from allowed to forbidden.
+    led_by, was_led_by = _lead_ins(now), _lead_ins(was)
     origins = {
         at: origin
         for at, origin in origins.items()
         if now[at] != was[origin] or any(origins.get(at + by) == origin + by for by in (-1, 1))
+        if led_by[at] == was_led_by[origin] and not _is_listed(new[at])
     }
     taken = set(origins.values())
     for gone, come in runs:
@@ -81,6 +84,16 @@ def _sentences(lines: Sequence[Quoted]) -> list[Sentence]:
 def _goes_on(last: Quoted, line: Quoted) -> bool:
     is_open = last["source"] != line["source"] or last["line"]["text"][-1] not in ".!?:;|"
     return is_open and line["line"]["text"][:1].islower()
+
+
+def _lead_ins(wordings: Sequence[str]) -> list[str]:
+    """For each sentence, the last one before it that ends in a colon."""
+    return [*accumulate(wordings, lambda last, own: own if own.endswith(":") else last, initial="")]
+
+
+def _is_listed(sentence: Sentence) -> bool:
+    text = sentence[0]["line"]["text"]
+    return is_row(text) or bool(re.match(rf"(?:{_LIST_MARK}) ", text))
 
 
 def _origins(old: Mapping[int, set[str]], new: Mapping[int, set[str]]) -> dict[int, int]:

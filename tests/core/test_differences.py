@@ -1,3 +1,4 @@
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -118,6 +119,23 @@ def test_a_line_that_moves_alone_is_a_change():
     item = "- Keeping a large dog or any other animal in the shared yard.\n"
     text = "Allowed:\n{}- Cats.\n- Birds.\n\nForbidden:\n- Fires.\n{}"
     assert len(between([text.format(item, "")], [text.format("", item)])) == 2
+
+
+@pytest.mark.parametrize(("mark", "colon"), [("- ", ":"), ("- ", ""), ("", ":")])
+def test_items_that_move_together_from_allowed_to_forbidden_have_changed(mark, colon):
+    acts = ["Keeping a large dog in the shared yard", "Parking a van overnight on the gravel drive"]
+    items = "".join(f"{mark}{act} of the north house.\n\n" for act in acts)
+    text = f"Allowed{colon}\n\n{{}}Cats.\n\nBirds.\n\nFish.\n\nForbidden{colon}\n\nFires.\n\n{{}}"
+    assert len(between([text.format(items, "")], [text.format("", items)])) == 2
+
+
+def test_a_sentence_that_opens_with_a_figure_on_every_page_is_no_footer():
+    old = [
+        f"Unit {name} is let.\n\n{n} months is the term."
+        for name, n in zip("ABC", (6, 12, 24), strict=True)
+    ]
+    found = between(old, [page.replace("12", "18") for page in old])
+    assert [after for _, _, after in found] == ["18 months is the term."]
 
 
 def test_a_change_on_a_later_page_is_under_a_heading_only_if_that_is_numbered():
