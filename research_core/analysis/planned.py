@@ -100,11 +100,12 @@ def _unit(name: str, formula: str, operands: list[DataPoint]) -> str:
         return "percentage points"
     if not (is_ratio(formula) or any(point.get("is_fraction") for point in operands)):
         return ""
-    if "basis point" in name.lower():
+    says_percent = SAYS_PERCENT.search(name) or re.search(r"\b100\b", formula)
+    # A percentage "to the nearest basis point" is still a percentage.
+    if "basis point" in name.lower() and (re.search(r"\b10000\b", formula) or not says_percent):
         return "basis points"
     if "percentage point" in name.lower():
         return "percentage points"
-    says_percent = SAYS_PERCENT.search(name) or re.search(r"\b100\b", formula)
     return "%" if says_percent or _RELATIVE_CHANGE.fullmatch(compact) else ""
 
 

@@ -10,6 +10,7 @@ from research_core.analysis.pad import Description
 from research_core.analysis.values import Refused
 from research_core.document.records import Finding
 from research_core.pages import Table
+from research_core.pages.sections import has_bare_amounts
 from research_core.pages.tables import is_wide, write_row
 from research_core.quantities.figures import figures_in
 from research_core.quantities.periods import years_in
@@ -182,9 +183,9 @@ def _scale(mention: Mention, headings: _Headings, near: str, unit: str) -> str:
     counts_things = (
         unit and not currencies_in(unit) and unit.lower() not in headings.caption.lower()
     )
-    is_beside_money = mention.column is None and currencies_in(mention.finding["quote"])
-    if is_beside_money and not (figure and figure.currency):
-        return stated_scale(mention.finding["quote"])  # a note on dollars is not on aircraft
+    quote, is_money = mention.finding["quote"], figure and figure.currency
+    if mention.column is None and not is_money and has_bare_amounts(quote):
+        return stated_scale(quote)  # a note on the dollars beside it is not on aircraft
     notes = f"{headings.spanning}\n{headings.caption}"
     cover = covers(notes, f"{near} {unit}", mention.written, headings.group)
     if not cover.applies or (counts_things and _currency_of_scale(headings.caption)):

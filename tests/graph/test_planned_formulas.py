@@ -64,6 +64,12 @@ def test_a_planned_formula_is_worked_out_as_asked_with_no_call(lab, request_, fo
     assert lab.schemas == ["Plan", "Reading", "Reading", "Reading"]
 
 
+@pytest.mark.parametrize("formula", ["{Q2}/{Q1}*100", "{Q2}/{Q1}"])
+def test_a_percentage_to_the_nearest_basis_point_is_still_a_percentage(lab, formula):
+    name = "Margin in percent, to the nearest basis point"
+    assert ask(lab, "The margin?", formula, name)["short_answer"] == "16.33%"
+
+
 def test_the_formula_is_shown_with_its_values_and_their_sources(lab):
     answer = ask(lab, "The margin?", "{Q2}/{Q1}*100", "What is the profit margin?")["answer"]
     assert "Profit margin: 16.33% = `5,349 million ÷ 32,765 million × 100`" in answer
