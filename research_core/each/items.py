@@ -4,11 +4,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from research_core.each.filing import Stated
-from research_core.each.tables import ISO_DATE
 from research_core.pages import Line, Table
 from research_core.pages.tables import is_row
 from research_core.quantities.figures import figures_in
-from research_core.quantities.periods import years_in
+from research_core.quantities.periods import ISO_DATE, years_in
 
 Row = list[Stated]
 
@@ -71,7 +70,7 @@ def values_of(row: Row) -> tuple[tuple[str, str], ...]:
 def _marks(row: Row) -> Iterator[object]:
     for stated in row:
         if ISO_DATE.fullmatch(value := stated["value"]):
-            yield from [(stated["field"], value)] if "-" in value else []
+            yield stated["field"], value
         else:
             amounts = [figure for figure in figures_in(value) if figure.kind == "quantity"]
             yield from ((stated["field"], figure.meanings[0].size) for figure in amounts[:1])
