@@ -107,7 +107,7 @@ class Citer:
         for finding in findings:
             if finding["source"]:
                 quote = quote_of(finding)
-                reference = self._reference(finding["source"], finding, _scale_notes(quote))
+                reference = self._reference(finding["source"], finding, _scale_note(quote))
                 quotes.setdefault(int(reference.label), {})[quote] = finding["id"]
                 self._quotes.setdefault(reference.label, {})[quote] = finding["id"]
         return [
@@ -115,7 +115,7 @@ class Citer:
             for number, cited in sorted(quotes.items())
         ]
 
-    def _reference(self, source: Citation, finding: Finding, notes: list[str]) -> Reference:
+    def _reference(self, source: Citation, finding: Finding, scale_note: str) -> Reference:
         remembered = finding.get("remembered", "")
         key = (*_place(source), remembered)
         if key not in self._references:
@@ -136,8 +136,8 @@ class Citer:
                 details=list(filter(None, map(plain_text, details))),
                 file_link=_file_link(source),
             )
-        known = self._references[key]
-        self._references[key] = replace(known, details=[*dict.fromkeys([*known.details, *notes])])
+        if scale_note and scale_note not in (known := self._references[key]).details:
+            self._references[key] = replace(known, details=[*known.details, scale_note])
         return self._references[key]
 
 
@@ -191,10 +191,11 @@ def quote_of(finding: Finding) -> Quote:
     return Quote(text, " · ".join(context))
 
 
-def _scale_notes(quote: Quote) -> list[str]:
+def _scale_note(quote: Quote) -> str:
     """What makes the "$219" of a sentence millions. A table shows that in its caption."""
-    is_bare = not quote.rows and has_bare_amounts(quote.text)
-    return [*filter(stated_scale, re.findall(r"\([^()]+\)", quote.before))][:1] if is_bare else []
+    brackets = [] if quote.rows else re.findall(r"\([^()]+\)", quote.before)
+    note = next(filter(stated_scale, brackets), "")
+    return note if note and has_bare_amounts(quote.text) else ""
 
 
 def _rows_joined(quotes: Iterable[Quote]) -> tuple[Quote, ...]:
