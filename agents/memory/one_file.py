@@ -1,6 +1,7 @@
 """Reading one file for a table: all of its windows at once, for all the fields that it lacks."""
 
 import asyncio
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
@@ -26,7 +27,7 @@ from research_core.document.lone_changes import absence
 from research_core.document.tables import FieldTable
 from research_core.each.differences import Change, changes
 from research_core.each.filing import Quoted, Stated
-from research_core.each.items import Item, items_in, look_alikes, repeated, values_of
+from research_core.each.items import Item, Row, items_in, look_alikes, repeated, values_of
 from research_core.each.pointing import Pointing
 from research_core.each.tables import NOTE, column_of
 from research_core.limits import estimate_tokens, packed
@@ -36,7 +37,8 @@ from research_core.passages.excerpts import whole_passages
 from research_core.text.plain import plain_text
 
 R = TypeVar("R", bound=Reply)
-StatedRows = list[list[Stated]]
+T = TypeVar("T")
+StatedRows = list[Row]
 
 MOST_CHANGES_A_READ = 25  # each needs a sentence of the reply
 OPENING_LINES = 20
@@ -74,7 +76,8 @@ class FileReader:
         return await self._settled(request, [*chain(*replies)])
 
     async def compare(self, old: Sequence[Page], new: Sequence[Page]) -> StatedRows:
-        batches = _batches(await asyncio.to_thread(changes, old, new), self.model.room * 9 // 10)
+        found = await asyncio.to_thread(changes, old, new)
+        batches = self._batches(found, lambda change: change_text(change, 0), MOST_CHANGES_A_READ)
         requests = [ChangesRequest(changes=batch, language=self.language) for batch in batches]
         outcomes = await self.model.ask_all(
             requests,
@@ -154,15 +157,18 @@ class FileReader:
     async def _each_once(self, items: list[Item]) -> StatedRows:
         """Where two windows may have found one item, a reader sees both. In doubt both stay."""
         groups, kind = look_alikes(items), self.table["item"]
-        batches = packed(
-            groups, lambda g: estimate_tokens(alike_text(g)), self.model.room * 9 // 10
-        )
-        requests = [RepeatsRequest(groups=batch, item=kind) for batch in batches]
+        requests = [RepeatsRequest(groups=b, item=kind) for b in self._batches(groups, alike_text)]
         outcomes = await self.model.ask_all(requests, lambda _at, _reply: ())
         self.failures += filter(None, (outcome.failure for outcome in outcomes))
         said = (repeat for each in outcomes if each.reply for repeat in each.reply.repeats)
         dropped = repeated(groups, ((repeat.number, repeat.of) for repeat in said))
         return [item.row for item in items if item.number not in dropped]
+
+    def _batches(
+        self, entries: list[T], text: Callable[[T], str], most: float = math.inf
+    ) -> list[list[T]]:
+        room = self.model.room * 9 // 10
+        return packed(entries, lambda entry: estimate_tokens(text(entry)), room, most)
 
     def _explained(self, batch: list[Change], reply: Explanations) -> tuple[StatedRows, Pointing]:
         said, pointing, rows = {e.number: e.says for e in reply.changes}, self._pointing([]), []
@@ -209,7 +215,3 @@ def _passages(quotes: Sequence[Quoted]) -> list[Passage]:
         )
         for q in distinct
     ]
-
-
-def _batches(found: list[Change], room: int) -> list[list[Change]]:
-    return packed(found, lambda c: estimate_tokens(change_text(c, 0)), room, MOST_CHANGES_A_READ)
